@@ -1,0 +1,141 @@
+"""What can be asked of a source. Every query is frozen, windowed and limited."""
+
+import hashlib
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+SourceKind = Literal["metrics", "logs", "changes", "topology", "trace"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Window(Frozen):
+    """A closed interval in seconds since the epoch (in steps, for an agent run)."""
+
+    start: float
+    end: float
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+
+class BaseQuery(Frozen):
+    SOURCE_KIND: ClassVar[SourceKind]
+    window: Window
+
+    @property
+    def source_kind(self) -> SourceKind:
+        return self.SOURCE_KIND
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:16]
+
+
+class Inventory(BaseQuery):
+    """Which entities have telemetry of this kind in the window. Fills `entities`, and `span` where it is known."""
+
+    kind: Literal["inventory"] = "inventory"
+    of: Literal["metrics", "logs"]
+    limit: int = 20_000
+
+    @property
+    def source_kind(self) -> SourceKind:
+        return self.of
+
+
+class Movers(BaseQuery):
+    """The entities whose metrics differ most before and after `split`. Fills `entities`, most shifted first."""
+
+    SOURCE_KIND = "metrics"
+    kind: Literal["movers"] = "movers"
+    split: float
+    limit: int = 30
+
+
+class Series(BaseQuery):
+    """Samples of the named metrics (all, if none is named) of these entities. Fills `series`.
+
+    `step` is the finest spacing that is needed; without it the source picks one. `limit` counts series per entity.
+    """
+
+    SOURCE_KIND = "metrics"
+    kind: Literal["series"] = "series"
+    entities: tuple[str, ...]
+    metrics: tuple[str, ...] = ()
+    step: float | None = None
+    limit: int = 2_000
+
+
+class LogSample(BaseQuery):
+    """Lines that are as varied as the source can make them, over levels, wording and time. Fills `lines`.
+
+    `limit` counts lines per entity. Leaving lines out is what a sample is for, and does not make it `truncated`.
+    """
+
+    SOURCE_KIND = "logs"
+    kind: Literal["log_sample"] = "log_sample"
+    entities: tuple[str, ...]
+    limit: int = 300
+
+
+class LogPattern(Frozen):
+    """The entity's lines that hold all of `words`, at `level` if one is given. With neither, all of its lines."""
+
+    entity: str
+    words: tuple[str, ...] = ()
+    level: str | None = None
+
+
+class LogCount(BaseQuery):
+    """An exact count of each pattern per `step` seconds. Fills `counts`, in the order of `patterns`."""
+
+    SOURCE_KIND = "logs"
+    kind: Literal["log_count"] = "log_count"
+    patterns: tuple[LogPattern, ...]
+    step: float
+
+    @property
+    def entities(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(pattern.entity for pattern in self.patterns))
+
+
+class Changes(BaseQuery):
+    """Change records of these entities (all, if none is named); over the limit, the newest. Fills `changes`."""
+
+    SOURCE_KIND = "changes"
+    kind: Literal["changes"] = "changes"
+    entities: tuple[str, ...] = ()
+    limit: int = 2_000
+
+
+class Neighbours(BaseQuery):
+    """Edges that touch these entities (all edges, if none is named). Fills `edges`."""
+
+    SOURCE_KIND = "topology"
+    kind: Literal["neighbours"] = "neighbours"
+    entities: tuple[str, ...] = ()
+    limit: int = 50_000
+
+
+class ToolCall(BaseQuery):
+    """A call of a named tool, such as an active probe or a plug-in. Only the connector of that name answers it."""
+
+    kind: Literal["tool"] = "tool"
+    tool: str
+    of: SourceKind = "metrics"
+    entities: tuple[str, ...] = ()
+    arguments: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def source_kind(self) -> SourceKind:
+        return self.of
+
+
+Query = Annotated[
+    Inventory | Movers | Series | LogSample | LogCount | Changes | Neighbours | ToolCall, Field(discriminator="kind")
+]

@@ -1,0 +1,34 @@
+"""What the loop carries from node to node: ids and conclusions, never frames or clients."""
+
+from pydantic import BaseModel
+
+from connectors.query import Frozen, Query
+from ops_rca.model.report import Report, Spent, Unknown
+
+
+class PlannedQuery(Frozen):
+    query: Query
+    purpose: str
+    expected: str
+    reason: str
+
+
+class Decision(Frozen):
+    node: str
+    decision: str
+    reason: str
+    entity: str | None = None
+
+
+class LoopState(BaseModel):
+    """A domain extends this with its subject, findings and hypotheses."""
+
+    run_id: str
+    planned: list[PlannedQuery] = []
+    decisions: list[Decision] = []  # those of the latest node; the journal keeps them all
+    spent: Spent = Spent()
+    go_on: bool = True  # `challenge` clears it when no new query could change the answer
+    stopped: str | None = None  # set by the loop when a budget ran out
+    refused: list[Unknown] = []  # calls that the guard did not allow
+    notes: list[str] = []
+    report: Report | None = None

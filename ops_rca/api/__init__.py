@@ -1,0 +1,1 @@
+"""The only layer that wires configuration, sources and the state machine."""

@@ -1,0 +1,1 @@
+"""Roles of series and log lines, and the catalogue of mechanisms."""

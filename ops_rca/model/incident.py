@@ -1,0 +1,22 @@
+"""The question that a diagnosis answers."""
+
+from pydantic import AwareDatetime
+
+from connectors.query import Frozen
+
+
+class Statement(Frozen):
+    """Something a person said happened, such as a deploy. It is a lead and never evidence."""
+
+    text: str
+    author: str | None = None
+    entity: str | None = None
+    at: AwareDatetime | None = None
+
+
+class Incident(Frozen):
+    title: str
+    start: AwareDatetime  # when it was noticed; the onset is usually earlier
+    end: AwareDatetime
+    entity: str | None = None
+    statements: tuple[Statement, ...] = ()

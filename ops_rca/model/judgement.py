@@ -1,0 +1,31 @@
+"""Answers about somebody else's claim or fix."""
+
+from typing import Literal
+
+from ops_rca.model.report import Evidence, Part, Unknown, Verdict
+
+
+class Verification(Part):
+    schema_version: int = 1
+    run_id: str | None = None
+    claim: str
+    read_as: str
+    result: Literal["supported", "symptom", "refuted", "unknown"]
+    summary: str
+    cause: str | None = None  # for `symptom`, the entity whose effect it is
+    evidence: list[Evidence] = []
+    unknowns: list[Unknown] = []
+
+
+class Edit(Part):
+    text: str
+    result: Literal["addresses_cause", "masks_symptom", "silences_alert", "unrelated", "unknown"]
+    reason: str
+
+
+class Review(Part):
+    schema_version: int = 1
+    run_id: str | None = None
+    verdict: Verdict
+    headline: str
+    edits: list[Edit]

@@ -1,0 +1,1 @@
+"""Checks, causal graph, ranking and verdict: pure functions, no I/O."""
