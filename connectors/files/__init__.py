@@ -1,0 +1,39 @@
+"""Files as sources: incident bundles, and exports as people have them."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from connectors.files.bundle import Bundle, open_bundle
+    from connectors.files.changes import open_changes
+    from connectors.files.logs import open_logs
+    from connectors.files.metrics import open_metrics
+    from connectors.files.options import ReadOptions
+    from connectors.files.topology import open_topology
+
+__all__ = [
+    "Bundle",
+    "ReadOptions",
+    "open_bundle",
+    "open_changes",
+    "open_logs",
+    "open_metrics",
+    "open_topology",
+]
+
+_HOMES = {
+    "Bundle": "bundle",
+    "ReadOptions": "options",
+    "open_bundle": "bundle",
+    "open_changes": "changes",
+    "open_logs": "logs",
+    "open_metrics": "metrics",
+    "open_topology": "topology",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, so that reading a configuration file does not import polars.
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+    raise AttributeError(name)

@@ -1,0 +1,80 @@
+"""Answer log queries from files."""
+
+import math
+
+import numpy as np
+import polars as pl
+
+from connectors.files.answers import FileConnector, Origin, grep
+from connectors.files.log_index import EntityLog
+from connectors.files.options import DEFAULTS, ReadOptions
+from connectors.files.quick import Paths, load_logs
+from connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
+from connectors.reading import LogLine, PatternCount, Reading
+
+MAX_STEPS = 1_000_000
+
+
+def open_logs(paths: Paths, options: ReadOptions = DEFAULTS) -> "LogFiles":
+    return LogFiles(*load_logs(paths, options))
+
+
+class LogFiles(FileConnector):
+    kind = "logs"
+
+    def __init__(self, origin: Origin, lines: pl.DataFrame) -> None:
+        """`lines` has the columns time, entity, level and message, in any order."""
+        super().__init__(origin)
+        self._lines = lines
+        self._logs: dict[str, EntityLog] = {}
+        groups = lines.select("entity").with_row_index("row").group_by("entity").agg("row")
+        self._rows = dict(sorted(zip(groups["entity"], groups["row"], strict=True), key=lambda pair: pair[0]))
+        self._times = lines["time"].to_numpy()
+        if lines.height:
+            self.span = Window(start=self._times.min(), end=self._times.max())
+
+    def log_of(self, entity: str) -> EntityLog | None:
+        if entity in self._rows and entity not in self._logs:
+            lines = self._lines.select("time", "level", "message")[self._rows[entity]]
+            if not (np.diff(lines["time"].to_numpy()) > 0).all():
+                lines = lines.unique().sort("time", "message", "level")
+            self._logs.setdefault(entity, EntityLog(lines))
+        return self._logs.get(entity)
+
+    def read(self, query: Query) -> Reading:
+        match query:
+            case Inventory(of="logs"):
+                inside = (self._times >= query.window.start) & (self._times <= query.window.end)
+                names = [entity for entity, rows in self._rows.items() if inside[rows.to_numpy()].any()]
+                gaps = self._unseen(query.window) + self._over(len(names), query.limit, "entities")
+                return self._answer(query, bool(names), gaps, entities=names[: query.limit])
+            case LogSample():
+                lines = [
+                    LogLine(timestamp=time, entity=entity, level=level, message=message)
+                    for entity in dict.fromkeys(query.entities)
+                    if (log := self.log_of(entity))
+                    for time, level, message in log.sample(query.window, query.limit).iter_rows()
+                ]
+                gaps = self._unseen(query.window, query.entities, self._rows)
+                return self._answer(query, bool(lines), gaps, lines=lines, native=grep(self.origin.files, ()))
+            case LogCount():
+                if query.step <= 0 or query.window.length / query.step > MAX_STEPS:
+                    return Reading.lacking(query, self.name, "failed", f"a step of {query.step:g} s is too fine")
+                counts = [self._count(pattern, query.window, query.step) for pattern in query.patterns]
+                gaps = self._unseen(query.window, query.entities, self._rows)
+                return self._answer(query, any(count.first is not None for count in counts), gaps, counts=counts)
+        return super().read(query)
+
+    def _count(self, pattern: LogPattern, window: Window, step: float) -> PatternCount:
+        steps = max(math.ceil(window.length / step), 1)
+        log = self.log_of(pattern.entity)
+        times = log.times[log.matching(pattern, window)] if log else np.empty(0)
+        # The window is closed, so a line at its very end belongs to the last step.
+        places = np.minimum((times - window.start) // step, steps - 1).astype(np.int64)
+        return PatternCount(
+            pattern=pattern,
+            counts=np.bincount(places, minlength=steps).astype(np.float64),
+            first=times[0] if len(times) else None,
+            last=times[-1] if len(times) else None,
+            native=grep(self.origin.files, filter(None, (pattern.entity, pattern.level, *pattern.words))),
+        )
