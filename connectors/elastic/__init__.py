@@ -1,0 +1,1 @@
+"""Logs from Elasticsearch and OpenSearch."""

@@ -1,0 +1,18 @@
+"""Settings of an Elasticsearch or OpenSearch source."""
+
+from pydantic import Field
+
+from connectors.endpoint import Endpoint
+
+
+class ElasticOptions(Endpoint):
+    """A field that is not given is discovered, index by index."""
+
+    name: str = "elasticsearch"
+    index: str = Field("*", min_length=1, description="Indices, aliases or data streams; commas and * are allowed.")
+    time_field: str | None = None
+    entity_field: str | None = None
+    level_field: str | None = None
+    message_field: str | None = None
+    ingested_field: str | None = None
+    dashboards_url: str | None = Field(None, description="Kibana or OpenSearch Dashboards, for links in evidence.")

@@ -1,0 +1,161 @@
+"""Which of the names in metrics, logs and files mean the same entity, and which only look the same."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from connectors.query import Frozen
+
+# Kubernetes makes generated suffixes without vowels, which keeps `api-gateway-proxy` whole.
+_HASH = "[bcdfghjklmnpqrstvwxz0-9]"
+POD_SUFFIX = rf"-(?:(?:{_HASH}{{4,10}}|[0-9a-f]{{8,10}})-[a-z0-9]{{2,5}}|{_HASH}{{5}}|[0-9]+)"
+_POD = re.compile(rf"(.+?){POD_SUFFIX}")
+_DEPLOYMENT_POD = re.compile(rf"(.+?)-(?=[a-z]*[0-9]){_HASH}{{4,10}}-[a-z0-9]{{2,5}}")
+_DECORATION = re.compile(r"-(?:svc|service|srv|app|server|deployment|headless|metrics|exporter)$")
+_PRODUCTION = re.compile(r"(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
+_REHEARSAL = re.compile(
+    r"(?<![a-z])(?:stag(?:e|ing)|stg|dev|devel|development|test|testing|qa|uat|sandbox|preview|(?:pre|non)-?prod)(?![a-z])"
+)
+
+
+class Scope(NamedTuple):
+    """Where a workload runs. An empty part is not known."""
+
+    cluster: str = ""
+    environment: str = ""
+    namespace: str = ""
+
+    def __str__(self) -> str:
+        return "/".join(part for part in self if part)
+
+    @property
+    def is_rehearsal(self) -> bool:
+        return bool(_REHEARSAL.search(str(self).lower()))
+
+    @property
+    def is_production(self) -> bool:
+        return not self.is_rehearsal and bool(_PRODUCTION.search(str(self).lower()))
+
+    def agrees_with(self, other: "Scope") -> bool:
+        return all(not mine or not theirs or mine == theirs for mine, theirs in zip(self, other, strict=True))
+
+
+class Sighting(NamedTuple):
+    """A name as one source spells it: the label or field, its value, and the scope around it."""
+
+    key: str
+    value: str
+    scope: Scope = Scope()
+
+
+class Identity(Frozen):
+    """`labels` name the entity of a series, the first that is present winning; without them they are discovered.
+
+    `aliases` maps an entity to its other names, which may be globs. The entities of the given `cluster`,
+    `environment` and `namespace` go by their plain names, and namesakes elsewhere by `namespace/name`.
+    """
+
+    labels: tuple[str, ...] = ()
+    aliases: dict[str, tuple[str, ...]] = {}
+    cluster: str | None = None
+    environment: str | None = None
+    namespace: str | None = None
+
+    @property
+    def home(self) -> Scope:
+        return Scope(self.cluster or "", self.environment or "", self.namespace or "")
+
+    def canonical(self, name: str) -> str:
+        """Apply the configured aliases, and nothing else."""
+        if name not in self.aliases:
+            for entity, others in self.aliases.items():
+                if any(name == other or fnmatchcase(name, other) for other in others):
+                    return entity
+        return name
+
+    def match(self, name: str, known: Collection[str]) -> str | None:
+        """The one known entity that a name, a pod or an address stands for."""
+        return Matcher(self, known).match(name)
+
+    def base_name(self, sighting: Sighting) -> str:
+        """The name without its scope: a pod goes by its workload and an address by its host."""
+        if (name := self.canonical(sighting.value)) != sighting.value or name in self.aliases:
+            return name
+        if is_pod_key(sighting.key):
+            return self.canonical(workload_of(name))
+        return self.canonical(host_of(name)) if sighting.key == "instance" else name
+
+    def entity_names(self, placed: Iterable[tuple[str, Scope]]) -> dict[tuple[str, Scope], str]:
+        """Give each name in each scope its entity: the plain name at home, a qualified one elsewhere."""
+        scopes_of: dict[str, set[Scope]] = defaultdict(set)
+        for name, scope in placed:
+            scopes_of[name].add(scope)
+        only_rehearsals = all(scope.is_rehearsal for scopes in scopes_of.values() for scope in scopes)
+        entities = {}
+        for name, scopes in scopes_of.items():
+            plain = self._at_home(scopes, only_rehearsals)
+            entities |= {(name, scope): name if scope in plain else f"{scope}/{name}" for scope in scopes}
+        return entities
+
+    def _at_home(self, scopes: set[Scope], only_rehearsals: bool) -> set[Scope]:
+        home = self.home
+        unscoped = {scope for scope in scopes if not any(scope)}
+        near = {scope for scope in scopes - unscoped if scope.agrees_with(home._replace(namespace=""))}
+        if home.namespace and (named := {scope for scope in near if scope.namespace == home.namespace}):
+            near = named | {scope for scope in near if not scope.namespace and scope.is_rehearsal == home.is_rehearsal}
+        elif home.is_rehearsal:
+            near = {scope for scope in near if not scope.is_production}
+        elif any(home) or not only_rehearsals:
+            # A staging copy never stands in for a production service that has no telemetry.
+            near = {scope for scope in near if not scope.is_rehearsal}
+        for choice in (near, {scope for scope in near if scope.is_production}):
+            if all(one.agrees_with(other) for one in choice for other in choice):
+                return unscoped | choice
+        return unscoped
+
+
+class Matcher:
+    """Finds known entities by other spellings. A spelling that fits two of them finds neither."""
+
+    def __init__(self, identity: Identity, known: Collection[str]) -> None:
+        self._identity = identity
+        self._known = set(known)
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        for name in self._known:
+            self._by_stem[stem_of(name)].append(name)
+
+    def match(self, name: str) -> str | None:
+        host = host_of(name)
+        spellings = [name, host]
+        if not re.fullmatch(r"[0-9.]+", host):
+            spellings.append(host.partition(".")[0])
+        # Only a pod with a template hash: `db-1` and `db-2` may well be entities of their own beside `db`.
+        if pod := _DEPLOYMENT_POD.fullmatch(name):
+            spellings.append(pod[1])
+        spellings = [self._identity.canonical(spelling) for spelling in spellings]
+        for spelling in spellings:
+            if spelling in self._known:
+                return spelling
+        for spelling in spellings:
+            if len(found := self._by_stem.get(stem_of(spelling), [])) == 1:
+                return found[0]
+        return None
+
+
+def is_pod_key(key: str) -> bool:
+    return bool(re.search(r"(?:^|[._])pod(?:[._]name)?(?:\.keyword)?$", key))
+
+
+def workload_of(pod: str) -> str:
+    return found[1] if (found := _POD.fullmatch(pod)) else pod
+
+
+def host_of(address: str) -> str:
+    found = re.fullmatch(r"[a-z][a-z0-9+]*://(?:[^/@]*@)?([^/:?]+).*|([^/:]+):[0-9]+", address)
+    return (found[1] or found[2]) if found else address
+
+
+def stem_of(name: str) -> str:
+    return _DECORATION.sub("", name.lower().replace("_", "-"))

@@ -1,0 +1,1 @@
+"""Metrics from Prometheus, Thanos, Mimir and VictoriaMetrics."""

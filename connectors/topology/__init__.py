@@ -1,0 +1,1 @@
+"""Edges derived from metrics and logs, for teams with no topology file."""
