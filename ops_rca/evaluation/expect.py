@@ -1,0 +1,151 @@
+"""`expect.yaml`: what a diagnosis of the bundle beside it must say. A stored format, so fields are only ever added."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, ValidationError, model_validator
+
+from connectors.errors import InputError
+from ops_rca.model.report import Verdict
+
+FILE_NAME = "expect.yaml"
+NO_MECHANISM = "none"
+
+T = TypeVar("T")
+Name = Annotated[str, Field(min_length=1)]
+Source = Literal["metrics", "logs", "changes", "topology"]
+
+
+def _as_list(value: object) -> object:
+    if value is None:
+        return []
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _one_or_many(core_schema: Any, handler: Any) -> dict[str, Any]:
+    many = handler(core_schema)
+    return {"anyOf": [many["items"], many, {"type": "null"}]}
+
+
+# A person may write one value, a list or nothing.
+Some = Annotated[list[T], BeforeValidator(_as_list), GetPydanticSchema(get_pydantic_json_schema=_one_or_many)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True)
+
+
+class Cause(Strict):
+    """One root cause."""
+
+    entity: Some[Name]
+    """The entity at fault. With a list, any one will do, such as either end of a link."""
+    mechanism: Some[Name] = []
+    """The accepted mechanisms. `none` means that no mechanism may be named."""
+    path: Some[Name] = []
+    """The entities from the cause to the symptom."""
+    action: Some[Name] = []
+    """The accepted kinds of restoration action, such as `rollback`."""
+
+    @model_validator(mode="after")
+    def _names_an_entity(self) -> Self:
+        if not self.entity:
+            raise ValueError("a cause needs an entity")
+        return self
+
+
+class Citation(Strict):
+    """A check that must hold and be cited for the answer. Every field that is given must match."""
+
+    entity: Some[Name] = []
+    """The entity that the check observed; with a list, any one."""
+    source: Some[Source] = []
+    """The kind of source; with a list, any one."""
+    contains: Name | None = None
+    """Text in the check's query, summary or quoted lines, in any case."""
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if not (self.entity or self.source or self.contains):
+            raise ValueError("a citation needs an entity, a source or `contains`")
+        return self
+
+
+class Expectation(Strict):
+    """What a diagnosis of the bundle beside this file must say."""
+
+    version: Literal[1] = 1
+    description: str = ""
+    """For people; never graded."""
+    verdict: Some[Verdict] = []
+    """The accepted verdicts. While this is empty the scenario is unfilled, and is skipped."""
+    causes: Some[Cause] = []
+    """The true root causes; several for independent faults."""
+    must_cite: Some[Citation] = []
+    """Evidence without which a named cause does not pass."""
+    must_not_blame: Some[Name] = []
+    """Entities that may be neither a root cause nor the first suspect."""
+    must_list_as_unknown: Some[Name] = []
+    """Entities that the first three unknowns must name."""
+    min_path_closeness: float = Field(default=1, ge=0, le=1)
+    """How close the reported path must be to `path`: 1 is the same path, 0 is any."""
+    max_queries: int | None = Field(default=None, gt=0)
+    """The most queries that the diagnosis may spend."""
+
+    @property
+    def is_filled(self) -> bool:
+        return bool(self.verdict)
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if "confirmed" in self.verdict and not self.causes:
+            raise ValueError("the verdict `confirmed` needs `causes`")
+        if self.verdict == ["no_incident"] and self.causes:
+            raise ValueError("the verdict `no_incident` cannot have `causes`")
+        for cause in self.causes:
+            if set(cause.entity) <= set(self.must_not_blame):
+                raise ValueError(f"{cause.entity[0]} is both a cause and in `must_not_blame`")
+        return self
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            content = yaml.safe_load(path.read_bytes())
+            if not isinstance(content, dict | None):
+                raise InputError(f"{path}: expected keys such as `verdict` and `causes`")
+            return cls.model_validate(content or {})
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from error
+        except yaml.MarkedYAMLError as error:
+            line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+            raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from error
+        except yaml.YAMLError as error:
+            raise InputError(f"{path}: not UTF-8 or UTF-16 text") from error
+        except ValidationError as error:
+            raise InputError(f"{path}: {_first_problem(error)}") from error
+
+    def to_yaml(self) -> str:
+        content = {"version": self.version} | self.model_dump(exclude_defaults=True)
+        return yaml.safe_dump(content, sort_keys=False, allow_unicode=True, default_flow_style=None, width=120)
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place = ".".join(str(part) for part in problem["loc"])
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key `{place}`"
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"`{place}`: {message}" if place else message
+
+
+def unfilled(suggestion: Expectation | None = None) -> str:
+    """The text of a file for a person to fill in. A suggestion stays commented out: a diagnosis is not the truth."""
+    example = suggestion or Expectation(
+        verdict=["confirmed"],
+        causes=[Cause(entity=["NAME"], mechanism=["retry_storm"])],
+        must_cite=[Citation(entity=["NAME"], source=["logs"])],
+    )
+    lines = [f"# {line}" for line in example.to_yaml().splitlines() if not line.startswith("version:")]
+    advice = "# Once the cause is known, uncomment and correct the lines below. Until then this scenario is skipped."
+    return "\n".join(["version: 1", advice, *lines, ""])

@@ -1,0 +1,1 @@
+"""Simulated services, queues, databases and caches."""
