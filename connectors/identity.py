@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from pydantic import Field
+
 from connectors.query import Frozen
 
 # Kubernetes makes generated suffixes without vowels, which keeps `api-gateway-proxy` whole.
@@ -58,7 +60,7 @@ class Identity(Frozen):
     """
 
     labels: tuple[str, ...] = ()
-    aliases: dict[str, tuple[str, ...]] = {}
+    aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     cluster: str | None = None
     environment: str | None = None
     namespace: str | None = None
