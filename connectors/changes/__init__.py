@@ -1,0 +1,1 @@
+"""Change records from git, GitHub, Kubernetes and Grafana."""

@@ -1,0 +1,204 @@
+"""From a question and the whereabouts of the telemetry to a report."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from connectors import files
+from connectors.base import Connector
+from connectors.errors import InputError
+from connectors.files.text import PathName
+from connectors.router import is_local
+from ops_rca.api import running
+from ops_rca.api.sources import close_sources, known_entities, open_sources, read_options
+from ops_rca.api.window import Moment, Period, choose_period
+from ops_rca.config import Settings, load_settings
+from ops_rca.config.request import named_entities, similar_entities
+from ops_rca.model.incident import Incident
+from ops_rca.model.report import Report
+
+Paths = PathName | Sequence[PathName]
+Progress = Callable[[str], None]
+
+SERVER_FLAGS = ("prometheus", "elasticsearch")
+FILE_FLAGS = ("metrics", "logs", "changes", "topology")
+NO_SOURCE = (
+    "no metrics or logs to read: give --bundle DIR, --metrics or --logs files, or --prometheus and --elasticsearch "
+    "URLs (`ops-rca init` saves those). `ops-rca demo` needs nothing."
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    """An incident with its open sources."""
+
+    incident: Incident
+    connectors: list[Connector]
+    settings: Settings
+    notes: list[str]  # what was assumed on the user's behalf
+    locations: dict[str, Any]  # keywords that open the same sources again; no secrets
+    seconds: float  # spent on opening it
+
+
+def diagnose(
+    text: str | None = None,
+    *,
+    bundle: PathName | None = None,
+    entity: str | None = None,
+    namespace: str | None = None,
+    start: Moment | None = None,
+    end: Moment | None = None,
+    prometheus: str | None = None,
+    elasticsearch: str | None = None,
+    metrics: Paths | None = None,
+    logs: Paths | None = None,
+    changes: Paths | None = None,
+    topology: Paths | None = None,
+    timezone: str | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
+    year: int | None = None,
+    model: str | None = None,
+    config: PathName | Settings | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Find the cause of an incident. The keywords are the flags of `ops-rca diagnose`.
+
+    Whatever the verdict, and whichever source is down, the result is a report. Bad input or configuration raises
+    `InputError`. `progress` is called with one line of text at each step.
+    """
+    keywords = dict(locals())
+    running.warm_up()
+    case = open_case(**keywords)
+    try:
+        return run_case(case, progress)
+    finally:
+        close_sources(case.connectors)
+
+
+def prepare(text: str | None = None, **keywords: Any) -> tuple[Incident, list[Connector], Settings]:
+    """What `diagnose` does before it investigates, with the same keywords."""
+    case = open_case(text, **keywords)
+    return case.incident, case.connectors, case.settings
+
+
+def run_case(case: Case, progress: Progress | None = None, *, journal: bool = True) -> Report:
+    settings = case.settings
+    if not all(map(is_local, case.connectors)):
+        # Waiting for a stalled server while the case was opened counts against the time budget too.
+        left = max(settings.budget.seconds - int(case.seconds), settings.budget.seconds / 2)
+        settings = settings.model_copy(update={"budget": settings.budget.model_copy(update={"seconds": left})})
+    report = running.investigate(
+        case.incident, case.connectors, settings, progress=progress, journal=journal, locations=case.locations
+    )
+    return report.model_copy(update={"notes": [*case.notes, *report.notes]})
+
+
+def open_case(
+    text: str | None = None,
+    *,
+    bundle: PathName | None = None,
+    entity: str | None = None,
+    namespace: str | None = None,
+    start: Moment | None = None,
+    end: Moment | None = None,
+    config: PathName | Settings | None = None,
+    progress: Progress | None = None,
+    **flags: Any,
+) -> Case:
+    began = time.monotonic()
+    text, entity = (text or "").strip(), (entity or "").strip() or None
+    settings = load_settings(config, **flags, **({"identity": {"namespace": namespace}} if namespace else {}))
+    recorded = None
+    if bundle is not None:
+        if others := [name for name in (*SERVER_FLAGS, *FILE_FLAGS) if flags.get(name)]:
+            raise InputError(f"a bundle holds all of its sources: leave out either --bundle or --{others[0]}")
+        recorded = files.open_bundle(bundle, read_options(settings))
+    connectors = list(recorded.connectors) if recorded else open_sources(settings)
+    try:
+        if not any(connector.kind in ("metrics", "logs") for connector in connectors):
+            raise InputError(NO_SOURCE)
+        period, notes = choose_period(
+            text, start, end, connectors, settings, recorded and Period(recorded.start, recorded.end)
+        )
+        if recorded and recorded.entity and not entity:
+            entity = recorded.entity
+        else:
+            entity = entity or _entity_in(text, period, connectors, settings, notes)
+            if entity and all(is_local(each) for each in connectors if each.kind in ("metrics", "logs")):
+                entity = _as_files_spell_it(entity, period, connectors, settings, notes)
+            elif entity:
+                entity, connectors, settings = _as_servers_spell_it(entity, period, connectors, settings, notes)
+    except BaseException:
+        close_sources(connectors)
+        raise
+    if progress:
+        for note in notes:
+            progress(note)
+    title = text or (recorded.title if recorded else f"Incident on {entity}" if entity else "Incident")
+    incident = Incident(title=title, start=period.start, end=period.end, entity=entity)
+    locations = _locations(settings, bundle, {**flags, "namespace": namespace})
+    return Case(incident, connectors, settings, notes, locations, time.monotonic() - began)
+
+
+def _entity_in(
+    text: str, period: Period, connectors: Sequence[Connector], settings: Settings, notes: list[str]
+) -> str | None:
+    if not text:
+        return None
+    known = known_entities(connectors, period.widened())
+    aliases = {word: entity for entity, words in settings.identity.aliases.items() for word in (entity, *words)}
+    named = named_entities(text, known, aliases)
+    if len(named) == 1:
+        notes.append(f"Entity: {named[0]}, from the question.")
+    elif named:
+        notes.append(
+            f"The question names {', '.join(named[:5])}; the first is taken as the symptom's. Else give --entity."
+        )
+    else:
+        similar = similar_entities(text, known)
+        hint = f" For {' or '.join(similar[:3])}, give --entity." if similar else ""
+        notes.append(f"The question names no known entity, so all are searched.{hint}")
+    return named[0] if named else None
+
+
+def _as_files_spell_it(
+    name: str, period: Period, connectors: Sequence[Connector], settings: Settings, notes: list[str]
+) -> str:
+    known = known_entities(connectors, period.widened())
+    if name in known:
+        return name
+    if found := settings.identity.match(name, known):
+        notes.append(f"{name} is read as {found}.")
+        return found
+    similar = similar_entities(name, known)
+    notes.append(
+        f"The files do not mention {name}." + (f" Did you mean {' or '.join(similar[:3])}?" if similar else "")
+    )
+    return name
+
+
+def _as_servers_spell_it(
+    name: str, period: Period, connectors: list[Connector], settings: Settings, notes: list[str]
+) -> tuple[str, list[Connector], Settings]:
+    from connectors.resolve import resolve
+
+    resolution = resolve(name, period.widened(), connectors, settings.identity)
+    if resolution.note:
+        notes.append(resolution.note)
+    if resolution.identity != settings.identity:
+        close_sources(connectors)
+        settings = settings.model_copy(update={"identity": resolution.identity})
+        connectors = open_sources(settings)
+    return resolution.entity, connectors, settings
+
+
+def _locations(settings: Settings, bundle: PathName | None, flags: dict[str, Any]) -> dict[str, Any]:
+    locations = {name: value for name, value in flags.items() if value and isinstance(value, str | int)}
+    locations |= {name: getattr(settings, name).url for name in SERVER_FLAGS if flags.get(name)}
+    for name in FILE_FLAGS:
+        if flags.get(name):
+            locations[name] = [str(path.absolute()) for path in getattr(settings, name)]
+    paths = {"bundle": bundle, "config": settings.path}
+    return locations | {name: str(Path(path).absolute()) for name, path in paths.items() if path is not None}

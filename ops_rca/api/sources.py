@@ -1,0 +1,105 @@
+"""Turn settings into connectors. A source's libraries are imported only when it is used."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING
+
+from connectors import files
+from connectors.base import Connector
+from connectors.changes.options import GitOptions
+from connectors.query import Inventory, Neighbours, Query, Window
+from connectors.router import Router
+from ops_rca.config import Settings
+
+if TYPE_CHECKING:
+    from connectors.elastic.connector import ElasticConnector
+    from connectors.prometheus.connector import PrometheusConnector
+
+LOOKUP_SECONDS = 8.0
+
+
+def open_sources(settings: Settings) -> list[Connector]:
+    """Files are read now; no server is asked yet. Open them anew for each diagnosis, and `close_sources` after it."""
+    connectors = [*_files(settings), *_servers(settings)]
+    if settings.plugins:
+        from connectors.plugins import open_plugin
+
+        connectors += [each for name, options in settings.plugins.items() for each in open_plugin(name, options)]
+    return [*connectors, *_change_sources(settings, tuple(connectors))]
+
+
+def close_sources(connectors: Iterable[Connector]) -> None:
+    for connector in connectors:
+        if close := getattr(connector, "close", None):
+            close()
+
+
+def read_options(settings: Settings) -> "files.ReadOptions":
+    return files.ReadOptions(timezone=settings.timezone, day_first=settings.day_first, year=settings.year)
+
+
+def known_entities(connectors: Sequence[Connector], window: Window) -> list[str]:
+    """The names that metrics, logs and topology files use. A source that is down or slow adds none."""
+    declared = [each for each in connectors if each.kind != "topology" or getattr(each, "local", False)]
+    queries: list[Query] = [
+        Inventory(window=window, of="metrics"),
+        Inventory(window=window, of="logs"),
+        Neighbours(window=window),
+    ]
+    readings = Router(declared, source_seconds=LOOKUP_SECONDS).read_all(queries)
+    names = {name for reading in readings for name in reading.entities}
+    return sorted(names | {name for edge in readings[-1].edges for name in (edge.source, edge.target)})
+
+
+def _files(settings: Settings) -> list[Connector]:
+    wanted = {
+        "open_metrics": list(settings.metrics),
+        "open_logs": list(settings.logs),
+        "open_changes": [path for path in settings.changes if not path.is_dir()],
+        "open_topology": list(settings.topology),
+    }
+    openers = [(getattr(files, name), paths) for name, paths in wanted.items() if paths]
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(lambda job: job[0](job[1], read_options(settings)), openers))
+
+
+def _servers(settings: Settings) -> list[Connector]:
+    metrics: PrometheusConnector | None = None
+    logs: ElasticConnector | None = None
+    if settings.prometheus:
+        from connectors.prometheus import connector as prometheus
+
+        metrics = prometheus.PrometheusConnector(settings.prometheus.with_secrets("prometheus"), settings.identity)
+    if settings.elasticsearch:
+        from connectors.elastic import connector as elastic
+
+        logs = elastic.ElasticConnector(
+            settings.elasticsearch.with_secrets("elasticsearch"), settings.identity, metrics
+        )
+    connectors: list[Connector] = [server for server in (metrics, logs) if server]
+    if connectors and not settings.topology:
+        from connectors.topology.connector import DerivedTopology
+
+        connectors.append(DerivedTopology(metrics=metrics, logs=logs))
+    return connectors
+
+
+def _change_sources(settings: Settings, telemetry: Sequence[Connector]) -> list[Connector]:
+    repositories = [*settings.git, *(GitOptions(path=path) for path in settings.changes if path.is_dir())]
+    if not (repositories or settings.github or settings.kubernetes or settings.grafana):
+        return []
+    from connectors.changes.git import GitChanges
+    from connectors.changes.github import GitHubDeployments
+    from connectors.changes.grafana import GrafanaAnnotations
+    from connectors.changes.kubernetes import KubernetesChanges
+    from connectors.changes.names import Names
+
+    names = Names(settings.identity, lambda window: known_entities(telemetry, window))
+    connectors: list[Connector] = [GitChanges(options, names) for options in repositories]
+    if settings.github:
+        connectors.append(GitHubDeployments(settings.github.with_secrets("github"), names))
+    if settings.kubernetes:
+        connectors.append(KubernetesChanges(settings.kubernetes.with_secrets("kubernetes"), names))
+    if settings.grafana:
+        connectors.append(GrafanaAnnotations(settings.grafana.with_secrets("grafana"), names))
+    return connectors

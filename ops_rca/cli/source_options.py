@@ -1,0 +1,69 @@
+"""The flags that say where the telemetry is and which incident is meant, declared once for every command."""
+
+import functools
+import inspect
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+# Keywords for `api.diagnosis.prepare` and `diagnose`; flags that were not given are left out.
+Sources = dict[str, Any]
+Command = Callable[..., None]
+
+_FLAGS: dict[str, tuple[Any, str, str]] = {
+    "bundle": (Path, "DIR", "A folder that holds one incident. No other source is read."),
+    "entity": (str, "NAME", "The service, job or device that shows the symptom."),
+    "namespace": (str, "NAME", "The entity's namespace, where several hold its name."),
+    "start": (str, "TIME", 'When it was noticed: "40m ago", "yesterday 14:00", ISO 8601.'),
+    "end": (str, "TIME", "The end of the window. Default: now, or the end of the files."),
+    "prometheus": (str, "URL", "Prometheus, Thanos, Mimir or VictoriaMetrics."),
+    "elasticsearch": (str, "URL", "Elasticsearch or OpenSearch."),
+    "metrics": (list[Path], "FILE", "Exported metrics. Repeatable."),
+    "logs": (list[Path], "FILE", "Exported logs. Repeatable."),
+    "changes": (list[Path], "FILE", "Change records, or a git repository. Repeatable."),
+    "topology": (list[Path], "FILE", "What depends on what. Repeatable."),
+    "timezone": (str, "ZONE", "The zone of times that name none, such as Europe/Berlin or +08:00."),
+    "date_order": (str, "dmy|mdy", "How to read a date like 01/02/2026."),
+    "year": (int, "YEAR", "The year of log lines that give none."),
+    "model": (str, "NAME", "A litellm model that may propose hypotheses. Checks still decide."),
+    "config": (Path, "FILE", "The settings file. Default: ./ops-rca.toml, if there is one."),
+}
+
+
+def source_options(*, without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Replace a command's `sources: Sources` parameter by the shared flags, less those named in `without`."""
+    flags = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[
+                kind | None,
+                typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text, show_default=False),
+            ],
+        )
+        for name, (kind, metavar, text) in _FLAGS.items()
+        if name not in without
+    ]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> None:
+            given = {flag.name: arguments.pop(flag.name, None) for flag in flags}
+            command(sources={name: value for name, value in given.items() if value not in (None, [])}, **arguments)
+
+        own = inspect.signature(command, eval_str=True).parameters
+        parameters = [
+            *flags,
+            *(each.replace(kind=each.KEYWORD_ONLY) for name, each in own.items() if name != "sources"),
+        ]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+with_source_options = source_options()
