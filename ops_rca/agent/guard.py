@@ -51,7 +51,7 @@ def rule_on(query: Query, policy: GuardPolicy, *, live: bool) -> Ruling:
 def as_planned(reading: Reading, query: Query, ruling: Ruling) -> Reading:
     """Present the answer to a narrowed query as an answer to the planned one, with gaps for what was left out."""
     if ruling.narrowed is None:
-        return reading
+        return reading if reading.query is query else reading.model_copy(update={"query": query})
     update: dict[str, Any] = {"query": query, "gaps": (*stated_gaps(reading), *ruling.gaps)}
     if ruling.gaps and reading.status in ("complete", "empty"):
         update["status"] = "partial"

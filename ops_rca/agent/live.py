@@ -11,6 +11,7 @@ from connectors.query import Frozen, Query, Series, SourceKind, ToolCall
 from connectors.reading import Reading
 from connectors.router import Router, is_local
 from ops_rca.agent import guard, tools
+from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.run import Clock
 from ops_rca.agent.settings import GuardPolicy, LoopSettings, Tool
 from ops_rca.agent.state import LoopState, PlannedQuery, Ruling
@@ -57,6 +58,7 @@ class LiveWorld:
         seconds_before: float = 0,
     ) -> None:
         self._policy, self._budget = settings.guard, settings.budget
+        self._redactor = Redactor.of(settings)
         self._can_ask = can_ask
         self._started = time.monotonic() - seconds_before
         self._live_series = 0
@@ -105,16 +107,16 @@ class LiveWorld:
             else:
                 self._live_series += len(answer.series) if self._is_live(planned.query) else 0
                 reading = guard.without_forbidden(guard.as_planned(answer, planned.query, ruling), self._policy)
-            readings.append(reading)
+            readings.append(self._redactor.reading(reading))
         return readings
 
     def clock(self) -> Clock:
         return Clock(seconds=round(time.monotonic() - self._started, 2), spent_budget=self._spent_time())
 
     def call(self, kind: str, request: Any, perform: Callable[[Any], Any]) -> tuple[Any, Any]:
-        began, sent = time.monotonic(), request
+        began, sent = time.monotonic(), self._redactor.data(request)
         try:
-            return sent, perform(sent)
+            return sent, self._redactor.data(perform(sent))
         finally:
             self._router.extend(time.monotonic() - began)  # a model has a time budget of its own
 
@@ -154,7 +156,7 @@ class LiveWorld:
         return Approval(
             key=call.key,
             call=tools.label(call),
-            command=shlex.join(tools.command_line(tool, call)),
+            command=self._redactor.text(shlex.join(tools.command_line(tool, call))),
             description=tool.description,
             reason=planned.reason,
         )

@@ -17,12 +17,13 @@ def scope(state: LoopState, run: Run) -> Update:
 
 
 def plan(state: LoopState, run: Run) -> Update:
+    run.recorder.begin_round(state.spent.rounds + 1)
     new: dict[str, PlannedQuery] = {}
     for planned in run.domain.plan(state, run.store) if _searching(state) else tools.calls_due(state, run):
         if (key := planned.query.key) not in run.store:
             new.setdefault(key, planned)
     for key, planned in new.items():
-        run.recorder.event("query", key=key, **planned.model_dump(mode="json"))
+        run.recorder.event("query", key=key, **planned.model_dump())
     return {
         "planned": list(new.values()),
         "idle_rounds": 0 if new else state.idle_rounds + 1,
@@ -35,7 +36,7 @@ def guard(state: LoopState, run: Run) -> Update:
     rulings = run.world.rule(state)
     refused = list(state.refused)
     for planned, ruling in zip(state.planned, rulings, strict=True):
-        run.recorder.event("ruling", **ruling.model_dump(mode="json"))
+        run.recorder.event("ruling", **ruling.model_dump())
         if ruling.outcome == "refused" and (unknown := _refusal(planned, ruling)) not in refused:
             refused.append(unknown)
     stopped = next((ruling.reason for ruling in rulings if ruling.outcome == "over_budget"), state.stopped)
@@ -83,10 +84,7 @@ def after_challenge(state: LoopState, run: Run) -> str:
 
 
 def report(state: LoopState, run: Run) -> Update:
-    if state.stopped:
-        reason = state.stopped
-    else:
-        reason = "no new query was planned" if state.go_on else "no new query could change the answer"
+    reason = state.stopped or ("no new query was planned" if state.go_on else "no new query could change the answer")
     timed = state.model_copy(update={"spent": state.spent.model_copy(update={"seconds": _read_clock(run).seconds})})
     return {"report": report_so_far(timed, run), "decisions": [Decision(node="report", decision="stop", reason=reason)]}
 

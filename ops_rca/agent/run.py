@@ -39,6 +39,9 @@ class World(Protocol):
 class Recorder:
     """Where a run writes down what it does. This one keeps nothing."""
 
+    def begin_round(self, number: int) -> None:
+        pass
+
     def event(self, kind: str, **fields: Any) -> None:
         pass
 

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from connectors.query import Query, SourceKind, ToolCall, Window
 from connectors.reading import LogLine, Reading
+from ops_rca.agent import guard
 from ops_rca.agent.domain import Readings
 from ops_rca.agent.run import Run
 from ops_rca.agent.settings import Tool
@@ -54,7 +55,9 @@ def calls_due(state: LoopState, run: Run) -> list[PlannedQuery]:
 def results(readings: Readings) -> Iterator[str]:
     """A note for each tool that was run. No check has judged its output, so it is quoted and not evidence."""
     for reading in readings.values():
-        if not isinstance(reading.query, ToolCall) or reading.source == "guard":
+        if not isinstance(reading.query, ToolCall) or reading.source == guard.SOURCE:
+            continue
+        if reading.query.of == "trace":  # a step of an agent run, which its own domain judges
             continue
         if reading.status in ("failed", "blind"):
             yield f"{label(reading.query)} failed: {'; '.join(gap.reason for gap in reading.gaps)}"

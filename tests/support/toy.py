@@ -5,6 +5,7 @@ import time
 from datetime import UTC, datetime
 
 import numpy as np
+from pydantic import Field
 
 from connectors.query import Inventory, LogCount, LogSample, Series, Window
 from connectors.reading import LogLine, PatternCount, Reading, TimeSeries
@@ -57,7 +58,7 @@ def pause(seconds):
 
 class ToyState(LoopState):
     incident: Incident
-    levels: dict[str, float] = {}
+    levels: dict[str, float] = Field(default_factory=dict)
     leader: str | None = None
     hint: str | None = None
 
