@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from scenarios.network import catalogue as network
 from scenarios.services import catalogue as services
 
-SCENARIOS = {scenario.name: scenario for scenario in services.SCENARIOS}
+SCENARIOS = {scenario.name: scenario for scenario in services.SCENARIOS + network.SCENARIOS}
 NAMES = tuple(SCENARIOS)
 
 

@@ -84,7 +84,8 @@ class Recording:
         keep = np.exp(-self.tick / memory)
         kernel = keep ** np.arange(int(5 * memory / self.tick) + 1)
         shocks = self.noise.normal(0, spread * np.sqrt(1 - keep**2), len(self.times) + len(kernel) - 1)
-        return np.exp(np.convolve(shocks, kernel, mode="valid"))
+        factor: Values = np.exp(np.convolve(shocks, kernel, mode="valid"))
+        return factor
 
     def poll(self, entity: str, every: int) -> None:
         """Each target is scraped at its own moment within the interval."""

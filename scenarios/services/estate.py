@@ -49,7 +49,8 @@ class Estate:
         self.seed, self.shape = seed, shape
         self.onset = shape.days * 86_400 + rng.uniform(2_100, 2_900)
         scrape = max(rng.choice((15, 30, 30)), 5 * shape.tick if shape.days else 0)
-        own = Recording(random.Random(rng.random()), self.onset + rng.uniform(1_000, 1_300), shape.tick, scrape)
+        seconds = self.onset + rng.uniform(1_000, 1_300) * (2 if shape.days else 1)
+        own = Recording(random.Random(rng.random()), seconds, shape.tick, scrape)
         self.recording = recording or own
         self.timeline = Timeline()
         self.decoys: list[str] = []
@@ -152,7 +153,7 @@ class Estate:
 
     def _demand(self, mean: float) -> Values:
         """Wanders by the minute, and peaks each day at about the hour of the fault."""
-        daily = 1 + 0.2 * (np.cos((self.recording.times - self.onset) * 2 * np.pi / 86_400) - 1)
+        daily: Values = 1 + 0.2 * (np.cos((self.recording.times - self.onset) * 2 * np.pi / 86_400) - 1)
         return mean * daily * self.recording.drift(0.05)
 
     @property

@@ -1,0 +1,1 @@
+"""A simulated mobile network: radio access, transport and core."""
