@@ -25,7 +25,12 @@ def permits(policy: GuardPolicy, entity: str) -> bool:
 def forbidden_indices(policy: GuardPolicy, connector: Connector) -> list[str]:
     """The index patterns that the connector searches and the policy does not cover."""
     searched = [part.strip() for index in getattr(connector, "indices", ()) for part in index.split(",")]
-    return [index for index in searched if not index.startswith("-") and not _matches(index, policy.indices)]
+    covering = [pattern for pattern in policy.indices if not set(pattern) & set("?[")]  # only a * covers a *
+    return [
+        index
+        for index in searched
+        if not index.startswith("-") and not _matches(index, covering if "*" in index else policy.indices)
+    ]
 
 
 def rule_on(query: Query, policy: GuardPolicy, *, live: bool) -> Ruling:
@@ -73,7 +78,7 @@ def without_forbidden(reading: Reading, policy: GuardPolicy) -> Reading:
 
     Their names and edges stay, so that a diagnosis knows what it cannot see.
     """
-    parts = {"series": reading.series, "lines": reading.lines, "changes": reading.changes}
+    parts: dict[str, Sequence[Any]] = {"series": reading.series, "lines": reading.lines, "changes": reading.changes}
     if policy.entities == ("*",) and not policy.deny_entities:
         return reading
     forbidden = {one for one in {item.entity for part in parts.values() for item in part} if not permits(policy, one)}

@@ -30,7 +30,7 @@ def drive(
     # LangChain raises when it finds one of its retired tracing switches while tracing is off.
     for name in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"):
         os.environ.pop(name, None)
-    state_type = run.domain.state_type
+    state_type: type[LoopState] = run.domain.state_type
     # Tracing would send the state to LangSmith whenever the environment happens to be set up for another program.
     with tracing_context(enabled=False):
         graph = _graph(state_type).compile(checkpointer=checkpointer or False)

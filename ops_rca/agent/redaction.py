@@ -70,7 +70,7 @@ class Redactor:
     def reading(self, reading: Reading) -> Reading:
         parts = {name: getattr(reading, name) for name in _TEXT_FIELDS}
         texts = [getattr(item, field) for name, part in parts.items() for item in part for field in _TEXT_FIELDS[name]]
-        links = {item.link for item in (*reading.series, *reading.counts, *reading.changes) if item.link}
+        links = {item.link for name in ("series", "counts", "changes") for item in parts[name] if item.link}
         decoded = {link: unquote_plus(link) for link in links}
         entities = {*reading.entities, *getattr(reading.query, "entities", ()), *(c.entity for c in reading.changes)}
         changed = self._changes([reading.native, reading.source, *filter(None, texts), *decoded.values()], entities)

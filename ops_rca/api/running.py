@@ -53,6 +53,7 @@ def investigate(
     journal: bool = True,
     domain: Domain[Any] | None = None,
     state: LoopState | None = None,
+    notes: Sequence[str] = (),
     recipe: Recipe | None = None,
     locations: Mapping[str, Any] | None = None,
     can_ask: bool | None = None,
@@ -65,7 +66,7 @@ def investigate(
         recipe = incident_recipe(settings)
     return run_domain(
         domain,
-        state or domain.state_type(run_id=run_id or new_run_id(), incident=incident),
+        state or domain.state_type(run_id=run_id or new_run_id(), incident=incident, notes=list(notes)),
         connectors,
         settings,
         progress=progress,

@@ -89,7 +89,7 @@ class ToyDomain:
         if not state.levels or state.leader:
             return {}
         leader = max(state.levels, key=state.levels.get)
-        hint = self.model and recorded_call("model", {"prompt": state.incident.title}, self.model)
+        hint = recorded_call("model", {"prompt": state.incident.title}, self.model) if self.model else None
         lead = Decision(node="hypothesize", decision=f"lead: {leader}", reason="it is the busiest", entity=leader)
         return {"leader": leader, "hint": hint, "decisions": [lead]}
 

@@ -82,7 +82,7 @@ class Journal:
             why = f"it failed: {errors[-1]['message']}" if errors else "it is still running, or was interrupted"
             raise InputError(f"run {self.header.run_id} has no report; {why}")
         with reading(self.folder / files.REPORT) as path:
-            return Report.model_validate_json(path.read_bytes())
+            return Report.model_validate(json.loads(path.read_bytes()))
 
     @property
     def feedback(self) -> Feedback | None:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from connectors.reading import Reading
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.format import Cause, Header, Setup, replacing, write_text
@@ -59,6 +61,10 @@ class JournalWriter(Recorder):
         self._close(report, "paused")
         self._write(files.PENDING, json.dumps(calls))
 
+    def answer(self, approved: bool, by: str) -> None:
+        self.event("answer", approved=approved, by=by)
+        self._set(status="running")
+
     def finish(self, report: Report) -> None:
         self.event("end", verdict=report.verdict, headline=report.headline)
         self._close(report, "finished")
@@ -71,7 +77,8 @@ class JournalWriter(Recorder):
         self._set(status="failed")
 
     def _close(self, report: Report, status: str) -> None:
-        self._write(files.REPORT, report.model_dump_json())
+        # Not pydantic's JSON, which turns an infinite ratio into a null that the report's own type rejects.
+        self._write(files.REPORT, json.dumps(report.model_dump(), default=to_jsonable_python, ensure_ascii=False))
         named = report.root_causes or (report.candidates[:1] if report.verdict == "suspected" else [])
         causes = [Cause(entity=one.entity, mechanism=one.mechanism) for one in named]
         self._set(status=status, verdict=report.verdict, causes=causes)

@@ -1,0 +1,118 @@
+"""Look back at recorded runs. None of this needs a source or a model."""
+
+import json
+import tempfile
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from connectors.errors import InputError
+from ops_rca.agent.journal import Feedback, Header, Journal, Shelf
+from ops_rca.agent.journal import format as files
+from ops_rca.agent.journal.reader import reading
+from ops_rca.agent.journal.replay import ReplayWorld
+from ops_rca.agent.run import Run
+from ops_rca.agent.settings import LoopSettings
+from ops_rca.api.approvals import pending_approvals, resume
+from ops_rca.api.recorded_runs import RunName, domain_of, open_run
+from ops_rca.config import load_settings
+from ops_rca.model.report import Report
+from ops_rca.render.explain import render_explanation, render_query, render_why_not
+
+__all__ = [
+    "Entry",
+    "Replay",
+    "explain",
+    "history",
+    "pending_approvals",
+    "postmortem",
+    "replay",
+    "resume",
+    "stored_report",
+]
+
+
+class Entry(Header):
+    feedback: Feedback | None = None
+
+
+class Replay(BaseModel):
+    report: Report
+    differences: list[str]  # fields in which it departs from the recorded report, as when the engine has changed
+    recorded_verdict: str
+    unanswered: int  # queries that the journal has no reading for
+
+
+def history(
+    settings: LoopSettings | None = None, *, entity: str | None = None, mechanism: str | None = None
+) -> list[Entry]:
+    """Newest first. The filters are globs, and match the symptom's entity, the causes found and the true cause."""
+    entries = []
+    for journal in Shelf((settings or load_settings()).data_dir).journals():
+        entry = Entry(**dict(journal.header), feedback=_feedback(journal))
+        causes = [*entry.causes, *([entry.feedback.cause] if entry.feedback and entry.feedback.cause else [])]
+        if _fits(entity, [entry.entity, *(one.entity for one in causes)]) and _fits(
+            mechanism, [one.mechanism for one in causes]
+        ):
+            entries.append(entry)
+    return entries
+
+
+def stored_report(run: RunName, settings: LoopSettings | None = None) -> Report | None:
+    """The report of a finished or paused run with exactly this id."""
+    try:
+        folder = run if isinstance(run, Path) else Shelf((settings or load_settings()).data_dir).folder_of(run)
+        return Journal.open(folder).report
+    except InputError:
+        return None
+
+
+def explain(
+    run: RunName, settings: LoopSettings | None = None, *, why_not: str | None = None, query: int | None = None
+) -> str:
+    journal = open_run(run, settings)
+    with reading(journal.folder / files.EVENTS):
+        parts = [render_why_not(journal, why_not)] if why_not else []
+        parts += [render_query(journal, query)] if query is not None else []
+        return "\n".join(parts) or render_explanation(journal)
+
+
+def postmortem(run: RunName, settings: LoopSettings | None = None) -> str:
+    from ops_rca.render.postmortem import render_postmortem
+
+    journal = open_run(run, settings)
+    return render_postmortem(journal.report, journal.header, journal.feedback)
+
+
+def replay(run: RunName, settings: LoopSettings | None = None) -> Replay:
+    """Run today's engine on the recorded readings, rulings, clock and model replies."""
+    from ops_rca.agent.machine import drive
+
+    journal = open_run(run, settings)
+    recorded = journal.report
+    if journal.header.status == "paused":
+        raise InputError(f"run {journal.header.run_id} waits for approval; `ops-rca approve` or `deny` it first")
+    world = ReplayWorld(journal)
+    with tempfile.TemporaryDirectory() as scratch:
+        domain = domain_of(journal, Path(scratch), settings or LoopSettings())
+        with reading(journal.folder / files.SETUP):
+            first = domain.state_type.model_validate(journal.setup.state)
+        report = drive(Run(domain, world), first)[0].report
+    assert report, "a replay never pauses"
+    now, then = json.loads(report.model_dump_json()), json.loads(recorded.model_dump_json())
+    differences = [name for name in now if now[name] != then[name]]
+    return Replay(
+        report=report, differences=differences, recorded_verdict=recorded.verdict, unanswered=world.unanswered
+    )
+
+
+def _feedback(journal: Journal) -> Feedback | None:
+    try:
+        return journal.feedback
+    except InputError:
+        return None  # one damaged file must not hide the whole history
+
+
+def _fits(pattern: str | None, names: list[str | None]) -> bool:
+    return not pattern or any(name == pattern or fnmatchcase(name.lower(), pattern.lower()) for name in names if name)
