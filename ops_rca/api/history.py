@@ -8,8 +8,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from connectors.errors import InputError
-from ops_rca.agent.journal import Feedback, Header, Journal, Shelf
+from ops_rca.agent.journal import Feedback, Journal, Shelf
 from ops_rca.agent.journal import format as files
+from ops_rca.agent.journal.format import Entry
 from ops_rca.agent.journal.reader import reading
 from ops_rca.agent.journal.replay import ReplayWorld
 from ops_rca.agent.run import Run
@@ -31,10 +32,6 @@ __all__ = [
     "resume",
     "stored_report",
 ]
-
-
-class Entry(Header):
-    feedback: Feedback | None = None
 
 
 class Replay(BaseModel):

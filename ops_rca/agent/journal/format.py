@@ -81,6 +81,12 @@ class Feedback(Stored):
     scenario: str | None = None
 
 
+class Entry(Header):
+    """A line of the history."""
+
+    feedback: Feedback | None = None
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write a file that only its owner can read. A reader sees the old content or the new, never a part."""

@@ -1,0 +1,121 @@
+"""The commands that work on recorded runs."""
+
+import getpass
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ops_rca.cli.output import Format, FormatOption, PlainFormat, PlainFormatOption, emit, progress_printer, say, write
+
+if TYPE_CHECKING:
+    from ops_rca.config import Settings
+
+RunArgument = Annotated[
+    str, typer.Argument(metavar="RUN", help="A run's id, the start or end of it, `last`, or its journal's folder.")
+]
+ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", help="The settings file.")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (history, explain, replay, postmortem, approve, deny):
+        app.command()(command)
+
+
+def history(
+    entity: Annotated[str | None, typer.Option(metavar="NAME", help="Its symptom or cause; a glob will do.")] = None,
+    mechanism: Annotated[str | None, typer.Option(metavar="NAME", help="Such as retry_storm.")] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many runs to list.")] = 20,
+    format: PlainFormatOption = PlainFormat.text,
+    config: ConfigOption = None,
+) -> None:
+    """List earlier runs, newest first."""
+    from ops_rca.api import history as api
+    from ops_rca.render.runs import render_history
+
+    settings = _settings(config)
+    entries = api.history(settings, entity=entity, mechanism=mechanism)
+    if format == "json":
+        write(
+            json.dumps(
+                {"schema_version": 1, "runs": [one.model_dump(mode="json") for one in entries[:limit]]}, indent=2
+            )
+        )
+    elif entries:
+        write(render_history(entries[:limit], settings.zone))
+    else:
+        write(f"No run {'matches' if entity or mechanism else 'is recorded'} in {settings.data_dir}.")
+    if len(entries) > limit:
+        say(f"{len(entries) - limit} more; raise --limit to see them.")
+
+
+def explain(
+    run: RunArgument,
+    why_not: Annotated[
+        str | None, typer.Option(metavar="NAME", help="An entity or mechanism that you suspect.")
+    ] = None,
+    query: Annotated[int | None, typer.Option(metavar="N", help="Show this query in full.")] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Say why a run asked each query, why it stopped, and why not some other cause."""
+    from ops_rca.api import history as api
+
+    write(api.explain(_named(run), _settings(config), why_not=why_not, query=query))
+
+
+def replay(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None) -> None:
+    """Make a run's report again from its journal, with no source and no model."""
+    from ops_rca.api import history as api
+
+    result = api.replay(_named(run), _settings(config))
+    emit(result.report, format)
+    if not result.differences:
+        say("The replay matches the recorded report.")
+        return
+    say(f"The replay differs from the recorded report ({result.recorded_verdict}) in: {', '.join(result.differences)}.")
+    if result.unanswered:
+        say(f"This version of ops-rca planned {result.unanswered} queries that the journal cannot answer.")
+
+
+def postmortem(run: RunArgument, config: ConfigOption = None) -> None:
+    """Draft a postmortem of a run, in Markdown."""
+    from ops_rca.api import history as api
+
+    write(api.postmortem(_named(run), _settings(config)), utf8=True)
+
+
+def approve(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None) -> None:
+    """Allow the high-risk calls that a run waits for, and finish it."""
+    _answer(run, True, format, config)
+
+
+def deny(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None) -> None:
+    """Refuse the high-risk calls that a run waits for, and finish it."""
+    _answer(run, False, format, config)
+
+
+def _answer(run: str, approved: bool, format: Format, config: Path | None) -> None:
+    from ops_rca.api import approvals
+    from ops_rca.api.recorded_runs import open_run, settings_of
+
+    journal = open_run(_named(run), _settings(config))
+    settings = _settings(config) if config else settings_of(journal)
+    emit(approvals.resume(journal.folder, approved, _user(), settings, progress=progress_printer()), format)
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user often has no name
+        return "the operator"
+
+
+def _named(run: str) -> str | Path:
+    return run if Path(run).name == run else Path(run)
+
+
+def _settings(config: Path | None) -> "Settings":
+    from ops_rca.config import load_settings
+
+    return load_settings(config)
