@@ -1,0 +1,89 @@
+"""Find the step where a failed agent run went wrong, and train the ranker that leads the search."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from connectors.base import Connector
+from connectors.errors import InputError
+from ops_rca.agent.journal import Recipe
+from ops_rca.agent.settings import LoopSettings
+from ops_rca.api.running import new_run_id, run_domain
+from ops_rca.config import Settings, load_settings
+from ops_rca.model.report import Report
+from ops_rca.runs.domain import RunDomain, RunState
+from ops_rca.runs.features import analyse
+from ops_rca.runs.labels import read_examples
+from ops_rca.runs.ranker import Ranker
+from ops_rca.runs.readers import read_run
+from ops_rca.runs.sources import RERUN, TOOLS, Rerun, RerunSource, RunSource
+from ops_rca.runs.training import FOLDS, METHODS, Example, train
+
+PathName = str | PathLike[str]
+
+
+def trace(
+    run: PathName | Sequence[Any],
+    *,
+    rerun: Rerun | None = None,
+    select: str | None = None,
+    weights: PathName | None = None,
+    model: str | None = None,
+    config: PathName | Settings | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Report:
+    """Name the step and agent where a failed run went wrong, or say that it is not known.
+
+    Args:
+        run: A file in any supported format, or a list of messages.
+        rerun: `rerun(step, correction)` runs the agents again from `step`, whose text is replaced if `correction` is
+            given, and returns whether the task then succeeds; None if it cannot start there. See `LangGraphRerun`.
+        select: Which run to read from a file that holds several.
+        weights: A file written by `ops-rca trace-train`.
+        model: A litellm model that reads the run and may propose a step.
+        config: A settings file, or settings.
+    """
+    settings = load_settings(config, **({"model": model} if model else {}))
+    ranker = Ranker.load(Path(weights) if weights else None)
+    recorded = read_run(run, select)
+    sources: list[Connector] = [RunSource(recorded), *([RerunSource(recorded, rerun)] if rerun else [])]
+    tools = dict(TOOLS)
+    if declared := settings.guard.tools.get(RERUN):
+        tools[RERUN] = TOOLS[RERUN].model_copy(update={"risk": declared.risk})
+    settings = settings.model_copy(update={"guard": settings.guard.model_copy(update={"tools": tools})})
+    state = RunState(run_id=new_run_id(), steps=len(recorded.steps), weights=ranker.weights, can_rerun=bool(rerun))
+    title = f"agent run {Path(run).name}" if isinstance(run, str | PathLike) else "agent run"
+    # A paused run could not be resumed, since the callback is not in the journal.
+    return run_domain(
+        RunDomain(),
+        state,
+        sources,
+        settings,
+        progress=progress,
+        title=title,
+        recipe=Recipe(module="traces"),
+        can_ask=False,
+    )
+
+
+def build_domain(options: Mapping[str, Any], scratch: Path, settings: LoopSettings) -> RunDomain:
+    return RunDomain()
+
+
+def labelled(messages: Sequence[Any], step: int, path: Sequence[int], task: str) -> Example:
+    return Example(analyse(read_run(messages)), step, task, tuple(path))
+
+
+def train_ranker(
+    folders: Sequence[Path], generated: Iterable[Example] = (), *, method: str = "best", seed: int = 0
+) -> Ranker:
+    own = [example for folder in folders for example in read_examples(folder)]
+    examples = [*own, *generated]
+    if (tasks := len({example.task for example in examples})) < FOLDS:
+        raise InputError(
+            f"training needs runs of at least {FOLDS} tasks, and there are {tasks}; add runs or --generated"
+        )
+    ranker = train(examples, [one for one in METHODS if method in (one, "best")], seed)
+    ranker.provenance |= {"labelled_runs": len(own), "generated_runs": len(examples) - len(own)}
+    return ranker

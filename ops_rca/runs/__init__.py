@@ -1,0 +1,1 @@
+"""Failed AI-agent runs: the loop's second domain."""

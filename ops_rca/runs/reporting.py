@@ -1,0 +1,243 @@
+"""The verdict on an agent run, and its report."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from connectors.query import Frozen
+from ops_rca.model.report import (
+    Action,
+    Candidate,
+    Conflict,
+    Evidence,
+    Link,
+    Report,
+    Result,
+    RootCause,
+    RuledOut,
+    Unknown,
+    Verdict,
+)
+from ops_rca.runs.counterfactual import Trial, Trials
+from ops_rca.runs.features import Analysis
+from ops_rca.runs.ranker import MAX_CANDIDATES
+from ops_rca.runs.signs import HARD, Quote, Sign, excerpt
+
+_CLEAR_LEAD = 0.6  # the share of the suspicion that `suspected` needs
+_SIGNS_SHOWN = 3
+_HOPS_SHOWN = 8
+_DISAGREEMENTS = ("contradiction", "conflict")
+_FIXES = {
+    "contradiction": "Have the agent copy figures from its tool results, and check them before it passes them on",
+    "conflict": "Have the agent cite the step that a figure comes from, and stop when two figures disagree",
+    "dropped_finding": "Make the finding part of the hand-over, and have the next agent stop when it is missing",
+    "stale_data": "Fetch the data afresh, and reject results that are too old",
+    "empty_as_fact": "Have the agent retry or say so when a tool returns nothing",
+    "miscount": "Count in code, not in the model",
+}
+
+
+class Proposal(Frozen):
+    """A model's answer, whose quotation was found in the step."""
+
+    step: int
+    quote: str
+    reason: str
+
+
+class _Writer:
+    def __init__(self, analysis: Analysis, trials: Trials) -> None:
+        self.found, self.run, self.trials = analysis.dependencies, analysis.dependencies.run, trials
+        self.evidence: list[Evidence] = []
+        self.signs: dict[int, list[Sign]] = {}
+        for sign in analysis.signs:
+            self.signs.setdefault(sign.step, []).append(sign)
+
+    def name(self, step: int) -> str:
+        owner, speaker = self.run.owner(step), self.run.steps[step].agent
+        return f"step {step} ({owner})" if owner == speaker else f"step {step} ({owner}'s {speaker} result)"
+
+    def quote(self, step: int, around: str = "") -> Quote:
+        content = self.run.steps[step].content
+        return step, excerpt(content, max(content.replace(",", "").find(around), 0))
+
+    def record(self, kind: str, step: int, summary: str, quotes: Sequence[Quote] = (), result: Result = "holds") -> str:
+        if known := next((one for one in self.evidence if one.summary == summary), None):
+            return known.id
+        self.evidence.append(
+            Evidence(
+                id=f"e{len(self.evidence) + 1}",
+                source_kind="trace",
+                entity=self.run.owner(step),
+                query="steps " + ", ".join(map(str, dict.fromkeys(index for index, _ in quotes))) if quotes else kind,
+                result=result,
+                summary=summary,
+                check={"kind": kind, "step": step},
+                samples=[f"[step {index}] {text}" for index, text in quotes],
+            )
+        )
+        return self.evidence[-1].id
+
+    def sign(self, sign: Sign) -> str:
+        return self.record(sign.kind, sign.step, f"Step {sign.step} {sign.summary}", sign.quotes)
+
+    def trial(self, trial: Trial) -> str:
+        step, mode = trial
+        got = self.trials.outcomes[trial]
+        how = f"With step {step} corrected" if mode == "corrected" else f"Run again from step {step}"
+        summary = f"{how}, the task succeeded {got.count(True)} times and failed {got.count(False)}"
+        settled = self.trials.always(trial, True) or self.trials.always(trial, False)
+        return self.record("rerun", step, summary, result="holds" if settled else "unknown")
+
+    def hop(self, source: int, target: int) -> Link:
+        piece = self.found.pieces[target]
+        taken = [value for value, origin in piece.sources.items() if origin == source]
+        value = min(taken, key=lambda value: value not in piece.live, default="")
+        via = self.found.graph.edges[source, target]["via"]
+        how = {
+            "call": "answers the call of",
+            "citation": "cites",
+            "result": "follows the result of",
+            "omission": "goes without the finding left out of",
+            "value": f"takes {value} from",
+        }[via]
+        quotes = [self.quote(target, value.rpartition(" ")[2])]
+        return Link(
+            cause=self.name(source),
+            effect=self.name(target),
+            evidence=[self.record(via, target, f"Step {target} {how} step {source}", quotes)],
+            cause_entity=self.run.owner(source),
+            effect_entity=self.run.owner(target),
+        )
+
+    def candidate(self, step: int, traced: bool, proposal: Proposal | None) -> Candidate:
+        signs = self.signs.get(step, [])[:_SIGNS_SHOWN]
+        evidence = [self.sign(sign) for sign in signs]
+        evidence += [self.trial(trial) for trial in self.trials.outcomes if trial[0] == step]
+        words = None
+        if proposal and proposal.step == step:
+            words = proposal.reason
+            evidence.append(
+                self.record("quotation", step, f"The model's quotation is in step {step}", [(step, proposal.quote)])
+            )
+        if not signs:
+            evidence.append(
+                self.record("rank", step, f"Step {step} shows no sign of its own", [self.quote(step)], "unknown")
+            )
+        path = self.found.path(step)
+        shown = path if len(path) <= _HOPS_SHOWN + 1 else [*path[:_HOPS_SHOWN], path[-1]]
+        chain = [self.hop(*pair) for pair in pairwise(path if shown == path else shown[:-1])] if traced else []
+        if traced and shown != path:
+            rest = f"The path goes on through steps {', '.join(map(str, path[_HOPS_SHOWN:][:200]))}"
+            onward = self.record("path", path[-1], rest, [self.quote(path[-1])])
+            chain.append(Link(cause=self.name(shown[-2]), effect=self.name(path[-1]), evidence=[onward]))
+        if chain:
+            chain[0].part = "trigger"
+            chain[0].evidence[:0] = evidence
+        return Candidate(
+            entity=self.run.owner(step),
+            mechanism=signs[0].kind if signs else None,
+            status="refuted" if step < self.trials.cleared else "open",
+            evidence=evidence,
+            summary=f"Step {step} {signs[0].summary if signs else 'is a lead only by its place in the run'}",
+            step=step,
+            chain=chain,
+            route=[self.name(index) for index in shown],
+            proposer="model" if words is not None else "graph",
+            proposer_words=words,
+        )
+
+
+def _proven(analysis: Analysis, trials: Trials) -> int | None:
+    """The step that re-runs single out, or else the only hard sign that reaches the answer, if it is a proof."""
+    if trials.decisive:
+        return trials.decisive[0][0]
+    reaching = [sign for sign in analysis.signs if sign.kind in HARD and sign.reaches]
+    if not reaching or not (first := reaching[0]).proof or first.step < trials.cleared:
+        return None
+    path = analysis.dependencies.path(first.step)
+    rivals = [sign for sign in reaching if sign.step not in path]
+    return None if rivals or False in trials.outcomes.get((first.step, "corrected"), []) else first.step
+
+
+def _unknowns(writer: _Writer, best: Candidate) -> list[Unknown]:
+    trials = writer.trials
+    if not trials.outcomes:
+        summary = f"Whether the run would have succeeded without step {best.step} is untested."
+        next_step = (
+            f"Correct step {best.step} and run on from there; `ops_rca.trace(run, rerun=...)` can do it for you."
+        )
+    elif trials.trouble:
+        summary = f"Some re-runs gave no result: {trials.trouble[0]}."
+        next_step = "Make sure that the run can be restarted at each step, with one message to a node."
+    elif trials.cleared < 0 and not any(True in got for got in trials.outcomes.values()):
+        summary = "Every re-run failed, so the fault recurs or lies in the input."
+        next_step = f"Check the task, prompts and tools behind step {best.step}, correct one, and trace again."
+    else:
+        summary = "The re-runs do not agree on one step."
+        next_step = "Fix the seed, temperature and tool results of the agents, and trace again."
+    unknowns = [Unknown(entity=best.entity, summary=summary, next_step=next_step)]
+    if not best.route:
+        summary = f"No citation, call or value links step {best.step} to the answer at step {writer.found.answer}."
+        unknowns.append(
+            Unknown(entity=best.entity, summary=summary, next_step="Have agents cite their sources as [step N].")
+        )
+    return unknowns
+
+
+def build_report(
+    analysis: Analysis, suspects: Sequence[tuple[int, float]], proposal: Proposal | None, trials: Trials
+) -> Report:
+    writer = _Writer(analysis, trials)
+    answer = writer.found.answer
+    symptom = writer.record("answer", answer, f"The run's last answer is at step {answer}", [writer.quote(answer)])
+    proven = _proven(analysis, trials)
+    leads = [proven, proposal and proposal.step, *(step for step, _ in suspects)]
+    leads += [trials.cleared] if trials.cleared >= 0 else []
+    order = [step for step in dict.fromkeys(leads) if isinstance(step, int)]
+    order.sort(key=lambda step: (step != proven, step < trials.cleared, 0 <= trials.cleared < trials.doomed <= step))
+    candidates = [writer.candidate(step, step == order[0], proposal) for step in order[:MAX_CANDIDATES]]
+    best, step = candidates[0], order[0]
+    sign = next(iter(writer.signs.get(step, [])), None)
+    hard = sign if sign and sign.kind in HARD else None
+
+    verdict: Verdict = "unknown"
+    headline = f"No step is shown to be the source. The first to read is {writer.name(step)}."
+    if proven is not None or (hard and hard.reaches and dict(suspects).get(step, 0) >= _CLEAR_LEAD):
+        verdict = "suspected" if proven is None else "confirmed"
+        what = hard.summary if hard else "is where the run went wrong: it succeeds when that step is done again"
+        headline = f"S{writer.name(step)[1:]} {what}."
+    report = Report(verdict=verdict, headline=headline, symptom=[symptom], candidates=candidates)
+    if proven is None:
+        report.unmet_rules = [
+            "No re-run and no contradiction that reaches the answer proves one step to be the source."
+        ]
+        report.unknowns = _unknowns(writer, best)
+    else:
+        best.status, best.summary = "confirmed", headline
+        best.evidence += [e for t in trials.decisive or () if t and (e := writer.trial(t)) not in best.evidence]
+        best.chain = best.chain or [Link(cause=writer.name(step), effect="the failure", evidence=[], part="trigger")]
+        best.chain[0].evidence = list(dict.fromkeys([*best.evidence, *best.chain[0].evidence]))
+        downstream = writer.found.path(step)
+        for other in candidates[1:]:
+            other.status = "symptom" if other.step in downstream else other.status
+    if verdict != "unknown":
+        fix = _FIXES[hard.kind] if hard else f"Compare step {step} with the same step of a re-run"
+        report.actions = [Action(entity=best.entity, operation=fix, verify=f"Run again from step {step}")]
+    if proven is not None:
+        cause = best.model_dump(include={"entity", "mechanism", "chain", "summary", "route"})
+        report.root_causes = [RootCause(**cause, actions=report.actions)]
+    for other in candidates:
+        if other.status == "refuted":
+            reason, shown = f"Re-runs that keep step {other.step} succeed", writer.trial((trials.cleared, "again"))
+            report.ruled_out.append(
+                RuledOut(entity=other.entity, mechanism=other.mechanism, reason=reason, evidence=[shown])
+            )
+    disputed = sorted(
+        (s for s in analysis.signs if s.kind in _DISAGREEMENTS and s.step != step), key=lambda s: not s.reaches
+    )
+    report.conflicts = [
+        Conflict(entity=writer.run.owner(s.step), summary=f"Step {s.step} {s.summary}", evidence=[writer.sign(s)])
+        for s in disputed[:_SIGNS_SHOWN]
+    ]
+    report.evidence = writer.evidence
+    return report

@@ -1,0 +1,1 @@
+"""A small multi-agent LangGraph workload, and failures made by perturbing it."""
