@@ -74,7 +74,7 @@ class RunDomain:
         return {"suspects": suspects, "decisions": [lead]}
 
     def challenge(self, state: RunState, readings: Readings) -> Update:
-        due: list[Trial] = Field([])
+        due: list[Trial] = []
         if state.can_rerun and (analysis := self._analysis(state, readings)):
             suspects = [*([state.proposal.step] if state.proposal else []), *(step for step, _ in state.suspects)]
             correctable = {sign.step for sign in analysis.signs if sign.correction}

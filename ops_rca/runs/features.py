@@ -50,8 +50,8 @@ FLOORS = {
 }
 _CHANGING = frozenset(
     words(
-        "add apply book buy cancel charge close commit create delete deploy drop edit exchange insert merge modify move "
-        "pay place post publish put refund remove restart return save send set submit transfer update upload write"
+        "add apply book buy cancel charge close commit create delete deploy drop edit exchange insert merge modify "
+        "move pay place post publish put refund remove restart return save send set submit transfer update upload write"
     )
 )
 _CONCLUDES = re.compile(r"(?i)\b(?:conclu(?:de|sion)|final answer|the answer is|therefore|in summary)\b")

@@ -96,7 +96,11 @@ def _context(found: Dependencies, source: int) -> str:
 
 def _is_qualified(found: Dependencies, claim: Figure, subject: Subject, source: int) -> bool:
     """Whether a word beside a one-word subject may make it another thing, as in "price difference"."""
-    if len(subject) > 1 or subject[0] not in claim.before:
+    if len(subject) > 1 or claim.label == subject:
+        return False
+    if found.run.steps[source].role != "tool":
+        return True
+    if subject[0] not in claim.before:
         return False
     at = claim.before.index(subject[0])
     beside = set(claim.before[max(at - 1, 0) : at + 2]) - _REPORTING

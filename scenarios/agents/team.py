@@ -124,7 +124,7 @@ class Team:
 
     def _call(self, stage: Stage, messages: list[Message]) -> Message:
         inputs = {need: self._recall(need, messages) for need in stage.needs}
-        arguments = inputs or {"fields": stage.gives}
+        arguments: object = inputs or {"fields": stage.gives}
         function = {"name": "calculate" if stage.needs else "look_up", "arguments": json.dumps(arguments)}
         call = {"id": f"call_{len(messages)}", "type": "function", "function": function}
         return {"role": "assistant", "name": stage.agent, "content": None, "tool_calls": [call]}
