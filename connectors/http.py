@@ -4,12 +4,12 @@ import json
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import requests
 import urllib3
 
+from connectors.background import in_background
 from connectors.endpoint import Endpoint
 
 MAX_RESPONSE_BYTES = 64 * 2**20
@@ -78,8 +78,7 @@ class Http:
 
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Do the work for every item, as many at a time as the backend may be asked."""
-        with ThreadPoolExecutor(self.endpoint.concurrency) as pool:
-            return list(pool.map(work, items))
+        return [future.result() for future in in_background(work, items, self.endpoint.concurrency)]
 
     def close(self) -> None:
         self._session.close()
@@ -127,7 +126,7 @@ class Http:
         endpoint = self.endpoint
         deadline = time.monotonic() + endpoint.timeout
         headers = {"Accept": "application/json", **endpoint.request_headers()}
-        certificate = endpoint.cert_file and (str(endpoint.cert_file), str(endpoint.key_file or endpoint.cert_file))
+        certificate = (str(endpoint.cert_file), str(endpoint.key_file or endpoint.cert_file))
         try:
             with self._session.request(
                 method,
@@ -135,7 +134,7 @@ class Http:
                 headers=headers,
                 auth=(lambda request: request) if "Authorization" in headers else None,  # or .netrc would win
                 verify=endpoint.verify_tls and (str(endpoint.ca_file) if endpoint.ca_file else True),
-                cert=certificate,
+                cert=certificate if endpoint.cert_file else None,
                 timeout=endpoint.timeout,
                 allow_redirects=False,  # a redirect would carry the tenant and custom headers to another host
                 stream=True,

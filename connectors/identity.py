@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -12,9 +12,12 @@ from connectors.query import Frozen
 
 # Kubernetes makes generated suffixes without vowels, which keeps `api-gateway-proxy` whole.
 _HASH = "[bcdfghjklmnpqrstvwxz0-9]"
-POD_SUFFIX = rf"-(?:(?:{_HASH}{{4,10}}|[0-9a-f]{{8,10}})-[a-z0-9]{{2,5}}|{_HASH}{{5}}|[0-9]+)"
+_REPLICA = rf"-(?:{_HASH}{{8,10}}|[0-9a-f]{{8,10}}|[0-9]{_HASH}{{3,6}})-[a-z0-9]{{2,5}}"
+POD_SUFFIX = rf"(?:{_REPLICA}|-{_HASH}{{5}}|-[0-9]+)"
 _POD = re.compile(rf"(.+?){POD_SUFFIX}")
-_DEPLOYMENT_POD = re.compile(rf"(.+?)-(?=[a-z]*[0-9]){_HASH}{{4,10}}-[a-z0-9]{{2,5}}")
+_DEPLOYMENT_POD = re.compile(rf"(.+?){_REPLICA}")
+# An exporter's own namespace says nothing about where the thing that it watches runs.
+_OBSERVERS = re.compile(r"monitoring|observability|prometheus|tempo|otel|opentelemetry|logging")
 _DECORATION = re.compile(r"-(?:svc|service|srv|app|server|deployment|headless|metrics|exporter)$")
 _PRODUCTION = re.compile(r"(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
 _REHEARSAL = re.compile(
@@ -29,6 +32,12 @@ class Scope(NamedTuple):
     environment: str = ""
     namespace: str = ""
 
+    @classmethod
+    def of(cls, values: Mapping[str, str], keys: Iterable[Iterable[str]]) -> "Scope":
+        """`keys` lists, for each part in turn, the labels or fields that may hold it."""
+        cluster, environment, namespace = (next((values[k] for k in part if values.get(k)), "") for part in keys)
+        return cls(cluster, environment, "" if _OBSERVERS.fullmatch(namespace) else namespace)
+
     def __str__(self) -> str:
         return "/".join(part for part in self if part)
 
@@ -39,6 +48,10 @@ class Scope(NamedTuple):
     @property
     def is_production(self) -> bool:
         return not self.is_rehearsal and bool(_PRODUCTION.search(str(self).lower()))
+
+    def overlaps(self, other: "Scope") -> bool:
+        """Whether the two agree, and not merely for lack of a part that both know."""
+        return self.agrees_with(other) and any(mine and theirs for mine, theirs in zip(self, other, strict=True))
 
     def agrees_with(self, other: "Scope") -> bool:
         return all(not mine or not theirs or mine == theirs for mine, theirs in zip(self, other, strict=True))
@@ -89,13 +102,26 @@ class Identity(Frozen):
             return self.canonical(workload_of(name))
         return self.canonical(host_of(name)) if sighting.key == "instance" else name
 
+    def base_names(self, sightings: Iterable[Sighting], keys: Sequence[str]) -> dict[Sighting, str]:
+        """`keys` are the labels or fields, best first. A name under a worse one joins its like under a better one."""
+        by_key = defaultdict(list)
+        for sighting in sightings:
+            by_key[sighting.key].append(sighting)
+        names: dict[Sighting, str] = {}
+        for key in keys:
+            better = Matcher(self, set(names.values()))
+            for seen in by_key[key]:
+                name = self.base_name(seen)
+                names[seen] = better.match(name) or name
+        return names
+
     def entity_names(self, placed: Iterable[tuple[str, Scope]]) -> dict[tuple[str, Scope], str]:
         """Give each name in each scope its entity: the plain name at home, a qualified one elsewhere."""
         scopes_of: dict[str, set[Scope]] = defaultdict(set)
         for name, scope in placed:
             scopes_of[name].add(scope)
         only_rehearsals = all(scope.is_rehearsal for scopes in scopes_of.values() for scope in scopes)
-        entities = {}
+        entities: dict[tuple[str, Scope], str] = {}
         for name, scopes in scopes_of.items():
             plain = self._at_home(scopes, only_rehearsals)
             entities |= {(name, scope): name if scope in plain else f"{scope}/{name}" for scope in scopes}

@@ -49,9 +49,7 @@ def prometheus(backfill: Sequence[Path] = (), config: Mapping[str, Any] | None =
 def opensearch_prefix() -> Path:
     prefix = Path(os.environ.get("OPS_RCA_TEST_OPENSEARCH") or OPENSEARCH_CACHE)
     if not (prefix / "libexec/opensearch/bin/opensearch").exists():
-        raise NotInstalled(
-            f"OpenSearch is not in {prefix} (.ci/install-servers installs it; OPS_RCA_TEST_OPENSEARCH names another place)"
-        )
+        raise NotInstalled(f"OpenSearch is not in {prefix} (run .ci/install-servers, or set OPS_RCA_TEST_OPENSEARCH)")
     return prefix
 
 
@@ -114,7 +112,7 @@ def postgres(**settings: str | int) -> Iterator[Server]:
         run(*user, binaries / "initdb", "-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "-N", folder=folder)
         settings = {"listen_addresses": "127.0.0.1", "port": port, "fsync": "off", "lc_messages": "C", **settings}
         flags = [f"--{name}={value}" for name, value in settings.items()]
-        command = [*user, binaries / "postgres", "-D", data, "-k", folder, *flags]
+        command: list[str | Path] = [*user, binaries / "postgres", "-D", data, "-k", folder, *flags]
         with running(command, log, stop=signal.SIGQUIT) as process:
             wait_until(lambda: b"ready to accept connections" in log.read_bytes(), process, log)
             yield Server(f"postgresql://postgres@127.0.0.1:{port}/postgres", process, log)

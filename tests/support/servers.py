@@ -78,7 +78,7 @@ def prometheus(*sources, label="service", config=None):
 
 @functools.cache
 def opensearch():
-    """The URL of the one OpenSearch of this process. OPS_RCA_TEST_OPENSEARCH_URL names an empty one that runs already."""
+    """The URL of the one OpenSearch of this process. OPS_RCA_TEST_OPENSEARCH_URL names an empty, running one."""
     if url := os.environ.get("OPS_RCA_TEST_OPENSEARCH_URL"):
         return url
     stack = ExitStack()

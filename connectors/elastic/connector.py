@@ -1,0 +1,204 @@
+"""Answer log queries from Elasticsearch or OpenSearch."""
+
+import threading
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from connectors.background import in_background
+from connectors.elastic import freshness, sample
+from connectors.elastic.catalog import Catalog, Estate, Places
+from connectors.elastic.count import MAX_BUCKETS, Tally, add_counts, steps_of
+from connectors.elastic.dsl import all_of, any_of, as_lucene, between, discover_link
+from connectors.elastic.layout import Layout
+from connectors.elastic.options import ElasticOptions
+from connectors.elastic.transport import Json, Transport
+from connectors.files.answers import iso
+from connectors.http import Http, SourceError
+from connectors.identity import Identity
+from connectors.live import MALFORMED, LiveConnector
+from connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
+from connectors.reading import Gap, LogLine, PatternCount, Reading
+from connectors.templates import words_of
+
+if TYPE_CHECKING:
+    from connectors.prometheus.connector import PrometheusConnector
+
+NAMES_WAIT_SECONDS = 6.0
+Item = TypeVar("Item")
+
+
+@dataclass(frozen=True)
+class LogFacts:
+    flavour: str
+    version: str
+    client: str
+    layouts: tuple[Layout, ...]
+    skipped_indices: tuple[str, ...]
+    entities: tuple[str, ...]
+    lag_seconds: float | None  # from the arrival stamps; without them, the age of the newest line at the window's end
+
+
+class ElasticConnector(LiveConnector):
+    kind = "logs"
+
+    def __init__(
+        self, options: ElasticOptions, identity: Identity | None = None, metrics: "PrometheusConnector | None" = None
+    ) -> None:
+        """With `metrics`, an entity that the two sources spell differently gets the name it has there."""
+        self.name = options.name
+        self.options = options
+        self.indices = tuple(part.strip() for part in options.index.split(","))
+        self.identity = identity or Identity()
+        self.http = Http(options)
+        self.transport = Transport(self.http)
+        self.catalog = Catalog(self.transport, options, self.identity, self._names_in_metrics)
+        self._metrics = metrics
+        self._lock, self._measuring = threading.Lock(), threading.Lock()
+        self._heard: dict[tuple[Layout, Window], float | None] = {}
+        self._sampled: dict[str, deque[LogLine]] = defaultdict(lambda: deque(maxlen=1_000))
+
+    def describe(self, window: Window) -> LogFacts:
+        estate, product = self.catalog.estate(window), self.transport.product()
+        lags = []
+        for layout in estate.layouts:
+            if (lag := freshness.ingestion_lag(self.transport, layout, all_of([]), window)) is not None:
+                lags.append(lag)
+            elif last := freshness.newest(self.transport, layout, between(layout.time, window.start, window.end)):
+                lags.append(window.end - last)
+        found = tuple(estate.layouts), tuple(estate.skipped), tuple(estate.members), max(lags, default=None)
+        return LogFacts(product.flavour, product.version, product.client, *found)
+
+    def close(self) -> None:
+        self.transport.close()
+        self.http.close()
+
+    def _names_in_metrics(self, window: Window) -> Places:
+        """Trouble with the metrics must not cost us the logs as well."""
+        if self._metrics:
+            with suppress(SourceError, TimeoutError, *MALFORMED):
+                return in_background(self._metrics.catalog.estate, [window])[0].result(NAMES_WAIT_SECONDS).places
+        return {}
+
+    def _read(self, query: Query) -> Reading | None:
+        match query:
+            case Inventory(of="logs"):
+                return self._inventory(query)
+            case LogSample():
+                lines, gaps, estate = self._per_entity(query, lambda *where: self._sample(query, *where))
+                natives = [self._native(estate, LogPattern(entity=entity), query.window) for entity in query.entities]
+                return self._answer(query, bool(lines), gaps, lines=lines, native="\n".join(filter(None, natives)))
+            case LogCount():
+                return self._counts(query)
+        return None
+
+    def _inventory(self, query: Inventory) -> Reading:
+        estate = self.catalog.estate(query.window)
+        names = list(estate.members)
+        gaps = self._short(estate.warnings) + self._over(len(names), query.limit, "entities")
+        if not names:
+            gaps.append(self._gap("blind", f"{self.options.index!r} in {self.name} has no lines at that time"))
+        native = " OR ".join(as_lucene(layout.lines_in(query.window)) for layout in estate.layouts)
+        return self._answer(query, bool(names), gaps, entities=names[: query.limit], native=native)
+
+    def _per_entity(
+        self, query: LogSample | LogCount, work: Callable[[str, dict[Layout, Json]], tuple[list[Item], list[str]]]
+    ) -> tuple[list[Item], list[Gap], Estate]:
+        entities = list(dict.fromkeys(query.entities))
+        estate = self.catalog.estate(query.window, entities)
+
+        def answer(entity: str) -> tuple[list[Item], list[Gap]]:
+            if not (filters := estate.members.get(entity)):
+                return [], [self._gap("blind", f"{self.name} has no logs of {entity} at that time", entity)]
+            try:
+                items, warnings = work(entity, filters)
+                return items, self._short(warnings, entity) + self._late(entity, filters, query.window)
+            except SourceError as error:
+                return [], [self._gap("failed", str(error), entity)]
+
+        answers = self.http.each(answer, entities)
+        gaps = [*self._short(estate.warnings), *(gap for _, found in answers for gap in found)]
+        return [item for items, _ in answers for item in items], gaps, estate
+
+    def _sample(self, query: LogSample, entity: str, filters: dict[Layout, Json]) -> tuple[list[LogLine], list[str]]:
+        draws = [sample.draw(self.transport, layout, lines, entity, query.window) for layout, lines in filters.items()]
+        chosen = sample.varied([line for lines, _ in draws for line in lines], query.limit)
+        with self._lock:
+            self._sampled[entity].extend(chosen)
+        return chosen, [warning for _, warnings in draws for warning in warnings]
+
+    def _counts(self, query: LogCount) -> Reading:
+        if query.step <= 0 or steps_of(query) > MAX_BUCKETS:
+            return Reading.lacking(query, self.name, "failed", f"a step of {query.step:g} s is too fine")
+        tallies = {pattern: Tally(np.zeros(steps_of(query))) for pattern in query.patterns}
+        loose: set[LogPattern] = set()
+
+        def count(entity: str, filters: dict[Layout, Json]) -> tuple[list[None], list[str]]:
+            warnings = []
+            own = [(pattern, tally) for pattern, tally in tallies.items() if pattern.entity == entity]
+            for loosely in (False, True):
+                for layout, lines in filters.items():
+                    warnings += add_counts(self.transport, layout, lines, query, own, loosely)
+                # The index may have split a line into other terms than its words; a sampled line gives that away.
+                own = [(one, tally) for one, tally in own if not tally.moments and self._was_sampled(one, query.window)]
+                loose.update(pattern for pattern, _ in own)
+            return [], warnings + ["some sampled lines cannot be found by their words"] * bool(own)
+
+        _, gaps, estate = self._per_entity(query, count)
+        counts = []
+        for pattern in query.patterns:
+            tally, native = tallies[pattern], self._native(estate, pattern, query.window, pattern in loose)
+            first, last = min(tally.moments, default=None), max(tally.moments, default=None)
+            dashboards = self.options.dashboards_url
+            link = discover_link(dashboards, native, query.window) if dashboards and native else None
+            counts.append(
+                PatternCount(pattern=pattern, counts=tally.counts, first=first, last=last, native=native, link=link)
+            )
+        return self._answer(query, any(count.first is not None for count in counts), gaps, counts=counts)
+
+    def _was_sampled(self, pattern: LogPattern, window: Window) -> bool:
+        with self._lock:
+            lines = [line for line in self._sampled[pattern.entity] if window.start <= line.timestamp <= window.end]
+        alike = [
+            line
+            for line in lines
+            if pattern.level in (None, line.level) and all(w in line.message for w in pattern.words)
+        ]
+        return bool(alike) and any(words_of(template) == pattern.words for _, template in sample.by_kind(alike))
+
+    def _native(self, estate: Estate, pattern: LogPattern, window: Window, loosely: bool = False) -> str:
+        ways = []
+        for layout, lines in estate.members.get(pattern.entity, {}).items():
+            wording = [layout.matching(pattern, loosely)] if pattern.words or pattern.level is not None else []
+            ways.append(all_of([lines, *wording, between(layout.time, window.start, window.end)]))
+        return as_lucene(any_of(ways))[1:-1] if ways else ""
+
+    def _late(self, entity: str, filters: dict[Layout, Json], window: Window) -> list[Gap]:
+        heard = {layout: until for layout in filters if (until := self._heard_until(layout, window)) is not None}
+        if not heard:
+            return [self._gap("blind", f"{self.name} received no lines at all at that time", entity)]
+        gaps, now = [], time.time()
+        for layout, until in heard.items():
+            reason = f"{self.name} has no line of any entity after {iso(round(until))}: logs are late or were lost"
+            if now - window.end < freshness.RECENT_SECONDS:
+                lag = freshness.ingestion_lag(self.transport, layout, filters[layout], window)
+                if lag and now - lag < min(until, window.end - freshness.GRACE_SECONDS):
+                    until, reason = max(now - lag, window.start), f"logs of {entity} reach {self.name} {lag:.0f} s late"
+            if until < window.end:
+                gaps.append(self._gap("partial", reason, entity, Window(start=until, end=window.end)))
+        return gaps
+
+    def _heard_until(self, layout: Layout, window: Window) -> float | None:
+        """Measured once, so that every count of a window is judged alike."""
+        with self._measuring:
+            if (layout, window) not in self._heard:
+                self._heard[layout, window] = freshness.heard_until(self.transport, layout, window)
+            return self._heard[layout, window]
+
+    def _short(self, warnings: Iterable[str], entity: str | None = None) -> list[Gap]:
+        return [self._gap("partial", f"{self.name}: {text}", entity) for text in dict.fromkeys(warnings)][:3]

@@ -1,0 +1,113 @@
+"""Filters in the query DSL, where every name stays literal, and the same filters as text to paste."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from connectors.elastic.transport import Json
+from connectors.files.answers import iso
+from connectors.query import Window
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    exact: str | None  # the name under which it can be aggregated and matched whole
+    is_text: bool = False
+
+    def exists(self) -> Json:
+        return {"exists": {"field": self.name}}
+
+    def one_of(self, values: Iterable[str], others: Iterable[str] = ()) -> Json:
+        """A text field finds `orders` in `orders-db` too, so there the `others` that hold a value are ruled out."""
+        wanted = sorted(set(values))
+        if self.exact:
+            return {"terms": {self.exact: wanted}}
+        spaced = [_spaced(value) for value in wanted]
+        longer = [o for o in sorted(set(others)) if _spaced(o) not in spaced and any(v in _spaced(o) for v in spaced)]
+        return all_of([any_of(map(self._phrase, wanted))], without=map(self._phrase, longer))
+
+    def is_level(self, level: str) -> Json:
+        spellings = dict.fromkeys((level, level.upper(), level.lower(), level.title()))
+        # Lenient, since some shippers store the level as a number.
+        match = {"operator": "and", "lenient": True}
+        return any_of({"match": {self.exact or self.name: {"query": text, **match}}} for text in spellings)
+
+    def holds(self, word: str, loosely: bool = False) -> Json:
+        """`loosely` also finds the word inside a longer term, at a higher cost."""
+        if self.is_text and not loosely:
+            return {"match_phrase": {self.name: {"query": word, "zero_terms_query": "all"}}}
+        if self.is_text:
+            pieces = re.findall(r"[A-Za-z0-9]+", word)
+            return all_of(self._regexp(f".*{piece}.*") for piece in pieces) if pieces else self.holds(word)
+        edge = "[^a-zA-Z0-9]"
+        before = f"(.*{edge})?" if word[0].isascii() and not loosely else ".*"
+        after = f"({edge}.*)?" if word[-1].isascii() and not loosely else ".*"
+        return self._regexp(before + re.sub(r"([^\w\s])", r"\\\1", word) + after)
+
+    def _phrase(self, text: str) -> Json:
+        return {"match_phrase": {self.name: {"query": text}}}
+
+    def _regexp(self, pattern: str) -> Json:
+        return {"regexp": {self.name: {"value": pattern, "case_insensitive": True, "flags": "NONE"}}}
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(re.findall(r'[^-/@ ]+', text.lower()))} "
+
+
+def all_of(filters: Iterable[Json], without: Iterable[Json] = ()) -> Json:
+    wanted, unwanted = list(filters), list(without)
+    return wanted[0] if len(wanted) == 1 and not unwanted else {"bool": {"filter": wanted, "must_not": unwanted}}
+
+
+def any_of(filters: Iterable[Json]) -> Json:
+    options = list(filters)
+    if not options:
+        return {"match_none": {}}
+    return options[0] if len(options) == 1 else {"bool": {"should": options, "minimum_should_match": 1}}
+
+
+def between(field: str, start: float | None, end: float) -> Json:
+    bounds = {"lte": math.floor(end * 1000 + 0.01)} | ({} if start is None else {"gte": math.ceil(start * 1000 - 0.01)})
+    return {"range": {field: {**bounds, "format": "epoch_millis"}}}
+
+
+def as_lucene(query: Json) -> str:
+    """One of the filters above in Lucene's syntax, as Discover and the `q` parameter take it."""
+    ((kind, body),) = query.items()
+    if kind == "bool":
+        if "should" in body:
+            return f"({' OR '.join(map(as_lucene, body['should']))})"
+        parts = [as_lucene(part) for part in body["filter"]] or ["*:*"]
+        return f"({' AND '.join([*parts, *(f'NOT {as_lucene(part)}' for part in body['must_not'])])})"
+    if kind == "match_none":
+        return "(*:* AND NOT *:*)"
+    if kind == "exists":
+        return f"_exists_:{_escaped(body['field'])}"
+    ((field, value),) = body.items()
+    if kind == "range":
+        text = f'["{iso(value["gte"] / 1000)}" TO "{iso(value["lte"] / 1000)}"]'
+    elif kind == "regexp":
+        text = f"/{value['value']}/"
+    elif kind == "terms":
+        text = _quoted(value[0]) if len(value) == 1 else f"({' OR '.join(map(_quoted, value))})"
+    else:
+        text = _quoted(value["query"])
+    return f"{_escaped(field)}:{text}"
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
+
+
+def _escaped(field: str) -> str:
+    return re.sub(r"([^\w.@])", r"\\\1", field)
+
+
+def discover_link(url: str, lucene: str, window: Window) -> str:
+    text = quote(lucene.replace("!", "!!").replace("'", "!'"), safe="")
+    times = f"(time:(from:'{iso(window.start)}',to:'{iso(window.end)}'))"
+    return f"{url.rstrip('/')}/app/discover#/?_g={times}&_a=(query:(language:lucene,query:'{text}'))"

@@ -1,0 +1,132 @@
+"""Answer metric queries from a Prometheus-compatible server."""
+
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from connectors.http import Http, SourceError
+from connectors.identity import Identity
+from connectors.live import LiveConnector
+from connectors.prometheus import movers
+from connectors.prometheus.api import Api
+from connectors.prometheus.catalog import Catalog, Estate
+from connectors.prometheus.metric_types import MetricTypes
+from connectors.prometheus.options import PrometheusOptions
+from connectors.prometheus.promql import by, matcher, selector
+from connectors.prometheus.series import EntityReader
+from connectors.query import Inventory, Movers, Query, Series, Window
+from connectors.reading import Gap, Reading, TimeSeries
+
+POINTS_PER_QUERY = 2_000_000
+POINTS_PER_ENTITY = (60_000, 400_000)
+
+
+@dataclass(frozen=True)
+class MetricsFacts:
+    flavour: str
+    version: str
+    entity_labels: tuple[str, ...]
+    scope_labels: tuple[str, ...]
+    entities: tuple[str, ...]
+
+
+class PrometheusConnector(LiveConnector):
+    kind = "metrics"
+
+    def __init__(self, options: PrometheusOptions, identity: Identity | None = None) -> None:
+        self.name = options.name
+        self.options = options
+        self.identity = identity or Identity()
+        self.http = Http(options)
+        self.catalog = Catalog(self.http, self.identity, options.match)
+        self._types = MetricTypes(self.http)
+        self._lock = threading.Lock()
+        self._series_left = options.max_series
+
+    def describe(self, window: Window) -> MetricsFacts:
+        estate = self.catalog.estate(window)
+        build = {}
+        with suppress(SourceError, KeyError, TypeError):
+            build = self.http.json("GET", "/api/v1/status/buildinfo")["data"]
+        used = {found.label for found in estate.owners}
+        return MetricsFacts(
+            flavour=build.get("application") or ("Prometheus" if build.get("goVersion") else "Prometheus-compatible"),
+            version=build.get("version", ""),
+            entity_labels=tuple(label for label in estate.labels if label in used),
+            scope_labels=estate.scope_labels,
+            entities=tuple(estate.members),
+        )
+
+    def close(self) -> None:
+        self.http.close()
+
+    def _read(self, query: Query) -> Reading | None:
+        match query:
+            case Inventory(of="metrics"):
+                return self._inventory(query)
+            case Movers():
+                return self._movers(query)
+            case Series():
+                return self._series(query)
+        return None
+
+    def _inventory(self, query: Inventory) -> Reading:
+        estate = self.catalog.estate(query.window)
+        names = list(estate.members)
+        gaps = self._warned(estate.warnings) + self._over(len(names), query.limit, "entities")
+        if not names:
+            gaps.append(self._gap("blind", f"no series in {self.name} has an entity label at that time"))
+        everything = selector([matcher("__name__", "!=", ""), *estate.base])
+        native = f"count {by(estate.identifying)} ({everything})"
+        return self._answer(query, bool(names), gaps, entities=names[: query.limit], native=native)
+
+    def _movers(self, query: Movers) -> Reading:
+        estate, api = self.catalog.estate(query.window), Api(self.http)
+        metrics = movers.telling_metrics(api.values("__name__", query.window))
+        names = movers.rank(api, estate, self._types, query, metrics[: movers.MAX_METRICS])
+        gaps = self._warned((*estate.warnings, *api.warnings))
+        if not names:
+            gaps.append(self._gap("blind", f"{self.name} has no samples at that time"))
+        return self._answer(query, bool(names), gaps, entities=names)
+
+    def _series(self, query: Series) -> Reading:
+        entities = list(dict.fromkeys(query.entities))
+        estate = self.catalog.estate(query.window, entities)
+        least, most = POINTS_PER_ENTITY
+        points = min(max(POINTS_PER_QUERY // max(len(entities), 1), least), most)
+        answers = self.http.each(lambda entity: self._series_of(entity, estate, query, points), entities)
+        series = [item for found, _ in answers for item in found]
+        gaps = [*self._warned(estate.warnings), *(gap for _, found in answers for gap in found)]
+        selectors = [selector(member.matchers) for entity in entities for member in estate.members.get(entity, ())]
+        return self._answer(query, bool(series), gaps, series=series, native="\n".join(selectors))
+
+    def _series_of(self, entity: str, estate: Estate, query: Series, points: int) -> tuple[list[TimeSeries], list[Gap]]:
+        api, link_base = Api(self.http), self.options.url if self.options.links else None
+        reader = EntityReader(api, estate, self._types, query, entity, points, link_base)
+        try:
+            parts = reader.narrowed(reader.census(), query.limit)
+            width = sum(part.width for part in parts)
+            allowed = self._take(min(width, query.limit))
+            # A native histogram is counted once and becomes two series.
+            series = reader.read(parts, query.limit if allowed == width else allowed)
+            is_blind = not series and not (query.metrics and reader.is_alive())
+        except SourceError as error:
+            return [], [self._gap("failed", str(error), entity)]
+        gaps = self._warned(api.warnings, entity)
+        if allowed < min(width, query.limit):
+            gaps.append(self._gap("truncated", f"the budget of {self.options.max_series:,} series is spent", entity))
+        elif allowed < width:
+            gaps += self._over(width, len(series), f"series of {entity}", entity)
+        elif is_blind:
+            gaps.append(self._gap("blind", f"{self.name} has no metrics of {entity} at that time", entity))
+        return series, gaps
+
+    def _take(self, wanted: int) -> int:
+        with self._lock:
+            taken = min(wanted, self._series_left)
+            self._series_left -= taken
+            return taken
+
+    def _warned(self, warnings: Iterable[str], entity: str | None = None) -> list[Gap]:
+        return [self._gap("partial", f"{self.name} warned: {text}", entity) for text in dict.fromkeys(warnings)][:3]

@@ -1,0 +1,60 @@
+"""Learn the entity label from a name that a person gave."""
+
+from connectors.live import NothingThere
+from connectors.prometheus.api import Api
+from connectors.prometheus.catalog import HOST_LABELS, WORKLOAD_LABELS
+from connectors.prometheus.connector import PrometheusConnector
+from connectors.prometheus.promql import by, matcher, selector, whole
+from connectors.query import Window
+
+MAX_LABELS = 200
+# Their values name the other end of a call, or a part of an entity.
+_NEVER = {"__name__", "le", "quantile", "client", "server", "peer", "target", "upstream", "queue", "topic", "namespace"}
+
+
+def labels_for(source: PrometheusConnector, name: str, window: Window) -> tuple[str, ...]:
+    """The entity labels in a better order than the usual one, or nothing if that one serves.
+
+    The usual order fails where the name is under an unusual label, or where a label that usually names the entity
+    means something else here, as `job` does when one job scrapes everything.
+    """
+    if source.identity.labels:
+        return ()
+    api = Api(source.http)
+    try:
+        estate = source.catalog.estate(window)
+    except NothingThere:
+        return _first(_holding(api, name, sorted(set(api.labels(window)) - _NEVER), window), ())
+    own = [label for label in estate.labels if any(f.label == label and f.value == name for f in estate.owners)]
+    if not own and source.identity.match(name.rpartition("/")[2], {base for base, _ in estate.places}):
+        return ()
+    candidates = own or [*estate.labels, *sorted(estate.all_labels - _NEVER - set(estate.identifying))]
+    label = candidates[0] if own else _holding(api, name, candidates, window)
+    if not label or label == estate.labels[0]:
+        return ()
+    chosen = selector([matcher(label, "=", name), *estate.base])
+    rows = api.instant(f"count {by(estate.identifying)} (last_over_time({chosen}{whole(window)}))", window.end)
+    takers = {
+        found.label
+        for row in rows
+        if (found := estate.locate(row["metric"]))
+        and not source.identity.match(name, [estate.owners.get(found, "").rpartition("/")[2]])
+    }
+    # Workloads that run on a host of that name are not mislabelled.
+    if label in HOST_LABELS and own and takers & set(WORKLOAD_LABELS) - {"job"}:
+        return ()
+    return _first(label, estate.labels) if takers or not own else ()
+
+
+def _first(label: str | None, others: tuple[str, ...]) -> tuple[str, ...]:
+    return (label, *(other for other in others if other != label)) if label else ()
+
+
+def _holding(api: Api, name: str, labels: list[str], window: Window) -> str | None:
+    """The first of the labels that has this value."""
+    tests = [selector([matcher(label, "=", name)]) for label in labels[:MAX_LABELS]]
+    beside = set(api.labels(window, tests)) if tests else set()
+    for label, test in zip(labels, tests, strict=False):
+        if label in beside and name in api.values(label, window, [test]):
+            return label
+    return None

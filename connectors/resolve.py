@@ -1,0 +1,88 @@
+"""Turn the name that a person typed into the entity that the live sources know."""
+
+import difflib
+from collections.abc import Iterable
+from concurrent.futures import wait
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from connectors.background import in_background
+from connectors.base import Connector
+from connectors.elastic.connector import ElasticConnector
+from connectors.errors import InputError
+from connectors.http import SourceError
+from connectors.identity import Identity, Scope
+from connectors.live import MALFORMED
+from connectors.prometheus.connector import PrometheusConnector
+from connectors.prometheus.labels import labels_for
+from connectors.query import Window
+
+WAIT_SECONDS = 8.0
+Places = dict[tuple[str, Scope], str]
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """The name may reveal the entity label or the namespace. Then `identity` differs: open the sources with it."""
+
+    entity: str
+    note: str | None
+    identity: Identity
+
+
+def resolve(name: str, window: Window, connectors: Iterable[Connector], identity: Identity) -> Resolution:
+    """An unknown name, or a source in trouble, gives the name back; only an ambiguous name is an error."""
+    live = [source for source in connectors if isinstance(source, PrometheusConnector | ElasticConnector)]
+
+    def look(source: PrometheusConnector | ElasticConnector) -> tuple[Places, tuple[str, ...]]:
+        if isinstance(source, PrometheusConnector) and (labels := labels_for(source, name, window)):
+            with closing(PrometheusConnector(source.options, identity.model_copy(update={"labels": labels}))) as other:
+                return other.catalog.estate(window).places, labels
+        return source.catalog.estate(window).places, ()
+
+    places: Places = {}
+    notes = []
+    futures = in_background(look, live, len(live))
+    done = wait(futures, WAIT_SECONDS).done
+    for future in (future for future in futures if future in done):
+        with suppress(SourceError, *MALFORMED):
+            found, labels = future.result()
+            if labels:
+                identity = identity.model_copy(update={"labels": labels})
+                notes.append(f"Entities are named by the label {labels[0]}, where {name} was found.")
+            # The metrics' spelling is the entity's name.
+            if not identity.match(name, {base for base, _ in places}):
+                places |= found
+    entity, note, identity = _choose(name, places, identity)
+    return Resolution(entity, " ".join(filter(None, (*notes, note))) or None, identity)
+
+
+def _choose(name: str, places: Places, identity: Identity) -> tuple[str, str | None, Identity]:
+    bases = {base for base, _ in places}
+    where, base = "", identity.match(name, bases)
+    if not base and "/" in name:
+        where, _, last = name.rpartition("/")
+        base = identity.match(last, bases)
+    scopes = sorted(
+        scope for other, scope in places if other == base and set(filter(None, where.split("/"))) <= set(scope)
+    )
+    if not base or not scopes:
+        close = difflib.get_close_matches(name, set(places.values()), 3)
+        hint = f" Did you mean {' or '.join(close)}?" if close else ""
+        return identity.canonical(name), f"No metrics or logs are named {name}.{hint}" if places else None, identity
+    plain = [scope for scope in scopes if places[base, scope] == base]
+    chosen = plain if plain and not where else scopes
+    if not all(one.agrees_with(other) for one in chosen for other in chosen) or (
+        any(identity.home) and not plain and not where
+    ):
+        options = ", ".join(dict.fromkeys(f"{scope}/{base}" for scope in scopes))
+        raise InputError(f"Say which {base} you mean: {options}.")
+    home = max(chosen, key=lambda scope: sum(map(bool, scope)))
+    elsewhere = sorted({str(scope) for other, scope in places if other == base and not scope.agrees_with(home)})
+    if not plain or where:
+        # Its neighbours must go by their plain names too, as a topology file spells them.
+        identity = identity.model_copy(update={part: value for part, value in home._asdict().items() if value})
+    note = f"{name} is {base} in the telemetry." if base != name and not where else None
+    if elsewhere:
+        note = f"{name} is taken to be {base} in {home}; its namesake in {', '.join(elsewhere)} is another entity."
+    return base, note, identity

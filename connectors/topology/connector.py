@@ -1,0 +1,100 @@
+"""Answer topology queries from what the metrics and the logs reveal."""
+
+import threading
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from connectors.elastic.connector import ElasticConnector
+from connectors.http import SourceError
+from connectors.identity import Identity, Scope
+from connectors.live import LiveConnector, covers
+from connectors.prometheus.api import Api
+from connectors.prometheus.connector import PrometheusConnector
+from connectors.query import Neighbours, Query, Window
+from connectors.reading import Edge, Reading
+from connectors.topology.from_logs import mentions
+from connectors.topology.from_metrics import MetricEdges
+from connectors.topology.names import Names
+
+Item = TypeVar("Item")
+LOOK_BACK_SECONDS = 3 * 3600
+CAVEAT = "there is no topology file, and edges derived from telemetry can miss a shared database or queue"
+
+
+class DerivedTopology(LiveConnector):
+    """Its readings are never complete: that no edge was found does not show that there is none."""
+
+    name = "derived topology"
+    kind = "topology"
+
+    def __init__(self, metrics: PrometheusConnector | None = None, logs: ElasticConnector | None = None) -> None:
+        self._metrics = metrics
+        self._logs = logs
+        self._lock = threading.Lock()
+        self._derived: tuple[Window, list[Edge], list[str]] | None = None
+
+    def close(self) -> None:
+        """The two sources belong to the caller."""
+
+    def _read(self, query: Query) -> Reading | None:
+        if not isinstance(query, Neighbours):
+            return None
+        window = Window(start=max(query.window.start, query.window.end - LOOK_BACK_SECONDS), end=query.window.end)
+        with self._lock:
+            if not self._derived or not covers(self._derived[0], window):
+                self._derived = (window, *self._derive(window))
+            _, everything, troubles = self._derived
+        asked = set(query.entities)
+        edges = [edge for edge in everything if not asked or {edge.source, edge.target} & asked]
+        gaps = [self._gap("partial" if everything else "blind", CAVEAT)]
+        gaps += [self._gap("partial", trouble) for trouble in troubles[:3]] + self._over(
+            len(edges), query.limit, "edges"
+        )
+        return self._answer(query, bool(edges), gaps, edges=edges[: query.limit])
+
+    def _derive(self, window: Window) -> tuple[list[Edge], list[str]]:
+        troubles: list[str] = []
+
+        def attempt(find: Callable[[], Iterable[Item]]) -> list[Item]:
+            try:
+                return list(find())
+            except SourceError as error:
+                troubles.append(str(error))
+                return []
+
+        metrics, logs = self._metrics, self._logs
+        in_metrics = attempt(lambda: [metrics.catalog.estate(window)] if metrics else [])
+        in_logs = attempt(lambda: [logs.catalog.estate(window)] if logs else [])
+        places: dict[tuple[str, Scope], str] = {}
+        for found in (*(estate.places for estate in in_logs), *(estate.places for estate in in_metrics)):
+            places |= found
+        source = metrics or logs
+        names = Names(source.identity if source else Identity(), places)
+        edges: list[Edge] = []
+        servers: set[str] = set()
+        if metrics and in_metrics:
+            api = Api(metrics.http)
+            for finder in attempt(lambda: [MetricEdges(api, in_metrics[0], names, window)]):
+                ways = (finder.service_graph, finder.istio, finder.lldp, finder.placements)
+                guesses = (finder.peers, finder.queues, finder.databases)
+                edges += [edge for found in metrics.http.each(attempt, (*ways, *guesses)) for edge in found]
+                servers = finder.servers
+            troubles += api.warnings
+        if logs and in_logs:
+            edges += attempt(lambda: mentions(logs.transport, in_logs[0], names, servers, window, troubles))
+        return _merged(edges), list(dict.fromkeys(troubles))
+
+
+def _merged(edges: list[Edge]) -> list[Edge]:
+    """Each edge once. What is stated outranks a guess, and a guess from labels one from logs, in either direction."""
+    kept: list[Edge] = []
+    pairs, links = set(), set()
+    for edge in sorted(dict.fromkeys(edges), key=lambda edge: edge.inferred):
+        pair = frozenset((edge.source, edge.target))
+        link = frozenset(((edge.source, edge.source_port), (edge.target, edge.target_port)))
+        is_repeat = (edge.inferred and pair in pairs) or (edge.source_port and link in links)
+        if len(pair) == 2 and not is_repeat:
+            kept.append(edge)
+            pairs.add(pair)
+            links.add(link)
+    return sorted(kept, key=lambda edge: (edge.inferred, edge.source, edge.target, edge.source_port or ""))

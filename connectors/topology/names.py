@@ -1,0 +1,40 @@
+"""Find the entity that another entity's label or log line refers to."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from connectors.identity import Identity, Matcher, Scope
+
+
+class Names:
+    def __init__(self, identity: Identity, places: Mapping[tuple[str, Scope], str]) -> None:
+        self._identity = identity
+        self._places = places
+        self._scopes: dict[str, list[Scope]] = defaultdict(list)
+        for name, scope in sorted(places):
+            self._scopes[name].append(scope)
+        self._matcher = Matcher(identity, self._scopes)
+        self._entity_scopes = {entity: scope for (_, scope), entity in places.items()}
+
+    @property
+    def plain(self) -> list[str]:
+        return list(self._scopes)
+
+    def scope_of(self, entity: str) -> Scope:
+        return self._entity_scopes.get(entity, Scope())
+
+    def find(self, name: str, near: Scope) -> str | None:
+        """The namesake in the same scope if there is one, and never a staging copy for a production caller."""
+        if not (base := self._matcher.match(name)):
+            return None
+        scopes = self._scopes[base]
+        same = [scope for scope in scopes if scope.overlaps(near)]
+        alike = [scope for scope in scopes if not any(scope) or scope.is_rehearsal == near.is_rehearsal]
+        entities = {self._places[base, scope] for scope in same or alike}
+        return base if base in entities else entities.pop() if len(entities) == 1 else None
+
+    def unobserved(self, name: str, near: Scope) -> str:
+        """A name for an entity that has no telemetry of its own."""
+        name = self._identity.canonical(name)
+        is_away = near.is_rehearsal and any("/" in entity for entity, s in self._entity_scopes.items() if s == near)
+        return f"{near}/{name}" if is_away else name

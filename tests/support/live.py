@@ -1,0 +1,48 @@
+"""Small builders for tests of the live connectors."""
+
+from contextlib import contextmanager
+
+import polars as pl
+
+from connectors.elastic.connector import ElasticConnector
+from connectors.elastic.options import ElasticOptions
+from connectors.prometheus.connector import PrometheusConnector
+from connectors.prometheus.options import PrometheusOptions
+from scenarios.labs.processes import scratch
+from tests.support import servers
+
+PATIENT = 60  # seconds; a busy test machine is not an outage
+
+
+def metrics_at(url, identity=None, **options):
+    return PrometheusConnector(PrometheusOptions(url=url, **{"timeout": PATIENT, **options}), identity)
+
+
+def logs_at(url, identity=None, metrics=None, **options):
+    return ElasticConnector(ElasticOptions(url=url, **{"timeout": PATIENT, **options}), identity, metrics)
+
+
+def frame_of(series):
+    """Connector series as a frame like metrics.csv."""
+    return pl.concat(
+        [
+            pl.DataFrame(
+                {"timestamp": one.times, "entity": one.entity, "metric": one.metric, "value": one.values, **one.labels}
+            )
+            for one in series
+        ],
+        how="diagonal",
+    )
+
+
+@contextmanager
+def prometheus_with(series, times, config=None):
+    """`series` maps a selector such as `up{job="a"}` to a value, or to a function of time that may give None."""
+    with scratch() as folder:
+        with (folder / "samples.om").open("w") as file:
+            for selector, value in series.items():
+                points = ((time, value(time) if callable(value) else value) for time in times)
+                file.writelines(f"{selector} {sample} {time}\n" for time, sample in points if sample is not None)
+            file.write("# EOF\n")
+        with servers.prometheus(folder / "samples.om", config=config) as server:
+            yield server.url
