@@ -83,16 +83,22 @@ def prepare(text: str | None = None, **keywords: Any) -> tuple[Incident, list[Co
     return case.incident, case.connectors, case.settings
 
 
-def run_case(case: Case, progress: Progress | None = None, *, journal: bool = True) -> Report:
+def run_case(case: Case, progress: Progress | None = None, **options: Any) -> Report:
+    """`options` are further keywords of `investigate`."""
     settings = case.settings
     if not all(map(is_local, case.connectors)):
         # Waiting for a stalled server while the case was opened counts against the time budget too.
         left = max(settings.budget.seconds - int(case.seconds), settings.budget.seconds / 2)
         settings = settings.model_copy(update={"budget": settings.budget.model_copy(update={"seconds": left})})
-    report = running.investigate(
-        case.incident, case.connectors, settings, progress=progress, journal=journal, locations=case.locations
+    return running.investigate(
+        case.incident,
+        case.connectors,
+        settings,
+        progress=progress,
+        locations=case.locations,
+        notes=case.notes,
+        **options,
     )
-    return report.model_copy(update={"notes": [*case.notes, *report.notes]})
 
 
 def open_case(
@@ -115,6 +121,8 @@ def open_case(
         if others := [name for name in (*SERVER_FLAGS, *FILE_FLAGS) if flags.get(name)]:
             raise InputError(f"a bundle holds all of its sources: leave out either --bundle or --{others[0]}")
         recorded = files.open_bundle(bundle, read_options(settings))
+    else:
+        settings = settings.with_secrets()  # so that redaction knows them, should a log line quote one
     connectors = list(recorded.connectors) if recorded else open_sources(settings)
     try:
         if not any(connector.kind in ("metrics", "logs") for connector in connectors):

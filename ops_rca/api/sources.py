@@ -20,6 +20,7 @@ LOOKUP_SECONDS = 8.0
 
 def open_sources(settings: Settings) -> list[Connector]:
     """Files are read now; no server is asked yet. Open them anew for each diagnosis, and `close_sources` after it."""
+    settings = settings.with_secrets()
     connectors = [*_files(settings), *_servers(settings)]
     if settings.plugins:
         from connectors.plugins import open_plugin
@@ -69,13 +70,11 @@ def _servers(settings: Settings) -> list[Connector]:
     if settings.prometheus:
         from connectors.prometheus import connector as prometheus
 
-        metrics = prometheus.PrometheusConnector(settings.prometheus.with_secrets("prometheus"), settings.identity)
+        metrics = prometheus.PrometheusConnector(settings.prometheus, settings.identity)
     if settings.elasticsearch:
         from connectors.elastic import connector as elastic
 
-        logs = elastic.ElasticConnector(
-            settings.elasticsearch.with_secrets("elasticsearch"), settings.identity, metrics
-        )
+        logs = elastic.ElasticConnector(settings.elasticsearch, settings.identity, metrics)
     connectors: list[Connector] = [server for server in (metrics, logs) if server]
     if connectors and not settings.topology:
         from connectors.topology.connector import DerivedTopology
@@ -97,9 +96,9 @@ def _change_sources(settings: Settings, telemetry: Sequence[Connector]) -> list[
     names = Names(settings.identity, lambda window: known_entities(telemetry, window))
     connectors: list[Connector] = [GitChanges(options, names) for options in repositories]
     if settings.github:
-        connectors.append(GitHubDeployments(settings.github.with_secrets("github"), names))
+        connectors.append(GitHubDeployments(settings.github, names))
     if settings.kubernetes:
-        connectors.append(KubernetesChanges(settings.kubernetes.with_secrets("kubernetes"), names))
+        connectors.append(KubernetesChanges(settings.kubernetes, names))
     if settings.grafana:
-        connectors.append(GrafanaAnnotations(settings.grafana.with_secrets("grafana"), names))
+        connectors.append(GrafanaAnnotations(settings.grafana, names))
     return connectors

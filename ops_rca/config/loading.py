@@ -89,7 +89,7 @@ def _stack(layers: Sequence[Layer], file: Path | None) -> Settings:
         if (rival := _SAME_KIND.get(key)) and rival not in flags.values:
             values.pop(rival, None)
         if key in _NEEDED and _is_another_server(values.get(key), flag):
-            del values[key]  # its login is not to be sent anywhere else
+            values.pop(key, None)  # its login is not to be sent anywhere else
     values = _merged(values, flags.values)
     for table, key in _NEEDED.items():
         # A token that is exported for the whole shell does not call for its source.

@@ -45,7 +45,7 @@ class Login(Endpoint):
     password_env: str | None = None
     token_env: str | None = None
     api_key_env: str | None = None
-    headers_env: dict[str, str] = {}
+    headers_env: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check_variables(self) -> Self:
@@ -155,6 +155,10 @@ class Settings(BaseSettings, LoopSettings):
     @property
     def day_first(self) -> bool | None:
         return None if self.date_order is None else self.date_order == "dmy"
+
+    def with_secrets(self) -> Self:
+        """Look up the variables that the sources name."""
+        return self.model_copy(update={name: part.with_secrets(name) for name, part in self if isinstance(part, Login)})
 
     @field_validator("timezone")
     @classmethod

@@ -108,6 +108,7 @@ def parse_time(
     words = re.sub(
         r"^(\d{4})(\d\d)(\d\d)t(\d\d)(\d\d)(\d\d)?", lambda m: "{}-{}-{}t{}:{}:{}".format(*m.groups("00")), words
     )
+    words = re.sub(r"(.+) (today|yesterday)$", r"\2 \1", words)
     words = re.sub(r"^北京时间 ?(.+)", r"\1 北京时间", words)
     if (match := _ZONE.fullmatch(words)) and _CLOCK.search(match[1]):
         words, zone = match[1], _named_zone(match[2], zone)
@@ -155,8 +156,6 @@ def _named_zone(name: str, zone: tzinfo) -> tzinfo:
 def _wall_time(
     words: str, now: datetime, zone: tzinfo, day_first: bool | None, before: datetime, after: datetime | None
 ) -> datetime:
-    if moved := re.fullmatch(r"(.+) (today|yesterday)", words):
-        words = f"{moved[2]} {moved[1]}"
     match = _CLOCK.search(words)
     clock = _clock(match) if match else time()
     day_words = words[: match.start()].strip() if match else words
