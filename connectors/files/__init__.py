@@ -6,19 +6,23 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from connectors.files.bundle import Bundle, open_bundle
     from connectors.files.changes import open_changes
+    from connectors.files.exports import open_exports
     from connectors.files.logs import open_logs
     from connectors.files.metrics import open_metrics
     from connectors.files.options import ReadOptions
     from connectors.files.topology import open_topology
+    from connectors.files.writer import write_bundle
 
 __all__ = [
     "Bundle",
     "ReadOptions",
     "open_bundle",
     "open_changes",
+    "open_exports",
     "open_logs",
     "open_metrics",
     "open_topology",
+    "write_bundle",
 ]
 
 _HOMES = {
@@ -26,6 +30,8 @@ _HOMES = {
     "ReadOptions": "options",
     "open_bundle": "bundle",
     "open_changes": "changes",
+    "open_exports": "exports",
+    "write_bundle": "writer",
     "open_logs": "logs",
     "open_metrics": "metrics",
     "open_topology": "topology",

@@ -50,16 +50,18 @@ def grep(files: Iterable[str], words: Iterable[str]) -> str:
 class FileConnector:
     kind: SourceKind
     span: Window | None = None
+    local = True
 
     def __init__(self, origin: Origin) -> None:
         self.origin = origin
         self.name = origin.name
+        self.losses = [Gap(status="partial", reason=loss, source=self.name) for loss in origin.losses]
 
     def read(self, query: Query) -> Reading:
         return Reading.lacking(query, self.name, "failed", f"a {self.kind} file cannot answer a {query.kind} query")
 
     def _answer(self, query: Query, has_data: bool, gaps: Iterable[Gap] = (), **data: Any) -> Reading:
-        found = [*gaps, *(Gap(status="partial", reason=loss, source=self.name) for loss in self.origin.losses)]
+        found = [*gaps, *self.losses]
         status = status_of(found, has_data, getattr(query, "entities", ()))
         return Reading(query=query, source=self.name, status=status, gaps=tuple(found), span=self.span, **data)
 
@@ -89,6 +91,7 @@ class Missing:
 
     name: str
     kind: SourceKind
+    local = True
 
     def read(self, query: Query) -> Reading:
         return Reading.lacking(query, self.name, "blind", f"the bundle has no {self.name}")

@@ -1,8 +1,9 @@
 """Answer change queries from files."""
 
 from connectors.files.answers import FileConnector, Origin, grep
+from connectors.files.formats.change_rows import load_changes
+from connectors.files.formats.intake import Paths
 from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.files.quick import Paths, load_changes
 from connectors.query import Changes, Query
 from connectors.reading import Change, Reading
 

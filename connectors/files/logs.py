@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from connectors.files.answers import FileConnector, Origin, grep
+from connectors.files.formats.intake import Paths
+from connectors.files.formats.log_rows import load_logs
 from connectors.files.log_index import EntityLog
 from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.files.quick import Paths, load_logs
 from connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
 from connectors.reading import LogLine, PatternCount, Reading
 
@@ -23,7 +24,7 @@ class LogFiles(FileConnector):
     kind = "logs"
 
     def __init__(self, origin: Origin, lines: pl.DataFrame) -> None:
-        """`lines` has the columns time, entity, level and message, in any order."""
+        """`lines` has the columns time, entity, level, message and file, in any order."""
         super().__init__(origin)
         self._lines = lines
         self._logs: dict[str, EntityLog] = {}
@@ -35,10 +36,7 @@ class LogFiles(FileConnector):
 
     def log_of(self, entity: str) -> EntityLog | None:
         if entity in self._rows and entity not in self._logs:
-            lines = self._lines.select("time", "level", "message")[self._rows[entity]]
-            if not (np.diff(lines["time"].to_numpy()) > 0).all():
-                lines = lines.unique().sort("time", "message", "level")
-            self._logs.setdefault(entity, EntityLog(lines))
+            self._logs.setdefault(entity, EntityLog(_in_order(self._lines[self._rows[entity]])))
         return self._logs.get(entity)
 
     def read(self, query: Query) -> Reading:
@@ -78,3 +76,12 @@ class LogFiles(FileConnector):
             last=times[-1] if len(times) else None,
             native=grep(self.origin.files, filter(None, (pattern.entity, pattern.level, *pattern.words))),
         )
+
+
+def _in_order(lines: pl.DataFrame) -> pl.DataFrame:
+    """Sorted and without duplicates. With times in whole seconds, equal lines of one file are real repeats, and stay."""
+    columns, times = ["time", "level", "message"], lines["time"].to_numpy()
+    if (np.diff(times) > 0).all():
+        return lines.select(columns)
+    repeat = pl.lit(0) if (times % 1).any() else pl.int_range(pl.len()).over("file", *columns)
+    return lines.select(*columns, repeat=repeat).unique().sort("time", "message", "level").select(columns)

@@ -3,9 +3,10 @@
 import numpy as np
 
 from connectors.files.answers import FileConnector, Origin, grep
+from connectors.files.formats.intake import Paths
+from connectors.files.formats.metric_rows import load_metrics
 from connectors.files.movers import movers
 from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.files.quick import Paths, load_metrics
 from connectors.files.samples import Floats, Samples
 from connectors.query import Inventory, Movers, Query, Series, Window
 from connectors.reading import Reading, TimeSeries

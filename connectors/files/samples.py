@@ -1,5 +1,7 @@
 """Every series of a file in two flat arrays."""
 
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +20,17 @@ class SeriesKey(NamedTuple):
     metric: str
     labels: tuple[tuple[str, str], ...] = ()
 
+    @classmethod
+    def of(cls, entity: str, metric: str, labels: Mapping[str, str]) -> "SeriesKey":
+        """An empty label is no label."""
+        return cls(
+            entity, metric, tuple(sorted((name, text) for name, value in labels.items() if (text := value.strip())))
+        )
+
+
+def microseconds(seconds: Floats) -> Indices:
+    return np.rint(seconds * 1e6).astype(np.int64)
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -34,6 +47,12 @@ class Samples:
         for index, key in enumerate(self.keys):
             groups.setdefault(key.entity, []).append(index)
         return groups
+
+    def of(self, key: SeriesKey) -> tuple[Floats, Floats]:
+        """Times and values; none for an unknown series."""
+        index = bisect_left(self.keys, key)
+        part = slice(*self.offsets[index : index + 2]) if self.keys[index : index + 1] == [key] else slice(0)
+        return self.times[part], self.values[part]
 
     def bisect(self, series: Indices, moment: float, *, after: bool = False) -> Indices:
         """In each series, the place of the first sample at the moment or later (`after`: strictly later)."""
@@ -63,13 +82,18 @@ class SampleCollector:
         order = np.argsort(series, kind="stable")
         self._chunks.append((series[order], times[order], values[order]))
 
-    def finish(self) -> tuple[Samples, list[SeriesKey]]:
+    def finish(self, renaming: Callable[[Iterable[str]], dict[str, str]]) -> tuple[Samples, list[SeriesKey]]:
         """The samples without repeats, and the series of each sample that was dropped for contradicting another."""
         counts = np.zeros(len(self._numbers), dtype=np.int64)
         for series, _, _ in self._chunks:
             counts += np.bincount(series, minlength=len(counts))
-        keys = sorted(key for key, number in self._numbers.items() if counts[number])
-        numbers = np.array([self._numbers[key] for key in keys], dtype=np.int64)
+        names = renaming({key.entity for key in self._numbers})
+        listed = sorted(
+            (SeriesKey(names.get(key.entity, key.entity), key.metric, key.labels), number)
+            for key, number in self._numbers.items()
+            if counts[number]
+        )
+        keys, numbers = [key for key, _ in listed], np.array([number for _, number in listed], dtype=np.int64)
         offsets = np.concatenate(([0], np.cumsum(counts[numbers])))
         free = np.zeros_like(counts)
         free[numbers] = offsets[:-1]

@@ -1,8 +1,9 @@
 """Answer topology queries from files."""
 
 from connectors.files.answers import FileConnector, Origin, grep
+from connectors.files.formats.edge_rows import load_topology
+from connectors.files.formats.intake import Paths
 from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.files.quick import Paths, load_topology
 from connectors.query import Neighbours, Query
 from connectors.reading import Edge, Reading
 

@@ -1,0 +1,78 @@
+"""What the columns and keys of an export mean. In each list, the first name that a row has wins."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+import polars as pl
+
+LINE = "\0line"  # the column of every frame that places its rows in the file
+LABEL_PREFIX = "label:"  # for a label whose own name would be taken for one of the bundle's columns
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+TIME = _names("""
+    timestamp time ts realtime_timestamp datetime date_time time_stamp timestamp_utc time_utc utc timestamp_ms
+    timestamp_us timestamp_ns time_ms epoch unix_time time_unix_nano event_time log_time asctime date created_at t
+    时间 时间戳
+""")
+METRIC = _names("metric metric_name series name measurement 指标")
+VALUE = _names("value metric_value val 值 数值")
+MESSAGE = _names("message msg body_text body short_message log line text text_payload event_original event 消息 内容")
+LEVEL = _names("level log_level severity severity_text levelname loglevel lvl detected_level priority 级别")
+ERROR = _names("error_message error err exception error_stack_trace stack_trace stacktrace exc_info")
+KIND = _names("kind type change_type action category 类型")
+SUMMARY = _names("summary title description message text change 摘要")
+
+SERVICE = _names("""
+    service service_name resource_attributes_service_name resource_service_name app app_name application
+    app_kubernetes_io_name kubernetes_labels_app kubernetes_labels_app_kubernetes_io_name workload deployment
+    statefulset daemonset 服务
+""")
+POD = _names("pod pod_name kubernetes_pod_name k8s_pod_name")
+PROCESS = _names("container container_name kubernetes_container_name systemd_unit syslog_identifier job")
+HOST = _names("hostname host_name host sysname node nodename instance device 主机")
+ENTITY = ("entity", *SERVICE, *POD, *PROCESS, *HOST)
+NAMESPACE = _names("namespace kubernetes_namespace kubernetes_namespace_name k8s_namespace_name")
+ENVIRONMENT = _names("environment env service_environment deployment_environment")
+CLUSTER = _names("cluster k8s_cluster_name")
+
+SOURCE = _names("from source src caller client parent")
+TARGET = _names("to target dst destination callee server child depends_on")
+
+
+@lru_cache(maxsize=4096)
+def plain(column: str) -> str:
+    """`@Timestamp`, ` Time (UTC) ` and `_source.log.level` are `timestamp`, `time_utc` and `log_level`."""
+    name = re.sub(r"^(?:_source|fields)\.|\.keyword$", "", column.strip().lower())
+    return re.sub(r"[\W_]+", "_", name).strip("_")
+
+
+def is_reserved(label: str) -> bool:
+    return plain(label) in ("timestamp", "entity", "metric", "value", "") or label.startswith(LABEL_PREFIX)
+
+
+def having(columns: Iterable[str], names: Iterable[str]) -> list[str]:
+    """The columns that go by these names, in the order of the names."""
+    ranks = {name: rank for rank, name in reversed(list(enumerate(names)))}
+    return sorted(
+        (column for column in columns if column != LINE and plain(column) in ranks),
+        key=lambda column: ranks[plain(column)],
+    )
+
+
+def first_of(frame: pl.DataFrame, names: Iterable[str]) -> pl.Series:
+    """For each row, the first of these fields that it has."""
+    columns = [frame[name] for name in having(frame.columns, names) if frame[name].null_count() < frame.height]
+    if not columns:
+        return pl.repeat(None, frame.height, dtype=pl.String, eager=True)
+    if len(columns) == 1 or not columns[0].has_nulls():
+        return columns[0]
+    return pl.select(pl.coalesce(column.cast(pl.String) for column in columns)).to_series()
+
+
+def text_of(frame: pl.DataFrame, names: Iterable[str]) -> pl.Series:
+    return first_of(frame, names).cast(pl.String)

@@ -1,0 +1,65 @@
+"""Log lines from records or from text."""
+
+import polars as pl
+
+from connectors.files.answers import Origin
+from connectors.files.formats import fields
+from connectors.files.formats.intake import Intake, Intakes, Paths
+from connectors.files.formats.naming import Naming
+from connectors.files.formats.tables import event_frames
+from connectors.files.formats.text_logs import ESCAPES, TAG, text_frames
+from connectors.files.formats.times import Clock
+from connectors.files.options import ReadOptions
+
+_SCHEMA = {"time": pl.Float64, "entity": pl.String, "level": pl.String, "message": pl.String, "file": pl.UInt32}
+_SYSLOG_LEVELS = ("EMERG", "ALERT", "CRIT", "ERROR", "WARNING", "NOTICE", "INFO", "DEBUG")
+_PINO_LEVELS = {"10": "TRACE", "20": "DEBUG", "30": "INFO", "40": "WARN", "50": "ERROR", "60": "FATAL"}
+_NUMBERED_LEVELS = (
+    {str(number): name for number, name in enumerate(_SYSLOG_LEVELS)} | _PINO_LEVELS | {"": None, "-": None}
+)
+
+
+def load_logs(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame]:
+    intakes, naming = Intakes(paths, options), Naming(options)
+    parts = [pl.DataFrame(schema=_SCHEMA)]
+    for number, intake in enumerate(intakes):
+        if intake.is_empty:
+            continue
+        clock = Clock(options)
+        for frame in event_frames(intake, fields.MESSAGE, (*fields.LEVEL, *fields.ERROR)) or text_frames(
+            intake, naming.known
+        ):
+            parts.append(_lines(intake, frame, clock, naming).with_columns(file=pl.lit(number, pl.UInt32)))
+    return intakes.origin(), naming.finished(pl.concat(parts, rechunk=False))
+
+
+def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) -> pl.DataFrame:
+    entity, message = naming.column(intake, frame), fields.text_of(frame, fields.MESSAGE)
+    if intake.separator:
+        message = message.fill_null("")  # a table cannot tell an empty message from none
+    for name in fields.having(frame.columns, fields.ERROR):
+        detail = frame[name].cast(pl.String).replace(["", "-", "false"], None)
+        joined = pl.concat_str(message, detail, separator="\n" if "stack" in name else ": ", ignore_nulls=True)
+        message = pl.select(pl.when(detail.is_null()).then(message).otherwise(joined)).to_series()
+    if TAG in frame:
+        tag = frame[TAG]
+        silent = [name for name in tag.drop_nulls().unique() if name == "-" or naming.known(name)]
+        message = (tag.replace(silent, None) + ": " + message).fill_null(message)
+    if message.str.contains("\x1b", literal=True).any():
+        message = message.str.replace_all(ESCAPES, "")
+    if message.str.ends_with("\n").any() and not fields.having(frame.columns, ["entity"]):
+        message = message.str.strip_chars_end("\r\n")
+    lines = pl.DataFrame(
+        {"entity": entity, "level": _levels(frame), "message": message, fields.LINE: frame[fields.LINE]}
+    )
+    lines = clock.timed(intake, lines, fields.first_of(frame, fields.TIME))
+    lines = intake.drop(lines, lines["message"].is_null(), "has no message")
+    lines = intake.drop(lines, lines["entity"].is_null(), "names no entity")
+    intake.kept += lines.height
+    return lines.select("time", "entity", "level", "message")
+
+
+def _levels(frame: pl.DataFrame) -> pl.Series:
+    levels = fields.text_of(frame, fields.LEVEL)
+    spelled = {level: _NUMBERED_LEVELS.get(level.strip(), level.strip()) for level in levels.unique().drop_nulls()}
+    return levels if all(key == name for key, name in spelled.items()) else levels.replace(spelled)

@@ -1,0 +1,293 @@
+"""JSON lines, JSON documents, logfmt and Parquet, as frames with one column for each field."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from connectors.errors import InputError
+from connectors.files import limits
+from connectors.files.formats import fields
+from connectors.files.formats.fields import LINE
+from connectors.files.formats.intake import Intake, lines_of, numbered
+from connectors.files.stream import Chunk
+from connectors.files.text import check_nesting, parse_json
+
+Wanted = Callable[[str], bool]
+KeyPath = tuple[str, ...]
+
+BATCH = 100_000
+SMALL_PIECE = 2**15
+_PREAMBLE = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)*+\s*+")  # a code fence or comments
+_DECORATION = ("```", "//", "#")
+_ENVELOPE = re.compile(r'"(?:resultType|hits|edges)"\s*:\s*["{\[]|"errorType"\s*:|"values"\s*:\s*\[')
+_PAIR = re.compile(r'(?:^|(?<=\s))([^\s="]++)=(?:"((?:[^"\\]|\\.)*+)"|([^\s"]*+)(?!"))')
+
+
+def json_layout(intake: Intake) -> str | None:
+    """`lines` for a record a line, `document` for any other JSON, None for a file that is not JSON."""
+    body = _without_preamble(intake.head)
+    lines = [line for line in body.split("\n", 20)[:20] if line.strip()]
+    objects = sum(line.startswith("{") and line.rstrip(", ").endswith("}") for line in lines)
+    if re.match(r"\[\s*[{\]]", body):
+        return "document"
+    if re.match(r'\{\s*["}]', body) and (not objects or _ENVELOPE.search(lines[0][:4096])):
+        return "document"
+    return "lines" if objects * 2 >= len(lines) > 0 or re.match(r'\{\s*"', body) else None
+
+
+def _without_preamble(text: str) -> str:
+    found = _PREAMBLE.match(text)
+    return text[found.end() :] if found else text
+
+
+def whole_text(intake: Intake, limit: int, advice: str = "") -> str:
+    parts, size = [], 0
+    for block in intake.blocks:
+        parts.append(block)
+        if (size := size + len(block)) > limit or intake.path.stat().st_size > limit:
+            raise intake.error(f"is more than {limits.size_text(limit)}, which is the limit for one document{advice}")
+    return b"".join(parts).decode()
+
+
+def documents(intake: Intake) -> Iterator[Any]:
+    """The file's JSON documents: several, when pages of answers were appended to it."""
+    text = whole_text(intake, limits.DOCUMENT_BYTES, "; split it, or export a record a line")
+    check_nesting(text, intake.path)
+    decoder, place = json.JSONDecoder(strict=False), 0
+    while (place := _PREAMBLE.match(text, place).end()) < len(text) and text[place : place + 4] != "```":  # type: ignore[union-attr]
+        try:
+            document, place = decoder.raw_decode(text, place)
+        except ValueError:
+            document, place = parse_json(text[place:], intake.path, 1 + text.count("\n", 0, place)), len(text)
+        yield document
+
+
+def document_records(intake: Intake, document: Any) -> list[Any]:
+    """The records of a list, of an Elasticsearch answer, or of an object around one list."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    if isinstance(hits := document.get("hits"), dict) and isinstance(hits.get("hits"), list):
+        if document.get("timed_out") or (isinstance(shards := document.get("_shards"), dict) and shards.get("failed")):
+            intake.notes.append("Elasticsearch timed out or lost shards while it answered")
+        total = hits["total"].get("value") if isinstance(hits.get("total"), dict) else hits.get("total")
+        intake.promised = max(intake.promised, total if isinstance(total, int) else 0)
+        return list(hits["hits"])
+    lists = [value for value in document.values() if isinstance(value, list)]
+    return lists[0] if len(lists) == 1 and not fields.having(document, fields.TIME) else [document]
+
+
+def leaves(record: dict[str, Any], path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from leaves(value, (*path, key))
+        else:
+            yield (*path, key), value
+
+
+def cell_text(value: Any) -> str | None:
+    if isinstance(value, list):
+        if len(value) > 1 and all(type(item) is int and 0 <= item < 256 for item in value):
+            return bytes(value).decode(errors="replace")  # journald's form for a message with control characters
+        return " ".join(filter(None, map(cell_text, value))) or None
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    return None if value is None else json.dumps(value)
+
+
+def frame_of(intake: Intake, records: Iterable[tuple[int, Any]], wanted: Wanted) -> pl.DataFrame:
+    columns: dict[str, dict[int, str | None]] = {}
+    numbers: list[int] = []
+    for number, record in records:
+        if not isinstance(record, dict):
+            intake.lose(number, "is not an object")
+            continue
+        if not intake.keys:
+            intake.keys, intake.header_line = [".".join(path) for path, _ in leaves(record)], number
+        for path, value in leaves(record):
+            if wanted(name := ".".join(path)):
+                columns.setdefault(name, {})[len(numbers)] = cell_text(value)
+        if len(columns) > limits.FIELDS:
+            raise limits.too_many(f"{intake.path}, {intake.unit} {number}", "different keys", limits.FIELDS)
+        numbers.append(number)
+    data = {str(cell_text(name)): list(map(cells.get, range(len(numbers)))) for name, cells in columns.items()}
+    return pl.DataFrame(data | {LINE: numbers}, dict.fromkeys(data, pl.String) | {LINE: pl.Int64})
+
+
+def record_frames(intake: Intake, records: Iterable[Any], wanted: Wanted) -> Iterator[pl.DataFrame]:
+    rows = enumerate(records, 1)
+    while batch := list(islice(rows, BATCH)):
+        intake.unit = "record"
+        if (frame := frame_of(intake, batch, wanted)).height:
+            yield frame
+
+
+class JsonLines:
+    """polars reads the keys that a sample of lines has. Pieces that it refuses or leaves holes in are read singly."""
+
+    def __init__(
+        self,
+        intake: Intake,
+        wanted: Wanted,
+        needed: Sequence[Sequence[str]],
+        rare: Sequence[str],
+        every_key: bool = False,
+    ) -> None:
+        """A row should have a field of each group in `needed`. `rare` keys are read even if the sample lacks them."""
+        self._intake, self._wanted, self._needed = intake, wanted, needed
+        self._paths: dict[KeyPath, None] = dict.fromkeys((key,) for key in rare)
+        self._singly = every_key
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        for chunk in self._intake.chunks():
+            self._check_nesting(chunk)
+            self._sample(chunk)
+            frame = pl.concat(self._pieces(chunk), how="diagonal")
+            if frame.height:
+                yield frame
+
+    def _check_nesting(self, chunk: Chunk) -> None:
+        # First, because polars' parser recurses, and would overflow the stack.
+        if b"[" in chunk.data or chunk.data.count(b"{") > chunk.data.count(b'}\n{"') + limits.NESTING:
+            text = pl.col("text")
+            lines = lines_of(chunk).filter(text.str.len_bytes() > limits.NESTING)
+            opened = text.str.count_matches("[", literal=True) + text.str.count_matches("{", literal=True)
+            for line, number in lines.filter(opened > limits.NESTING).iter_rows():
+                check_nesting(line, f"{self._intake.path}, line {number}")
+
+    def _sample(self, chunk: Chunk) -> None:
+        for place, line in enumerate(chunk.data[: 4 * SMALL_PIECE].split(b"\n")[:100]):
+            try:
+                found = dict(leaves(json.loads(line)))
+            except (ValueError, AttributeError):
+                continue
+            if not self._intake.keys:
+                self._intake.keys, self._intake.header_line = [".".join(path) for path in found], chunk.line + place
+            for path, value in found.items():
+                if self._wanted(".".join(path)):
+                    self._paths[path] = None
+                    self._singly |= isinstance(value, list) or len(self._paths) > limits.FIELDS
+
+    def _pieces(self, chunk: Chunk) -> Iterator[pl.DataFrame]:
+        data = chunk.data
+        if not self._singly and (frame := self._clean(chunk)) is not None:
+            yield frame
+        elif self._singly or len(data) <= SMALL_PIECE or data.count(b"\n") < 16:
+            yield frame_of(self._intake, self._records(chunk), self._wanted)
+        else:
+            start, line = 0, chunk.line
+            while start < len(data):
+                end = data.find(b"\n", start + len(data) // 16) + 1 or len(data)
+                if end - start == len(data):
+                    yield frame_of(self._intake, self._records(chunk), self._wanted)
+                else:
+                    yield from self._pieces(Chunk(data[start:end], line))
+                start, line = end, line + data.count(b"\n", start, end)
+
+    def _clean(self, chunk: Chunk) -> pl.DataFrame | None:
+        if not chunk.data.startswith(b"{") or not self._paths:
+            return None
+        try:
+            nested = pl.read_ndjson(chunk.data, schema=_schema(list(self._paths)))
+            frame = pl.DataFrame({".".join(path): _field(nested, path) for path in self._paths})
+        except (pl.exceptions.PolarsError, TypeError, UnicodeError):
+            return None
+        # journald writes some messages as lists of bytes, which polars would hand over as JSON text.
+        if frame.height != chunk.data.count(b"\n") or (
+            "MESSAGE" in frame and re.search(rb'"MESSAGE" ?: ?\[', chunk.data)
+        ):
+            return None
+        expected = [names for names in self._needed if fields.having(self._intake.keys, names)]
+        if any(fields.first_of(frame, names).has_nulls() for names in expected):
+            return None
+        return numbered(frame, chunk.line)
+
+    def _records(self, chunk: Chunk) -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(chunk.data.decode().split("\n"), chunk.line):
+            if (line := line.strip().removesuffix(",")) and not line.startswith(_DECORATION):
+                try:
+                    yield number, parse_json(line, "")
+                except InputError as error:
+                    self._intake.lose(number, str(error).partition(": ")[2])
+
+
+def _schema(paths: list[KeyPath]) -> dict[str, Any]:
+    below: dict[str, list[KeyPath]] = {}
+    for key, *rest in paths:
+        below.setdefault(key, []).extend([tuple(rest)] if rest else [])
+    return {key: pl.Struct(_schema(rest)) if rest else pl.String for key, rest in below.items()}
+
+
+def _field(frame: pl.DataFrame, path: KeyPath) -> pl.Series:
+    column = frame[path[0]]
+    for key in path[1:]:
+        column = column.struct.unnest()[key]
+    if column.dtype != pl.String:
+        raise TypeError("a key holds text in some lines and an object in others")
+    return column
+
+
+def logfmt_pairs(line: str) -> dict[str, str]:
+    return {key: _unescaped(text) or bare for key, text, bare in _PAIR.findall(line)}
+
+
+def _unescaped(text: str) -> str:
+    try:
+        return str(json.loads(f'"{text}"', strict=False)) if "\\" in text else text
+    except ValueError:
+        return text.replace('\\"', '"')
+
+
+def is_logfmt(intake: Intake) -> bool:
+    lines = [line for line in intake.head_lines(20) if line.strip()]
+    timed = sum(bool(re.match(r"[\w.@-]+=", line) and fields.having(logfmt_pairs(line), fields.TIME)) for line in lines)
+    return timed > 0 and timed * 3 >= len(lines)
+
+
+def logfmt_frames(intake: Intake, wanted: Wanted) -> Iterator[pl.DataFrame]:
+    def records(chunk: Chunk) -> Iterator[tuple[int, Any]]:
+        for number, line in enumerate(chunk.data.decode().split("\n"), chunk.line):
+            if not line.strip() or line.startswith(_DECORATION):
+                continue
+            pairs = logfmt_pairs(line)
+            if not pairs or line.replace("\\\\", "").replace('\\"', "").count('"') % 2:
+                intake.lose(number, "is not a line of key=value pairs")
+                continue
+            if not any(fields.plain(key) in fields.MESSAGE for key in pairs):
+                pairs["message"] = " ".join(f"{key}={value}" for key, value in pairs.items() if not wanted(key))
+            yield number, pairs
+
+    return (frame for chunk in intake.chunks() if (frame := frame_of(intake, records(chunk), wanted)).height)
+
+
+def parquet_frames(intake: Intake, wanted: Wanted) -> Iterator[pl.DataFrame]:
+    intake.unit, intake.header_line = "row", 0
+    with intake.path.open("rb") as file:
+        packed = not intake.path.is_file() or file.read(4) != b"PAR1"
+    try:
+        table = pl.scan_parquet(b"".join(intake.blocks) if packed else intake.path, glob=False, hive_partitioning=False)
+        rows, width = table.select(pl.len()).collect().item(), len(table.collect_schema())
+        if rows * width > limits.PARQUET_CELLS:
+            raise limits.too_many(intake.path, "cells", limits.PARQUET_CELLS)
+        size = max(20 * BATCH // max(width, 1), 1)
+        for start in range(0, rows, size):
+            columns = dict(_flat_columns(table.slice(start, size).collect()))
+            intake.keys = list(columns)
+            yield numbered(pl.DataFrame({name: column for name, column in columns.items() if wanted(name)}), start + 1)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        raise intake.error(f"is not a readable Parquet file: {str(error).partition(chr(10))[0]}") from None
+
+
+def _flat_columns(frame: pl.DataFrame, prefix: str = "") -> Iterator[tuple[str, pl.Series]]:
+    for column in frame:
+        name = prefix + column.name
+        if isinstance(column.dtype, pl.Struct):
+            yield from _flat_columns(column.struct.unnest(), f"{name}.")
+        elif column.dtype.is_nested():
+            yield name, column.to_frame("value").select(pl.struct("value").struct.json_encode()).to_series()
+        elif not name.startswith("__index_level_") or isinstance(column.dtype, pl.Datetime):
+            plain = column.dtype.is_numeric() or isinstance(column.dtype, pl.Datetime)
+            yield "time" if name.startswith("__index_level_") else name, column if plain else column.cast(pl.String)

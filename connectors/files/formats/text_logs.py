@@ -1,0 +1,186 @@
+"""Logs that are lines of text: syslog, `kubectl logs --timestamps`, and applications' own files."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+
+import polars as pl
+
+from connectors.files import limits
+from connectors.files.formats import fields, records
+from connectors.files.formats.fields import LINE
+from connectors.files.formats.intake import Intake, lines_of, quoted
+from connectors.files.formats.naming import HINT
+from connectors.files.formats.times import TIMESTAMP
+from connectors.files.stream import Chunk
+
+ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
+TAG = "\0tag"  # syslog's program name, which stays in the message unless it is the entity
+_LEVELS = "TRACE|DEBUG|INFO|NOTICE|LOG|WARNING|WARN|ERROR|ERR|SEVERE|CRITICAL|CRIT|ALERT|EMERG|FATAL|PANIC"
+_PRIORITY = r"(?:<(?P<priority>[0-9]{1,3})>)"
+_RFC5424 = (
+    rf"^{_PRIORITY}1 (?P<time>[^ ]+) (?P<host>[^ ]+) (?P<tag>[^ ]+) [^ ]+ [^ ]+ "
+    r'(?:-|(?:\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\])+)(?: \x{feff}?|$)'
+)
+_RFC3164 = rf"^{_PRIORITY}?(?P<time>{TIMESTAMP}):? (?P<host>[^ :\[]+):? (?:(?P<tag>[^ :\[]+)(?:\[[0-9]+\])?: ?)?"
+# `kubectl logs --prefix` and `docker compose logs` put the source first.
+_SOURCE = r"(?:\[pod/(?P<pod>[^/\]]+)/[^\]]*\] |(?P<container>[A-Za-z][A-Za-z0-9_.-]*?)(?:[-_][0-9]+)? +\| )?"
+_EPOCH = r"1[0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?(?-u:\b)"
+_TIME_FIRST = rf"^{_SOURCE}\[?(?P<time>{TIMESTAMP}|{_EPOCH})\]?(?: (?:stdout|stderr) [FP])?(?:[ \t]|$|[:,|] ?)"
+_TIME_INSIDE = rf"^(?P<before>[^ \t].{{0,80}}?[ \t]|)\[?(?P<time>{TIMESTAMP})(?: 20[0-9]{{2}}\])?\]?:? ?"
+_KLOG = r"^(?P<letter>[IWEF])(?P<time>[01][0-9][0-3][0-9] [0-9:]{8}\.[0-9]+) +[0-9]+ "
+_LEVEL_FIRST = rf"^[-| \t]*(?:\[ ?((?i:{_LEVELS})) *\]|({_LEVELS})(?-u:\b))(?::? +[-|] |:|\|)?[ \t]*"
+_LEVEL_INSIDE = rf"^.{{0,100}}?(?:(?:^|[ \t\[|])({_LEVELS})(?:[ \t\]:|]|$)|\[((?i:{_LEVELS}))\])"
+_STACK = (
+    r"^(?:\t| {2,}|\s+at |Caused by: |(?:[a-z]+\.)+[A-Z][A-Za-z]*(?:Exception|Error)(?::|$)|Traceback \(most recent)"
+)
+_FIRST_WORD = r"^\[?([A-Za-z][A-Za-z0-9_./:-]*?)\]?:?[ \t]+(?:[-|] )?"
+_MONTH_NAMES = dict(
+    zip(
+        (f"{month:02}" for month in range(1, 13)),
+        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
+        strict=True,
+    )
+)
+
+
+def text_frames(intake: Intake, is_known: Callable[[str], object]) -> Iterator[pl.DataFrame]:
+    """A line that starts no record, such as one of a stack trace, belongs to the record above it."""
+    patterns = _patterns(intake)
+    carried = None
+    for chunk in intake.chunks():
+        lines = _split(intake, chunk, patterns)
+        lines = lines if carried is None else pl.concat([carried, lines], how="diagonal")
+        starts = lines["starts"].arg_true()
+        if carried is None or not carried.height:
+            stray = pl.int_range(lines.height, eager=True) < (starts[0] if len(starts) else lines.height)
+            lines, starts = intake.drop(lines, stray, "starts with no time: {}", lines["text"]), starts - stray.sum()
+        last = starts[-1] if len(starts) else 0
+        carried = lines[last:]
+        if carried["text"].str.len_bytes().sum() > limits.LINE_BYTES:
+            limit = limits.size_text(limits.LINE_BYTES)
+            raise intake.error(f"starts a record of more than {limit}, which is the limit", carried[LINE][0])
+        if last:
+            yield _records(lines[:last], is_known)
+    if carried is not None and carried.height:
+        yield _records(carried, is_known)
+
+
+def _patterns(intake: Intake) -> list[str]:
+    """How the records of this file start."""
+    sample = pl.Series([line[:500] for line in intake.head_lines(500)]).str.replace_all(ESCAPES, "")
+    first, inside, klog = (sample.str.contains(pattern).sum() for pattern in (_TIME_FIRST, _TIME_INSIDE, _KLOG))
+    old = sample.str.extract_groups(_RFC3164).struct.unnest().drop_nulls("time")
+    # With an ISO time and no priority, only "host program[pid]:" on nearly every line tells syslog from other text.
+    tagged = old.filter(pl.col("tag").is_not_null(), ~pl.col("host").str.contains(rf"(?i)^(?:{_LEVELS})$")).height
+    has_pids = sample.str.contains(rf"^{TIMESTAMP} [^ ]+ [^ ]+\[[0-9]+\]: ").any()
+    by_month = old["time"].str.contains(r"^[A-Z][a-z]{2} +[0-9]+ [0-9]{2}:").any()
+    by_host = has_pids or old["host"].is_in(list(intake.options.entities)).any()
+    if (
+        sample.str.contains(_RFC5424).any()
+        or old["priority"].count()
+        or by_month
+        or (by_host and tagged >= 0.9 * first)
+    ):
+        return [_RFC5424, _RFC3164]
+    if klog > first:
+        return [_KLOG]
+    if not first and not inside:
+        line, text = next((number, line) for number, line in enumerate(intake.head.split("\n"), 1) if line.strip())
+        cause = f"no time is found in {quoted(text)} or the lines below it (with kubectl or docker, add --timestamps)"
+        raise intake.error(cause, line)
+    return [_TIME_FIRST] if first * 2 >= inside else [_TIME_INSIDE]
+
+
+def _split(intake: Intake, chunk: Chunk, patterns: list[str]) -> pl.DataFrame:
+    """Each line's header fields and `rest`, and whether it starts a record."""
+    text = pl.col("text")
+    lines = lines_of(chunk)
+    if b"\x1b" in chunk.data:
+        lines = lines.with_columns(text.str.replace_all(ESCAPES, ""))
+    lines = lines.filter(text.str.strip_chars() != "", ~text.str.contains(r"^(?:```|-- .* --$)"))
+    pieces = []
+    for pattern in patterns:
+        fits = lines["text"].str.contains(pattern)
+        found, lines = lines.filter(fits), lines.filter(~fits)
+        # Groups are taken from the header alone, which is far quicker than from the whole line.
+        heads = found["text"].str.extract(pattern, 0)
+        rest = found["text"].str.strip_prefix(heads).alias("rest")
+        pieces.append(found.hstack(heads.str.extract_groups(pattern).struct.unnest()).with_columns(rest))
+    if lines.height and intake.is_open_line(lines[LINE][-1]) and re.match(r"[<\[]?[0-9]", lines["text"][-1]):
+        intake.lose(lines[LINE][-1], "starts with no time")
+        lines = lines[:-1]
+    joined = pl.concat([*pieces, lines.with_columns(rest=text)], how="diagonal").sort(LINE)
+    starts = pl.col("time").is_not_null()
+    if patterns == [_TIME_FIRST]:  # kubectl stamps every line of a stack trace
+        starts &= ~pl.col("rest").str.contains(_STACK) | pl.col("rest").str.contains(_LEVEL_FIRST)
+    return joined.with_columns(starts=starts)
+
+
+def _records(lines: pl.DataFrame, is_known: Callable[[str], object]) -> pl.DataFrame:
+    frame = lines.filter("starts")
+    if frame.height < lines.height:
+        groups = lines.group_by(pl.col("starts").cum_sum(), maintain_order=True)
+        frame = frame.with_columns(groups.agg(pl.col("rest").str.join("\n"))["rest"])
+    rest = pl.col("rest")
+    if "before" in frame:
+        frame = frame.with_columns(rest=pl.col("before") + rest)
+    if "host" in frame:
+        level = (pl.col("priority").cast(pl.Int32) % 8).cast(pl.String)
+        frame = frame.with_columns(level=level.fill_null(_level_inside(rest)))
+        return frame.select(
+            LINE, "time", "level", "host", pl.col("tag").alias(TAG), pl.col("tag").alias(HINT), message=rest
+        )
+    if "letter" in frame:
+        month = pl.col("time").str.slice(0, 2).replace(_MONTH_NAMES)
+        level = pl.col("letter").replace({"I": "INFO", "W": "WARNING", "E": "ERROR", "F": "FATAL"})
+        return frame.select(LINE, time=month + " " + pl.col("time").str.slice(2), level=level, message=rest)
+    frame = _take_level(frame.with_columns(level=pl.lit(None, pl.String)))
+    words = frame["rest"].str.extract(_FIRST_WORD)
+    named = words.is_in([word for word in words.drop_nulls().unique().head(5000) if is_known(word)]).fill_null(False)
+    sources = [name for name in ("pod", "container") if name in frame and frame[name].count()]
+    # Only if most lines start so: one that begins with another service's name is still this file's.
+    if named.sum() * 2 > frame.height and not sources:
+        frame = frame.with_columns(
+            pl.when(named).then(words).alias(HINT),
+            rest=pl.when(named).then(rest.str.replace(_FIRST_WORD, "")).otherwise(rest),
+        )
+        frame, sources = _take_level(frame), [HINT]
+    frame = frame.select(LINE, "time", *sources, level=pl.col("level").fill_null(_level_inside(rest)), message=rest)
+    return _unwrapped(frame)
+
+
+def _take_level(frame: pl.DataFrame) -> pl.DataFrame:
+    rest, level = pl.col("rest"), pl.col("level")
+    head = rest.str.extract(_LEVEL_FIRST, 0)
+    return frame.with_columns(
+        level=level.fill_null(head.str.extract("[A-Za-z]+", 0)),
+        rest=pl.when(level.is_null()).then(rest.str.strip_prefix(head.fill_null(""))).otherwise(rest),
+    )
+
+
+def _level_inside(rest: pl.Expr) -> pl.Expr:
+    return rest.str.extract(_LEVEL_INSIDE, 0).str.extract(r"([A-Za-z]+)[^A-Za-z]?$")
+
+
+def _unwrapped(frame: pl.DataFrame) -> pl.DataFrame:
+    """Take level and message from lines whose text is itself JSON or logfmt, as under kubectl's timestamps."""
+    rows = frame["message"].str.contains(r'^\{"|^(?:[a-z_.]+=[^ ]* )*(?:level|lvl|msg|time|ts)=').arg_true()
+    if not len(rows):
+        return frame
+    levels, messages = [], []
+    for level, text in frame[rows].select("level", "message").iter_rows():
+        line, newline, more = text.partition("\n")
+        try:
+            record = json.loads(line) if line.startswith("{") else records.logfmt_pairs(line)
+            cells = {fields.plain(".".join(path)): records.cell_text(value) for path, value in records.leaves(record)}
+        except (ValueError, RecursionError):
+            cells = {}
+        message = next(filter(None, map(cells.get, fields.MESSAGE)), None)
+        details = filter(None, map(cells.get, fields.ERROR))
+        levels.append(next(filter(None, map(cells.get, fields.LEVEL)), level))
+        messages.append(": ".join([message, *details]) + newline + more if message else text)
+    return frame.with_columns(
+        frame["level"].clone().scatter(rows, pl.Series(levels, dtype=pl.String)),
+        frame["message"].clone().scatter(rows, messages),
+    )
