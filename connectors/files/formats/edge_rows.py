@@ -65,7 +65,8 @@ def _document_edges(intake: Intake, *, is_json: bool) -> Iterator[tuple[int, Any
             document = document[key]
         elif fields.having(keys, fields.SOURCE):
             document = [document]
-    if isinstance(document, dict) and document and all(map(_is_list_of_names, document.values())):
+    is_map = isinstance(document, dict) and not fields.having(map(str, document), ["nodes", "services"])
+    if is_map and document and all(map(_is_list_of_names, document.values())):
         document = [{"from": source, "to": target} for source, targets in document.items() for target in targets or ()]
     if not isinstance(document, list):
         found = f"; found {listed(map(str, document))}" if isinstance(document, dict) else ""

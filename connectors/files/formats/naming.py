@@ -78,6 +78,8 @@ class Naming:
                 return name
         if _EXPORTER_JOB.match(values.get("job", "")) and len(keys) > 1:
             keys.remove("job")  # it names the exporter, and not what that watches
+        if values.get("syslog_identifier") == "kernel" and len(keys) > 1:
+            keys.remove("syslog_identifier")
         return self._base(keys[0], values[keys[0]]) if keys else None
 
     def _base(self, key: str, value: str) -> str:

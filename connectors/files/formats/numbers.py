@@ -49,7 +49,7 @@ def look_like_numbers(cells: pl.Series) -> bool:
         return cells.dtype.is_numeric()
     text = _clean(cells.drop_nulls().head(200))
     text = text.filter(~text.str.to_lowercase().is_in(list(_WORDS)))
-    return text.str.contains(_NUMBER).sum() * 2 >= len(text)
+    return (text.str.contains(_NUMBER) | text.cast(pl.Float64, strict=False).is_not_null()).sum() * 2 >= len(text)
 
 
 def _clean(cells: pl.Series) -> pl.Series:

@@ -127,11 +127,11 @@ class Clock:
             self._day_first = True if days and not months else False if months and not days else None
         day, month = (a, b) if self._day_first else (b, a)
         named = pl.coalesce("m3", "m4").str.slice(0, 3).str.to_lowercase()
-        year, hour = pl.coalesce("y1", "y2", "y3", "y4", "y5").cast(pl.Int32), pl.col("hour").cast(pl.Int32)
+        year, hour = pl.coalesce("y1", "y2", "y3", "y4", "y5"), pl.col("hour").cast(pl.Int32)
         offset = pl.col("offset").str.replace(":", "").str.pad_end(5, "0").cast(pl.Int32)
         return found.select(
             "minute",
-            year=pl.when(year < 100).then(year + 2000).otherwise(year),
+            year=pl.when(year.str.len_bytes() == 2).then("20" + year).otherwise(year).cast(pl.Int32),
             month=pl.coalesce(pl.col("m1").cast(pl.Int32), month, named.replace_strict(_MONTHS, default=None)),
             day=pl.coalesce(pl.coalesce("d1", "d3", "d4").cast(pl.Int32), day),
             hour=pl.when(pl.col("half").is_null())
