@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -13,7 +14,7 @@ from connectors.changes.options import GitHubOptions, GrafanaOptions, Kubernetes
 from connectors.changes.source import iso, seconds_of
 from connectors.identity import Identity
 from tests.connectors import conformance
-from tests.support.json_server import json_server
+from tests.support.proxies import serving
 
 T = 1_780_000_000
 WINDOW = Window(start=T - 86400, end=T + 3600)
@@ -22,6 +23,14 @@ NAMES = ("orders", "billing", "checkout", "catalog")
 
 def names(known=NAMES):
     return Names(Identity(), lambda _: known)
+
+
+def params_of(request):
+    return parse_qs(urlsplit(request.path).query)
+
+
+def param(request, name, default=None):
+    return params_of(request).get(name, [default])[0]
 
 
 def deployment(number, created, states, environment="production"):
@@ -42,16 +51,16 @@ DEPLOYMENTS = [
 
 
 def github_api(asked):
-    _, _, _, repository, resource, *rest = asked.path.split("/")
+    _, _, _, repository, resource, *rest = urlsplit(asked.path).path.split("/")
     if repository != "orders":
         return 404, {"message": "Not Found"}, {}
     if resource == "compare":
         patch = f"@@ -1 +1 @@\n context\n-base = {rest[0][0]}\n+head = {rest[0][-1]}\n+api_key = abcdef"
-        return {"status": "ahead", "files": [{"filename": "app.toml", "patch": patch}, {"filename": "logo.png"}]}
+        return 200, {"status": "ahead", "files": [{"filename": "app.toml", "patch": patch}, {"filename": "logo.png"}]}
     if rest:
-        return next(each["statuses"] for each in DEPLOYMENTS if each["id"] == int(rest[0]))
-    listed = [each for each in DEPLOYMENTS if asked.param("environment") in (None, each["environment"])]
-    size, page = int(asked.param("per_page")), int(asked.param("page"))
+        return 200, next(each["statuses"] for each in DEPLOYMENTS if each["id"] == int(rest[0]))
+    listed = [each for each in DEPLOYMENTS if param(asked, "environment") in (None, each["environment"])]
+    size, page = int(param(asked, "per_page")), int(param(asked, "page"))
     more = {"Link": '<https://elsewhere.invalid/next>; rel="next"'} if page * size < len(listed) else {}
     return 200, listed[(page - 1) * size : page * size], more
 
@@ -63,7 +72,7 @@ def read_github(server, repositories=("acme/orders",), **options):
 
 def test_a_deployment_dates_from_its_start_and_is_compared_with_the_last_good_one(monkeypatch):
     monkeypatch.setattr(github, "PAGE", 3)
-    with json_server(github_api) as server:
+    with serving(github_api) as server:
         reading = read_github(server)
     failed, good = reading.changes
     assert (good.timestamp, good.entity, good.kind) == (T + 120, "orders", "deploy")
@@ -71,17 +80,17 @@ def test_a_deployment_dates_from_its_start_and_is_compared_with_the_last_good_on
     assert good.diff == "  app.toml\n- base = 2\n+ head = 4\n+ api_key = [hidden]\n  logo.png"
     assert "failure" in failed.summary
     assert reading.is_complete("orders") and not reading.is_complete("billing")
-    assert [asked.param("page") for asked in server.asked if asked.param("page")] == ["1", "2"]
-    assert {(asked.method, asked.headers["Authorization"]) for asked in server.asked} == {("GET", "Bearer t0ken-value")}
+    assert [param(asked, "page") for asked in server.seen if param(asked, "page")] == ["1", "2"]
+    assert {(asked.method, asked.headers["authorization"]) for asked in server.seen} == {("GET", "Bearer t0ken-value")}
 
 
 def test_a_named_environment_is_the_only_one():
-    with json_server(github_api) as server:
+    with serving(github_api) as server:
         assert [change.timestamp for change in read_github(server, environment="staging").changes] == [T + 600]
 
 
 def test_one_missing_repository_spoils_only_its_entity():
-    with json_server(github_api) as server:
+    with serving(github_api) as server:
         reading = read_github(server, ["acme/orders", "acme/billing"])
     assert reading.is_complete("orders")
     assert "private repository" in reading.gaps_for("billing")[0].reason
@@ -89,7 +98,7 @@ def test_one_missing_repository_spoils_only_its_entity():
 
 def test_more_deployments_than_can_be_read_are_a_gap(monkeypatch):
     monkeypatch.setattr(github, "MAX_DEPLOYMENTS", 2)
-    with json_server(github_api) as server:
+    with serving(github_api) as server:
         reading = read_github(server)
     assert len(reading.changes) == 1
     assert [gap.status for gap in reading.gaps_for("orders")] == ["truncated"]
@@ -97,19 +106,19 @@ def test_more_deployments_than_can_be_read_are_a_gap(monkeypatch):
 
 @pytest.mark.parametrize(
     ("answer", "words"),
-    [((403, {"message": "API rate limit exceeded"}, {}), "rate limit"), ({"hello": 1}, "not in the form of its API")],
+    [((403, {"message": "API rate limit exceeded"}, {}), "rate limit"), ((200, {"hello": 1}), "not in the form of its API")],
 )
 def test_a_refusal_or_another_service_is_a_failed_reading(answer, words):
-    with json_server(lambda _: answer) as server:
+    with serving(lambda _: answer) as server:
         reading = read_github(server)
     assert reading.status == "failed" and words in reading.gaps[0].reason
 
 
 def grafana_api(annotations):
     def answer(asked):
-        assert (asked.path, asked.param("type")) == ("/api/annotations", "annotation")
-        tags, times = set(asked.params.get("tags", ())), range(int(asked.param("from")), int(asked.param("to")) + 1)
-        return [each for each in annotations if each["time"] in times and tags <= set(each["tags"] or ())]
+        assert (urlsplit(asked.path).path, param(asked, "type")) == ("/api/annotations", "annotation")
+        tags, times = set(params_of(asked).get("tags", ())), range(int(param(asked, "from")), int(param(asked, "to")) + 1)
+        return 200, [each for each in annotations if each["time"] in times and tags <= set(each["tags"] or ())]
 
     return answer
 
@@ -121,7 +130,7 @@ class TestGrafana(conformance.ChangesConformance):
             {"time": int(change.timestamp * 1000), "text": change.summary, "tags": [change.kind, change.entity]}
             for change in conformance.CHANGES
         ]
-        with json_server(grafana_api(annotations)) as server:
+        with serving(grafana_api(annotations)) as server:
             yield GrafanaAnnotations(GrafanaOptions(url=server.url), names())
 
 
@@ -137,7 +146,7 @@ class TestGrafana(conformance.ChangesConformance):
     ],
 )
 def test_an_annotation_is_a_change_only_if_it_says_so(text, tags, expected):
-    with json_server(grafana_api([{"time": T * 1000, "text": text, "tags": tags}])) as server:
+    with serving(grafana_api([{"time": T * 1000, "text": text, "tags": tags}])) as server:
         reading = GrafanaAnnotations(GrafanaOptions(url=server.url), names()).read(Changes(window=WINDOW))
     assert [(change.entity, change.kind) for change in reading.changes] == expected
     assert not reading.gaps
@@ -148,7 +157,7 @@ def test_a_change_without_an_entity_is_not_dropped_silently():
         {"time": T * 1000, "text": "done", "tags": ["ops"]},
         {"time": T * 1000, "text": "deploy", "tags": []},
     ]
-    with json_server(grafana_api(annotations)) as server:
+    with serving(grafana_api(annotations)) as server:
         reading = GrafanaAnnotations(GrafanaOptions(url=server.url, tags=("ops",)), names()).read(
             Changes(window=WINDOW)
         )
@@ -166,15 +175,15 @@ def cluster(monkeypatch):
 
 def read_cluster(cluster, entities, event_ttl=1e10, **options):
     def answer(asked):
-        *_, namespace, resource = asked.path.split("/")
+        *_, namespace, resource = urlsplit(asked.path).path.split("/")
         if resource not in cluster:
             return 403, {"kind": "Status", "reason": "Forbidden"}, {}
         items = [item for item in cluster[resource] if namespace in ("v1", item["metadata"]["namespace"])]
-        first = int(asked.param("continue", 0))
-        last = first + int(asked.param("limit"))
-        return {"items": items[first:last], "metadata": {"continue": str(last)} if last < len(items) else {}}
+        first = int(param(asked, "continue", 0))
+        last = first + int(param(asked, "limit"))
+        return 200, {"items": items[first:last], "metadata": {"continue": str(last)} if last < len(items) else {}}
 
-    with json_server(answer) as server:
+    with serving(answer) as server:
         source = kubernetes.KubernetesChanges(
             KubernetesOptions(url=server.url, event_ttl=event_ttl, **options), names()
         )
