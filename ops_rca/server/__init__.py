@@ -1,0 +1,1 @@
+"""The service: HTTP API, alerts, chat bots, MCP and durable workers."""

@@ -1,0 +1,1 @@
+"""Chat platforms, and the conversation that they share."""

@@ -1,0 +1,283 @@
+"""Answer one message. Everything that it causes is written in one transaction, under ids made from the message's."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from connectors.errors import InputError
+from ops_rca.api.window import Period
+from ops_rca.config.request import Request, parse_request
+from ops_rca.model.incident import Statement
+from ops_rca.model.report import Report
+from ops_rca.render.chat import Message, Section, window_words
+from ops_rca.render.chat_words import Language, Words, words_for
+from ops_rca.server.chat.incoming import Incoming
+from ops_rca.server.chat.intents import Intent, language_of, read_intent
+from ops_rca.server.chat.why_not import why_not
+from ops_rca.server.database import Database, key_of
+from ops_rca.server.options import BotOptions
+from ops_rca.server.outbox import Outbox
+from ops_rca.server.runs import Busy, Runs, Task, link_of, result_of
+from ops_rca.server.sources import Landscape, Sources
+from ops_rca.server.symptoms import likeliest_symptoms
+from ops_rca.server.tables import alerts, posts, runs, threads
+
+QUEUE = "message"
+
+
+@dataclass
+class Answer:
+    message: Message
+    task: Task | None = None
+    question: dict[str, Any] | None = None  # the request so far, and the choices offered
+
+
+@dataclass
+class Turn:
+    """A message with what is known of its thread."""
+
+    incoming: Incoming
+    thread_id: str
+    language: Language
+    question: dict[str, Any] | None = None
+    run: Any = None
+    task: Task | None = None
+    words: Words = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.words = words_for(self.language)
+
+    @property
+    def person(self) -> str:
+        return self.incoming.person_name or self.incoming.person
+
+
+class Conversation:
+    def __init__(
+        self,
+        database: Database,
+        runs: Runs,
+        outbox: Outbox,
+        sources: Sources,
+        bots: Mapping[str, BotOptions],
+        language: Language,
+        public_url: str,
+    ) -> None:
+        self._database = database
+        self._runs = runs
+        self._outbox = outbox
+        self._sources = sources
+        self._bots = bots
+        self._language = language
+        self._public_url = public_url
+
+    def answer(self, argument: dict[str, Any]) -> None:
+        incoming = Incoming.model_validate(argument)
+        turn, intent = self._turn(incoming), read_intent(incoming.text)
+        if self._database.row(sa.select(posts.c.key).where(posts.c.key == key_of(turn.thread_id, incoming.id))):
+            return  # answered before the worker was cut off
+        if intent.kind in ("approve", "deny") and not incoming.is_over_limit:
+            self._decide(turn, intent.kind == "approve")
+            return
+        try:
+            answer = self._answer(turn, intent)
+            if answer and answer.task:
+                self._runs.require_room()
+        except InputError as error:
+            answer = Answer(Message(title=turn.words.failed.format(reason=error)), question=turn.question)
+        except Busy:
+            answer = Answer(Message(title=turn.words.busy), question=turn.question)
+        if answer:
+            with self._database.write() as db:
+                self._write(db, turn, answer)
+
+    def _turn(self, incoming: Incoming) -> Turn:
+        thread = incoming.root and self._outbox.find_thread(incoming.platform, incoming.channel, incoming.root)
+        if not thread:
+            thread_id = key_of(incoming.platform, incoming.channel, incoming.root or incoming.id)
+            return Turn(incoming, thread_id, language_of(incoming.text, self._language))
+        run = self._runs.get(thread.run_id)
+        task = Task.model_validate(run.task) if run else None
+        usual = thread.question["language"] if thread.question else task.language if task else self._language
+        return Turn(incoming, thread.id, language_of(incoming.text, usual), thread.question, run, task)
+
+    def _write(self, db: sa.Connection, turn: Turn, answer: Answer) -> None:
+        incoming, message = turn.incoming, answer.message
+        self._outbox.open_thread(db, turn.thread_id, incoming.platform, incoming.channel, root=incoming.root)
+        changes: dict[str, Any] = {"question": answer.question}
+        if answer.task:
+            run_id = key_of(turn.thread_id, incoming.id, "run")
+            self._runs.submit(
+                db, run_id, answer.task.model_copy(update={"threads": (turn.thread_id,), "language": turn.language})
+            )
+            if answer.task.kind == "diagnosis":
+                changes["run_id"] = run_id
+        db.execute(threads.update().where(threads.c.id == turn.thread_id).values(changes))
+        if incoming.root is None:  # nobody else has seen a slash command
+            asked = turn.words.asked.format(person=turn.person, text=incoming.text)
+            message = Message(title=asked, sections=[Section(lines=[message.title]), *message.sections])
+        self._outbox.post(db, turn.thread_id, incoming.id, message)
+
+    def _answer(self, turn: Turn, intent: Intent) -> Answer | None:
+        is_addressed = turn.incoming.is_addressed
+        if turn.incoming.is_over_limit:
+            return Answer(Message(title=turn.words.too_fast), question=turn.question)
+        if intent.kind == "help":
+            return Answer(Message(title=turn.words.help), question=turn.question) if is_addressed else None
+        if turn.task and intent.kind != "request":
+            return self._follow_up(turn, turn.task, intent)
+        if turn.question:
+            return self._go_on(turn, turn.question)
+        # People talk to each other in our threads too. Without a mention, only a bare time is meant for us.
+        is_time = re.match(r"(?:since|from|从)\s?\S+(?: \S+){0,3}$", turn.incoming.text, re.IGNORECASE)
+        if is_addressed or (is_time and self._read(turn, turn.incoming.text).start):
+            return self._begin(turn, turn.incoming.text, self._read(turn, turn.incoming.text))
+        return None
+
+    def _source(self, turn: Turn) -> str:
+        if turn.task:
+            return turn.task.source
+        return self._sources.choose(self._bots[turn.incoming.platform].sources.get(turn.incoming.channel))
+
+    def _landscape(self, turn: Turn) -> Landscape:
+        return self._sources.landscape(self._source(turn))
+
+    def _usual_period(self, turn: Turn) -> Period:
+        return self._landscape(turn).usual_period(datetime.fromtimestamp(int(turn.incoming.sent_at), UTC))
+
+    def _read(self, turn: Turn, text: str) -> Request:
+        landscape, zone = self._landscape(turn), self._sources.settings(self._source(turn)).zone
+        now = self._usual_period(turn).end
+        return parse_request(text, now=now, zone=zone, entities=landscape.entities, aliases=landscape.aliases)
+
+    def _begin(self, turn: Turn, text: str, request: Request) -> Answer:
+        words, usual, earlier = turn.words, self._usual_period(turn), turn.task
+        end = min(request.end or usual.end, usual.end)
+        start = (
+            request.start or (earlier.start if earlier and not request.end else None) or end - (usual.end - usual.start)
+        )
+        if start >= end:
+            raise InputError(f"{start:%Y-%m-%d %H:%M %z} is not before the end of the data")
+        entity = request.entity
+        if earlier and not request.matches and not request.similar:
+            if not (request.start or request.end or request.vague):
+                return Answer(Message(title=words.help))
+            entity, text = earlier.entity, earlier.text or text
+        elif entity is None:
+            named = [(name, "") for name in (request.matches or request.similar)[:5]]
+            choices = named or self._symptoms(turn, Period(start, end), text)
+            title = words.which_entity if named else words.which_symptom if choices else words.no_symptom
+            return _ask(turn, title, text, request, choices)
+        if request.vague:
+            return _ask(turn, words.which_time.format(words=request.vague), text, request, [], entity)
+        statements = earlier.statements if earlier else ()
+        task = Task(source=self._source(turn), text=text, entity=entity, start=start, end=end, statements=statements)
+        hint = [] if request.start or earlier else [Section(lines=[words.assumed_window])]
+        return Answer(Message(title=words.looking.format(scope=self._scope(turn, task)), sections=hint), task)
+
+    def _go_on(self, turn: Turn, question: dict[str, Any]) -> Answer | None:
+        """Complete the request that we asked back about."""
+        text, choices = turn.incoming.text.strip(" .。"), question["choices"]
+        reply, before = self._read(turn, text), self._read(turn, question["text"])
+        entity = reply.entity
+        if text.isdecimal() and 1 <= int(text) <= len(choices):
+            entity = choices[int(text) - 1]
+        elif (
+            not entity
+            and not self._landscape(turn).entities
+            and turn.incoming.is_addressed
+            and re.fullmatch(r"[\w./:-]+", text)
+        ):
+            entity = None if reply.start else text  # the sources are silent, so there is nothing to check it against
+        if not entity and not reply.start and not turn.incoming.is_addressed:
+            return None
+        entity = entity or question["entity"]
+        when = reply if reply.start else Request(_time(question["start"]), _time(question["end"]), vague=before.vague)
+        matches = (entity,) if entity else reply.matches or before.matches
+        request = Request(
+            when.start, when.end, matches, reply.similar or before.similar, None if when.start else when.vague
+        )
+        return self._begin(turn, question["text"], request)
+
+    def _symptoms(self, turn: Turn, period: Period, text: str) -> list[tuple[str, str]]:
+        source = self._source(turn)
+        firing = alerts.select().where(
+            alerts.c.source == source,
+            alerts.c.ends_at.is_(None),
+            alerts.c.entity.is_not(None),
+            alerts.c.starts_at > time.time() - 7200,
+        )
+        found: dict[str, str] = {}
+        for alert in self._database.rows(firing.order_by(alerts.c.starts_at.desc()).limit(50)):
+            found.setdefault(alert.entity, alert.labels.get("alertname", ""))
+        if len(found) < 3:
+            with self._sources.connect(source) as (connectors, _):
+                for entity, move in likeliest_symptoms(connectors, self._sources.settings(source), period, text):
+                    found.setdefault(entity, move)
+        return list(found.items())[:3]
+
+    def _follow_up(self, turn: Turn, task: Task, intent: Intent) -> Answer:
+        words = turn.words
+        if intent.kind == "why_not":
+            if not isinstance(report := result_of(turn.run), Report):
+                return Answer(Message(title=words.not_finished))
+            if message := why_not(report, intent.subject, self._landscape(turn).aliases, words):
+                link = {"link": link_of(turn.run, self._public_url), "link_label": words.open_report}
+                return Answer(message.model_copy(update=link))
+        if intent.kind in ("claim", "why_not"):
+            task = task.model_copy(update={"kind": "verification", "subject": intent.subject})
+            return Answer(Message(title=words.checking.format(scope=self._scope(turn, task))), task)
+        usual = self._usual_period(turn)
+        if intent.kind == "again":
+            task = task.model_copy(update={"end": max(usual.end, (task.start or usual.start) + timedelta(seconds=1))})
+            return Answer(Message(title=words.looking.format(scope=self._scope(turn, task))), task)
+        said = self._read(turn, turn.incoming.text)
+        statement = Statement(text=turn.incoming.text, author=turn.person, entity=said.entity, at=said.start)
+        task = task.model_copy(update={"statements": (*task.statements[-9:], statement)})
+        looking = Section(lines=[words.looking.format(scope=self._scope(turn, task))])
+        return Answer(Message(title=words.noted, sections=[looking]), task)
+
+    def _decide(self, turn: Turn, approved: bool) -> None:
+        incoming, words = turn.incoming, turn.words
+        paused = self._database.rows(
+            sa.select(runs.c.id, runs.c.task).where(runs.c.status == "paused").order_by(runs.c.created_at)
+        )
+        waiting = [run.id for run in paused if turn.thread_id in run.task["threads"]]
+        if not waiting and not incoming.is_addressed:
+            return
+        with self._database.write() as db:
+            if waiting and incoming.person not in self._bots[incoming.platform].approvers:
+                title = words.not_approver
+            elif waiting and self._runs.decide(db, waiting[-1], approved, f"{incoming.platform}:{incoming.person}"):
+                title = (words.approved if approved else words.denied).format(person=turn.person)
+            else:
+                title = words.nothing_paused
+            self._write(db, turn, Answer(Message(title=title), question=turn.question))
+
+    def _scope(self, turn: Turn, task: Task) -> str:
+        usual, zone = self._usual_period(turn), self._sources.settings(task.source).zone
+        return window_words(task.entity, task.start or usual.start, task.end or usual.end, zone, turn.words)
+
+
+def _ask(
+    turn: Turn, title: str, text: str, request: Request, choices: list[tuple[str, str]], entity: str | None = None
+) -> Answer:
+    lines = [f"{number}. {name}" + (f" ({why})" if why else "") for number, (name, why) in enumerate(choices, 1)]
+    question = {
+        "text": text,
+        "language": turn.language,
+        "entity": entity,
+        "choices": [name for name, _ in choices],
+        "start": request.start and request.start.isoformat(),
+        "end": request.end and request.end.isoformat(),
+    }
+    return Answer(Message(title=title, sections=[Section(lines=lines)] if lines else []), question=question)
+
+
+def _time(stored: str | None) -> datetime | None:
+    return datetime.fromisoformat(stored) if stored else None
