@@ -113,10 +113,10 @@ def _revisions(items: Sequence[Item]) -> dict[Workload, list[Revision]]:
         cause = notes.get("kubernetes.io/change-cause", "")
         latest = Revision(int(number), metadata["name"], owner["kind"], template, cause, created)
         kept = revisions[metadata["namespace"], owner["name"]]
-        earlier = next((value.split(",") for key, value in notes.items() if key.endswith("/revision-history")), [])
+        earlier = next((value for key, value in notes.items() if key.endswith("/revision-history")), "")
         written = max(map(seconds_of, writes), default=created)
         if earlier:
-            kept.append(replace(latest, number=int(earlier[0]), cause=""))
+            kept.append(replace(latest, number=int(earlier.partition(",")[0]), cause=""))
         if earlier or ("revision" in item and written > created + 1):
             latest = replace(latest, time=written, is_reuse=True)
         kept.append(latest)

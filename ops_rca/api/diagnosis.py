@@ -15,6 +15,7 @@ from ops_rca.api import running
 from ops_rca.api.sources import close_sources, known_entities, open_sources, read_options
 from ops_rca.api.window import Moment, Period, choose_period
 from ops_rca.config import Settings, load_settings
+from ops_rca.config.layer import anchored
 from ops_rca.config.request import named_entities, similar_entities
 from ops_rca.model.incident import Incident
 from ops_rca.model.report import Report
@@ -123,18 +124,18 @@ def open_case(
         recorded = files.open_bundle(bundle, read_options(settings))
     else:
         settings = settings.with_secrets()  # so that redaction knows them, should a log line quote one
-    connectors = list(recorded.connectors) if recorded else open_sources(settings)
+    connectors = list(recorded.connectors) if recorded else open_sources(settings, entity)
     try:
         if not any(connector.kind in ("metrics", "logs") for connector in connectors):
             raise InputError(NO_SOURCE)
         period, notes = choose_period(
-            text, start, end, connectors, settings, recorded and Period(recorded.start, recorded.end)
+            text, start, end, connectors, settings, Period(recorded.start, recorded.end) if recorded else None
         )
         if recorded and recorded.entity and not entity:
             entity = recorded.entity
         else:
             entity = entity or _entity_in(text, period, connectors, settings, notes)
-            if entity and all(is_local(each) for each in connectors if each.kind in ("metrics", "logs")):
+            if entity and (recorded or not (settings.prometheus or settings.elasticsearch)):
                 entity = _as_files_spell_it(entity, period, connectors, settings, notes)
             elif entity:
                 entity, connectors, settings = _as_servers_spell_it(entity, period, connectors, settings, notes)
@@ -182,7 +183,7 @@ def _as_files_spell_it(
         return found
     similar = similar_entities(name, known)
     notes.append(
-        f"The files do not mention {name}." + (f" Did you mean {' or '.join(similar[:3])}?" if similar else "")
+        f"No metrics or logs are named {name}." + (f" Did you mean {' or '.join(similar[:3])}?" if similar else "")
     )
     return name
 
@@ -198,15 +199,15 @@ def _as_servers_spell_it(
     if resolution.identity != settings.identity:
         close_sources(connectors)
         settings = settings.model_copy(update={"identity": resolution.identity})
-        connectors = open_sources(settings)
+        connectors = open_sources(settings, resolution.entity)
     return resolution.entity, connectors, settings
 
 
 def _locations(settings: Settings, bundle: PathName | None, flags: dict[str, Any]) -> dict[str, Any]:
-    locations = {name: value for name, value in flags.items() if value and isinstance(value, str | int)}
+    locations: dict[str, Any] = {name: value for name, value in flags.items() if value and isinstance(value, str | int)}
     locations |= {name: getattr(settings, name).url for name in SERVER_FLAGS if flags.get(name)}
     for name in FILE_FLAGS:
         if flags.get(name):
-            locations[name] = [str(path.absolute()) for path in getattr(settings, name)]
+            locations[name] = [str(anchored(path, Path.cwd())) for path in getattr(settings, name)]
     paths = {"bundle": bundle, "config": settings.path}
     return locations | {name: str(Path(path).absolute()) for name, path in paths.items() if path is not None}

@@ -1,14 +1,19 @@
 """Turn settings into connectors. A source's libraries are imported only when it is used."""
 
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from connectors import files
 from connectors.base import Connector
 from connectors.changes.options import GitOptions
+from connectors.errors import InputError
 from connectors.query import Inventory, Neighbours, Query, Window
+from connectors.reading import Reading
 from connectors.router import Router
+from ops_rca.agent import guard
+from ops_rca.agent.live import LiveWorld
+from ops_rca.agent.state import LoopState, PlannedQuery
 from ops_rca.config import Settings
 
 if TYPE_CHECKING:
@@ -18,10 +23,13 @@ if TYPE_CHECKING:
 LOOKUP_SECONDS = 8.0
 
 
-def open_sources(settings: Settings) -> list[Connector]:
-    """Files are read now; no server is asked yet. Open them anew for each diagnosis, and `close_sources` after it."""
+def open_sources(settings: Settings, entity: str | None = None) -> list[Connector]:
+    """Files are read now; no server is asked yet. Open them anew for each diagnosis, and `close_sources` after it.
+
+    `entity` helps to pick, among the fields of an export, the one that names entities.
+    """
     settings = settings.with_secrets()
-    connectors = [*_files(settings), *_servers(settings)]
+    connectors = [*_files(settings, entity), *_servers(settings)]
     if settings.plugins:
         from connectors.plugins import open_plugin
 
@@ -36,7 +44,9 @@ def close_sources(connectors: Iterable[Connector]) -> None:
 
 
 def read_options(settings: Settings) -> "files.ReadOptions":
-    return files.ReadOptions(timezone=settings.timezone, day_first=settings.day_first, year=settings.year)
+    return files.ReadOptions(
+        timezone=settings.timezone, day_first=settings.day_first, year=settings.year, identity=settings.identity
+    )
 
 
 def known_entities(connectors: Sequence[Connector], window: Window) -> list[str]:
@@ -52,16 +62,25 @@ def known_entities(connectors: Sequence[Connector], window: Window) -> list[str]
     return sorted(names | {name for edge in readings[-1].edges for name in (edge.source, edge.target)})
 
 
-def _files(settings: Settings) -> list[Connector]:
-    wanted = {
-        "open_metrics": list(settings.metrics),
-        "open_logs": list(settings.logs),
-        "open_changes": [path for path in settings.changes if not path.is_dir()],
-        "open_topology": list(settings.topology),
-    }
-    openers = [(getattr(files, name), paths) for name, paths in wanted.items() if paths]
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(lambda job: job[0](job[1], read_options(settings)), openers))
+def read_guarded(connectors: Sequence[Connector], settings: Settings, queries: Sequence[Query]) -> list[Reading]:
+    """Read outside a diagnosis under the same rules: the guard, the budgets and redaction."""
+    world = LiveWorld(connectors, settings)
+    planned = [PlannedQuery(query=query, purpose="survey", expected="", reason="") for query in queries]
+    state = LoopState(run_id="", planned=planned)
+    return world.read(state.model_copy(update={"rulings": world.rule(state)}))
+
+
+def _files(settings: Settings, entity: str | None) -> list[Connector]:
+    changes = [path for path in settings.changes if not path.is_dir()]
+    if not (settings.metrics or settings.logs or changes or settings.topology):
+        return []
+    return files.open_exports(
+        metrics=list(settings.metrics),
+        logs=list(settings.logs),
+        changes=changes,
+        topology=list(settings.topology),
+        options=replace(read_options(settings), entities=frozenset([entity] if entity else ())),
+    )
 
 
 def _servers(settings: Settings) -> list[Connector]:
@@ -75,6 +94,9 @@ def _servers(settings: Settings) -> list[Connector]:
         from connectors.elastic import connector as elastic
 
         logs = elastic.ElasticConnector(settings.elasticsearch, settings.identity, metrics)
+        # Names and topology are looked up before and beside the guard, so a contradiction must stop here.
+        if barred := guard.forbidden_indices(settings.guard, logs):
+            raise InputError(f"guard.indices does not permit {', '.join(barred)}: set elasticsearch.index to match it")
     connectors: list[Connector] = [server for server in (metrics, logs) if server]
     if connectors and not settings.topology:
         from connectors.topology.connector import DerivedTopology

@@ -39,7 +39,7 @@ def choose_period(
     """Flags come first, then a bundle's `recorded` window, then the text. The notes say what was assumed."""
     if recorded and start is None and end is None:
         return recorded, []
-    now, zone = datetime.now(UTC), settings.zone
+    now, zone = datetime.now(UTC).replace(microsecond=0), settings.zone
     is_live = any(each.kind in ("metrics", "logs") and not is_local(each) for each in connectors)
     held = None if is_live or recorded else _span_of_files(connectors)
     latest = recorded.end if recorded else held.end if held else now
@@ -57,7 +57,7 @@ def choose_period(
     if first is None and recorded:
         first = recorded.start
     elif first is None and held and held.start < last:
-        first = last - (last - held.start) * NOTICED_SHARE
+        first = (last - (last - held.start) * NOTICED_SHARE).replace(microsecond=0)
         assumed = " No --start was given, so this is the last quarter of the files; what comes before is the baseline."
     elif first is None:
         first = last - LIVE_DEFAULT

@@ -95,7 +95,7 @@ class Layer:
             path = Path(value).expanduser()
         except RuntimeError:
             self.refuse(place, "is not a usable path")
-        return self.file.absolute().parent / path if self.file else path
+        return anchored(path, self.file.absolute().parent) if self.file else path
 
     def _refuse_secret(self, value: Any, kind: Any, place: Place) -> None:
         key = str(place[-1])
@@ -110,6 +110,13 @@ class Layer:
             )
         elif key.endswith(("url", "api_base")) and isinstance(value, str) and _PASSWORD_IN_URL.search(value):
             self.refuse(place, "a login does not belong in a URL in this file: use username and password_env")
+
+
+def anchored(path: Path, folder: Path) -> Path:
+    """`path` as seen from `folder`. In `SERVICE=FILE`, which names the entity of an export, only the file moves."""
+    if (named := re.fullmatch(r"([^/=]+)=(.+)", str(path))) and not (folder / path).exists():
+        return Path(f"{named[1]}={folder / Path(named[2]).expanduser()}")
+    return folder / path
 
 
 def unknown_key(key: str, known: Collection[str]) -> str:

@@ -16,7 +16,7 @@ def register(app: typer.Typer) -> None:
 def diagnose(
     sources: Sources,
     text: Annotated[
-        str | None, typer.Argument(metavar="[TEXT]", help='The question: "why is order-sync slow since 14:00".')
+        str | None, typer.Argument(metavar="TEXT", help='The question: "why is order-sync slow since 14:00".')
     ] = None,
     format: FormatOption = Format.text,
 ) -> None:

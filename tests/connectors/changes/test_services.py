@@ -106,7 +106,10 @@ def test_more_deployments_than_can_be_read_are_a_gap(monkeypatch):
 
 @pytest.mark.parametrize(
     ("answer", "words"),
-    [((403, {"message": "API rate limit exceeded"}, {}), "rate limit"), ((200, {"hello": 1}), "not in the form of its API")],
+    [
+        ((403, {"message": "API rate limit exceeded"}, {}), "rate limit"),
+        ((200, {"hello": 1}), "not in the form of its API"),
+    ],
 )
 def test_a_refusal_or_another_service_is_a_failed_reading(answer, words):
     with serving(lambda _: answer) as server:
@@ -117,7 +120,10 @@ def test_a_refusal_or_another_service_is_a_failed_reading(answer, words):
 def grafana_api(annotations):
     def answer(asked):
         assert (urlsplit(asked.path).path, param(asked, "type")) == ("/api/annotations", "annotation")
-        tags, times = set(params_of(asked).get("tags", ())), range(int(param(asked, "from")), int(param(asked, "to")) + 1)
+        tags, times = (
+            set(params_of(asked).get("tags", ())),
+            range(int(param(asked, "from")), int(param(asked, "to")) + 1),
+        )
         return 200, [each for each in annotations if each["time"] in times and tags <= set(each["tags"] or ())]
 
     return answer

@@ -1,0 +1,49 @@
+"""What `ops-rca doctor` finds: a stored format, so fields are only ever added."""
+
+from pydantic import AwareDatetime, BaseModel
+
+from connectors.query import SourceKind
+from connectors.reading import Completeness
+
+
+class SourceView(BaseModel):
+    name: str
+    kind: SourceKind
+    status: Completeness
+    summary: str
+    facts: dict[str, str] = {}
+
+
+class EntityView(BaseModel):
+    """The counts and roles are filled in only for an entity that was `examined`."""
+
+    name: str
+    has_metrics: bool
+    has_logs: bool
+    changes: int
+    depends_on: list[str]
+    examined: bool = False
+    series: int = 0
+    log_lines: int = 0
+    metric_roles: list[str] = []
+    log_roles: list[str] = []
+    metrics_without_role: list[str] = []
+
+
+class BlindSpot(BaseModel):
+    summary: str
+    next_step: str
+    entities: list[str] = []
+
+
+class Checkup(BaseModel):
+    schema_version: int = 1
+    ready: bool  # every source answered, and there are metrics or logs to diagnose from
+    headline: str
+    config: str | None
+    start: AwareDatetime
+    end: AwareDatetime
+    sources: list[SourceView]
+    entities: list[EntityView]
+    blind_spots: list[BlindSpot]  # most important first
+    notes: list[str] = []
