@@ -21,6 +21,8 @@ _STATUS = r"(?:(?:GET|POST|PUT|DELETE|PATCH|HEAD) \S+(?: HTTP/\S+)?|[Ss]tatus(?:
 def template_of(message: pl.Expr) -> pl.Expr:
     """Mask what varies. A port name and a failing HTTP status tell events apart, so they are kept at the end."""
     head = message.str.slice(0, TEMPLATE_CHARS).str.replace(r"(?s)\n.*", "")
+    # Half a word would match no line.
+    head = pl.when(head.str.len_chars() == TEMPLATE_CHARS).then(head.str.replace(f"{_TOKEN}+$", "")).otherwise(head)
     return pl.concat_str(
         head.str.replace_all(_VARIABLE_TOKEN, VARIABLE),
         head.str.extract(rf"(?i)(?:^|[\s=(\[,])({PORT_NAME})(?:$|[\s:,;@)\]]|\.(?:\s|$))"),
@@ -33,6 +35,6 @@ def template_of(message: pl.Expr) -> pl.Expr:
 def words_of(template: str) -> tuple[str, ...]:
     """The constant words of a template, for a `LogPattern`."""
     tokens = re.split(r"""[\s=,;()\[\]{}"<>|]+""", template.replace(VARIABLE, " "))
-    words = dict.fromkeys(word for token in tokens if (word := token.strip(".:'-_/\\*!?")) and re.search(r"\w", word))
+    words = dict.fromkeys(word for token in tokens if (word := token.strip(".:'-/\\*!?")) and re.search(r"\w", word))
     kept = [word for word in words if re.search(r"[0-9]", word)]
     return (*[word for word in words if word not in kept][: MAX_WORDS - len(kept)], *kept)

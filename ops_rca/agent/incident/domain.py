@@ -1,0 +1,156 @@
+"""Incidents as a domain of the loop."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ops_rca.agent.domain import Readings, Update
+from ops_rca.agent.incident import planning, scoping
+from ops_rca.agent.incident.state import IncidentState
+from ops_rca.agent.state import Decision, PlannedQuery
+from ops_rca.knowledge.catalogue import load_mechanisms
+from ops_rca.knowledge.roles import Roles
+from ops_rca.model.hypothesis import Hypothesis
+from ops_rca.model.report import Report
+from ops_rca.reasoning import proposers, wording
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.causal import CausalGraph
+from ops_rca.reasoning.origins import Origin, rank
+from ops_rca.reasoning.reporting import report_of, standing_of
+from ops_rca.reasoning.verdict import Judgement, judge
+from ops_rca.signals.observations import Observer
+
+
+@dataclass(frozen=True)
+class Assessment:
+    graph: CausalGraph
+    origins: list[Origin]
+    judgement: Judgement
+
+
+# Called when the rules have nothing more to read. An update with new `proposed` hypotheses earns another round.
+Proposer = Callable[[IncidentState, Assessment], Update]
+
+
+class IncidentDomain:
+    """`challenge` and `catalogue` can be turned off to measure what each is worth."""
+
+    state_type = IncidentState
+
+    def __init__(
+        self,
+        roles_files: Iterable[str | Path] = (),
+        mechanism_dirs: Iterable[str | Path] = (),
+        proposers: Sequence[Proposer] = (),
+        challenge: bool = True,
+        catalogue: bool = True,
+    ) -> None:
+        self.roles = Roles.load(roles_files)
+        self.mechanisms = load_mechanisms(self.roles, mechanism_dirs) if catalogue else []
+        self._proposers, self._challenges = proposers, challenge
+        self._observer = Observer(self.roles)
+        self._graph: tuple[object, CausalGraph] | None = None
+        self._assessment: tuple[list[Hypothesis], Assessment] | None = None
+
+    def graph(self, state: IncidentState, readings: Readings) -> CausalGraph:
+        scope = state.scope or scoping.first_scope(state.incident)
+        key = (state.run_id, state.incident, scope, tuple(readings))
+        if not self._graph or self._graph[0] != key:
+            case = Case(state.incident, self._observer.observe(readings.values(), scope), self.roles)
+            self._graph = (key, CausalGraph(case))
+        return self._graph[1]
+
+    def assess(self, state: IncidentState, readings: Readings) -> Assessment:
+        graph, kept = self.graph(state, readings), self._assessment
+        hypotheses = [*proposers.from_graph(graph), *proposers.from_catalogue(graph, self.mechanisms), *state.proposed]
+        if not kept or kept[1].graph is not graph or kept[0] != hypotheses:
+            origins = rank(hypotheses, graph)
+            kept = self._assessment = (hypotheses, Assessment(graph, origins, judge(origins, graph)))
+        return kept[1]
+
+    def scope(self, state: IncidentState, readings: Readings) -> Update:
+        return {}
+
+    def plan(self, state: IncidentState, readings: Readings) -> list[PlannedQuery]:
+        incident = state.incident
+        if not state.scope:
+            return scoping.orientation(incident)
+        if not state.scoped and incident.entity:
+            query = scoping.symptom_query(incident.entity, state.scope)
+            reason = "the onset must be found and kept out of the baseline"
+            return [
+                PlannedQuery(
+                    query=query, purpose="measure the symptom", expected="a shift before the alert", reason=reason
+                )
+            ]
+        case = self.graph(state, readings).case
+        planned = [
+            *planning.reading_of(planning.survey(case) | state.wanted, case),
+            *planning.counts_of_new_templates(case),
+        ]
+        if planning.needs_movers(case):
+            planned.append(planning.movers_query(case))
+        planned = [one for one in planned if one.query.key not in readings]
+        if not planned and self._challenges:
+            span = scoping.recorded_span(readings)
+            planned = list(planning.earlier_days(case, span.start if span else None))
+        return [one for one in planned if one.query.key not in readings]
+
+    def judge(self, state: IncidentState, readings: Readings) -> Update:
+        if state.scoped:
+            findings = self.graph(state, readings).case.findings
+            return {"findings": [finding for finding in findings if finding.significant][:200]}
+        scope = state.scope or scoping.fitted_scope(state.incident, readings)
+        scope, scoped = scoping.settle(state.incident, scope, readings, self._observer)
+        reason = "it holds the onset and a baseline" if scoped else "the symptom's onset is not yet found"
+        decision = f"read from {wording.moment(scope.window.start):%Y-%m-%d %H:%M:%S} UTC"
+        return {
+            "scope": scope,
+            "scoped": scoped,
+            "decisions": [Decision(node="judge", decision=decision, reason=reason)],
+        }
+
+    def hypothesize(self, state: IncidentState, readings: Readings) -> Update:
+        if not state.scoped:
+            return {}
+        assessment = self.assess(state, readings)
+        leads = [origin for origin in assessment.origins if origin.nodes][:10]
+        decisions = [
+            Decision(
+                node="hypothesize",
+                decision="lead" if origin.own else "effect",
+                reason=standing_of(origin, assessment.graph),
+                entity=origin.entity,
+            )
+            for origin in leads
+        ]
+        hypotheses = [Hypothesis(origin=o.entity) for o in leads] + [
+            t.hypothesis for o in leads for t in o.trials if t.outcome != "refuted"
+        ]
+        return {"hypotheses": hypotheses, "decisions": decisions}
+
+    def challenge(self, state: IncidentState, readings: Readings) -> Update:
+        if not state.scoped:
+            return {"go_on": True}
+        assessment = self.assess(state, readings)
+        wanted = planning.follow_ups(assessment.origins, assessment.graph) if self._challenges else {}
+        if wanted or self.plan(state.model_copy(update={"wanted": wanted}), readings):
+            decisions = [
+                Decision(node="challenge", decision="read", reason=why, entity=entity) for entity, why in wanted.items()
+            ]
+            return {"wanted": wanted, "go_on": True, "decisions": decisions}
+        update: Update = {}
+        for proposer in self._proposers if not state.stopped else ():
+            update |= proposer(state.model_copy(update=update), assessment)
+        if update.get("proposed", state.proposed) != state.proposed:
+            return update | {"wanted": {}, "go_on": True}
+        stop = Decision(
+            node="challenge", decision="stop", reason="no unread entity could explain a finding or hold a rival"
+        )
+        return update | {"wanted": {}, "go_on": False, "decisions": [*update.get("decisions", []), stop]}
+
+    def report(self, state: IncidentState, readings: Readings) -> Report:
+        assessment = self.assess(state, readings)
+        report = report_of(assessment.judgement, assessment.graph)
+        report.notes += [note for note in state.notes if note not in report.notes]
+        return report

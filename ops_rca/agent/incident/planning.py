@@ -1,0 +1,177 @@
+"""Choose what to read next: a bounded survey first, then whatever separates the surviving rivals."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from connectors.query import LogCount, LogPattern, LogSample, Movers, Query, Series, Window
+from ops_rca.agent.state import PlannedQuery
+from ops_rca.reasoning.blind import could_explain
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.causal import CausalGraph
+from ops_rca.reasoning.checks import needs
+from ops_rca.reasoning.origins import Origin
+from ops_rca.signals.days import DAY, MAX_DAYS, reference_days
+
+MAX_ENTITIES = 120
+_SURVEY = 12
+_PER_ROUND = 48
+_PER_QUERY = 12
+_SMALL_SYSTEM = 60  # without a topology, this many entities are simply all read
+_LEADS = 5
+_BUCKETS = 400
+
+
+def movers_query(case: Case) -> PlannedQuery:
+    return PlannedQuery(
+        query=Movers(window=case.scope.window, split=case.scope.noticed),
+        purpose="find the entities that moved most",
+        expected="the culprit is among them",
+        reason="the topology does not narrow the search enough",
+    )
+
+
+def needs_movers(case: Case) -> bool:
+    is_vague = not case.subject or not case.is_mapped or len(case.needed) > _SMALL_SYSTEM
+    return is_vague and len(case.seen.listed) > _SMALL_SYSTEM
+
+
+def survey(case: Case) -> dict[str, str]:
+    wanted = {}
+    if case.subject:
+        wanted[case.subject] = "it shows the symptom"
+        wanted |= dict.fromkeys(case.topology.dependencies(case.subject)[:_SURVEY], f"{case.subject} depends on it")
+    wanted |= {s.entity: "a person reported an event there" for s in case.incident.statements if s.entity}
+    if not case.subject or not case.is_mapped:
+        if len(case.seen.listed) <= _SMALL_SYSTEM:
+            wanted = dict.fromkeys(sorted(case.seen.listed), "no topology rules it out") | wanted
+    return _movers(case) | wanted
+
+
+def _movers(case: Case) -> dict[str, str]:
+    related = [e for e in case.seen.movers if e in case.needed or not case.is_mapped or not case.subject]
+    return dict.fromkeys(related, "it is among the entities that moved most")
+
+
+def follow_ups(origins: Sequence[Origin], graph: CausalGraph) -> dict[str, str]:
+    """Unread entities that could refute or explain a leading origin come first; then those that could hold a rival."""
+    case, wanted = graph.case, dict[str, str]()
+
+    def want(entities: Sequence[str], reason: str) -> None:
+        for entity in entities:
+            if case.seen.is_unread(entity):
+                wanted.setdefault(entity, reason)
+
+    leads = [origin for origin in origins if origin.nodes][:_LEADS]
+    for origin in leads:
+        want([origin.entity], "its neighbours' evidence points at it")
+        for trial in origin.trials:
+            for check in (*trial.mechanism.refuted_by, *trial.mechanism.requires):
+                want(needs(check, origin.site, case), f"it could refute {trial.mechanism.title} at {origin.entity}")
+    for origin in origins:
+        want([origin.entity], "a hypothesis names it")
+        for head in graph.heads.get(origin.entity, [])[:3] if origin in leads or origin.path else []:
+            want(could_explain(head, case), f"it could explain {case.roles[head.role].title} at {origin.entity}")
+    want(list(case.needed) if case.subject else [], f"{case.subject} depends on it, so it could hold a rival")
+    if not case.is_mapped:
+        recent = [c.entity for c in reversed(case.seen.changes) if c.timestamp >= case.scope.window.start]
+        want(list(dict.fromkeys(recent))[:_SURVEY], "it was changed, and no topology rules it out")
+    room = max(min(MAX_ENTITIES - len(case.seen.asked["metrics"]), _PER_ROUND), 0)
+    return dict(islice(wanted.items(), room))
+
+
+def reading_of(wanted: dict[str, str], case: Case) -> Iterator[PlannedQuery]:
+    seen, scope = case.seen, case.scope
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for entity, reason in wanted.items():
+        by_reason[reason].append(entity)
+    inventory = seen.inventories.get("logs")
+    logging = set(inventory.entities) if inventory else set()
+    for reason, entities in by_reason.items():
+        for batch in _batches([entity for entity in entities if entity not in seen.asked["metrics"]]):
+            yield _planned(
+                Series(entities=batch, window=scope.window), "read their metrics", "a shift, or none", reason
+            )
+        for batch in _batches(
+            [entity for entity in entities if entity in logging and entity not in seen.asked["logs"]]
+        ):
+            for window in (Window(start=scope.window.start, end=scope.noticed), scope.incident):
+                yield _planned(
+                    LogSample(entities=batch, window=window),
+                    "discover their log templates",
+                    "lines of each kind",
+                    reason,
+                )
+
+
+def counts_of_new_templates(case: Case) -> Iterator[PlannedQuery]:
+    seen = case.seen
+    uncounted = [entity for entity, found in seen.templates.items() if found and entity not in seen.counted]
+    window = Window(start=max(seen.logs_since or 0, case.scope.window.start), end=case.scope.window.end)
+    for batch in _batches(uncounted):
+        patterns = [
+            p for e in batch for p in (LogPattern(entity=e), *(template.pattern for template in seen.templates[e]))
+        ]
+        query = LogCount(patterns=tuple(patterns), window=window, step=max(round(window.length / _BUCKETS), 1))
+        yield _planned(
+            query,
+            "count their log templates",
+            "new, surging or silent lines",
+            "a sample cannot prove a surge or a silence",
+        )
+
+
+def earlier_days(case: Case, oldest: float | None) -> Iterator[PlannedQuery]:
+    """The same hours of earlier days: first of the symptom, to tell good days from bad, then of every finding."""
+    scope, seen = case.scope, case.seen
+    shifts = [finding for finding in seen.findings if finding.kind == "shift" and finding.significant]
+    if not shifts or scope.window.length > DAY:
+        return
+    since = max(min(finding.onset.start for finding in shifts) - 900, scope.window.start)
+
+    def query(day: int, keys: Sequence[str]) -> Series:
+        signals = [case.signal_by_key[key] for key in keys]
+        names = {f"{s.metric}{end}" for s in signals for end in (("_sum", "_count", "_bucket") if s.derived else ("",))}
+        names |= {name.replace("client", "server", 1) for name in names if any(s.role == "transit" for s in signals)}
+        names |= {name.removesuffix("_count") + "_sum" for name in names if name.endswith("_count")}
+        window = Window(start=since - day * DAY, end=scope.window.end - day * DAY)
+        return Series(
+            entities=tuple(sorted({s.observer for s in signals})), metrics=tuple(sorted(names)), window=window
+        )
+
+    days = [day for day in range(1, MAX_DAYS + 1) if oldest is None or scope.noticed - day * DAY > oldest]
+    if case.measured_symptoms:
+        worst = max(case.measured_symptoms, key=lambda finding: finding.severity).signal
+        if unasked := [day for day in days if day not in seen.days_asked]:
+            # Two days usually hold a good one; only if both are bad is it worth going further back.
+            good = [
+                day
+                for day in reference_days(case.measured_symptoms, seen.days, scope.window.end)
+                if day not in case.bad_days
+            ]
+            if not seen.days_asked or (case.bad_days and not good):
+                for day in unasked if seen.days_asked else unasked[:2]:
+                    yield _planned(
+                        query(day, [worst]),
+                        f"read the symptom {day} d earlier",
+                        "absent on a good day",
+                        "only a day without the symptom is a baseline",
+                    )
+                return
+    keys = sorted({finding.signal for finding in shifts})[:400]
+    for day in reference_days(case.measured_symptoms, seen.days, scope.window.end):
+        if day in days:
+            yield _planned(
+                query(day, keys),
+                f"read the findings {day} d earlier",
+                "a daily peak shows there too",
+                "what happens on a good day is no finding",
+            )
+
+
+def _batches(entities: Sequence[str]) -> Iterator[tuple[str, ...]]:
+    return (tuple(entities[first : first + _PER_QUERY]) for first in range(0, len(entities), _PER_QUERY))
+
+
+def _planned(query: Query, purpose: str, expected: str, reason: str) -> PlannedQuery:
+    return PlannedQuery(query=query, purpose=purpose, expected=expected, reason=reason)

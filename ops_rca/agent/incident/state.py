@@ -1,0 +1,16 @@
+"""What the loop carries while it diagnoses an incident."""
+
+from ops_rca.agent.state import LoopState
+from ops_rca.model.finding import Finding, Scope
+from ops_rca.model.hypothesis import Hypothesis
+from ops_rca.model.incident import Incident
+
+
+class IncidentState(LoopState):
+    incident: Incident
+    scope: Scope | None = None
+    scoped: bool = False  # whether the window is final: it has to hold a baseline without the symptom
+    findings: list[Finding] = []
+    hypotheses: list[Hypothesis] = []
+    proposed: list[Hypothesis] = []  # from outside the graph and the catalogue: a model, or a claim to verify
+    wanted: dict[str, str] = {}  # entities to read next, each with the reason

@@ -1,0 +1,37 @@
+"""`ops-rca demo`."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from connectors.errors import InputError
+from ops_rca.cli.output import Format, FormatOption, emit, progress_printer, say
+
+_SHORT_NAMES = {"mtu": "mtu_mismatch", "mtu_black_hole": "mtu_mismatch", "blind": "blind_spot"}
+_SEED = 1
+
+
+def demo(
+    scenario: Annotated[
+        str, typer.Argument(help="retry_storm, mtu_black_hole, blind, or any scenario of `ops-rca simulate`.")
+    ] = "retry_storm",
+    format: FormatOption = Format.text,
+) -> None:
+    """Simulate an incident and diagnose it. Needs no model, key or server."""
+    import scenarios
+    from ops_rca.api.diagnosis import diagnose
+
+    name = scenario.lower().replace("-", "_")
+    name = _SHORT_NAMES.get(name, name)
+    if name not in scenarios.NAMES:
+        raise InputError(f"no scenario is called {scenario!r}; try retry_storm, mtu_black_hole or blind")
+    with tempfile.TemporaryDirectory() as scratch:
+        say(f"Simulating {name}; the engine sees only its telemetry.")
+        bundle = scenarios.simulate(name, _SEED, Path(scratch) / "incident")
+        emit(diagnose(bundle=bundle, progress=progress_printer()), format)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)

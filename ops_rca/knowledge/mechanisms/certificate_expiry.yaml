@@ -1,0 +1,16 @@
+version: 1
+name: certificate_expiry
+title: expired certificate
+priority: 20
+signs: [certificate, certificate_errors]
+requires:
+  - any_of:
+      - {check: shifted, role: [certificate]}
+      - {check: logged, role: [certificate_errors]}
+remedy:
+  kind: renew_certificate
+  operation: Renew the certificate of {entity} and reload it
+  verify: handshakes succeed
+masks:
+  - {role: timeout, direction: up}
+  - {role: retry, direction: up}

@@ -1,0 +1,24 @@
+version: 1
+name: congestion
+title: congestion
+priority: 12
+signs: [congestion, link_traffic, link_usage, drops]
+requires:
+  - {check: on_path}
+  - {check: shifted, role: [link_traffic, link_usage], direction: up}
+  - any_of:
+      - {check: shifted, role: [congestion, drops]}
+      - {check: logged, role: [congestion]}
+  - any_of:
+      - {check: near_limit, role: link_traffic}
+      - {check: logged, role: [congestion]}
+      - {check: shifted, role: [congestion]}
+remedy:
+  kind: throttle
+  operation: Move or police the extra traffic on {entity} {port}
+  verify: the port leaves line rate and discards stop
+fixes:
+  - {role: rate, direction: down}
+masks:
+  - {role: timeout, direction: up}
+  - {role: retry, direction: up}

@@ -1,0 +1,17 @@
+version: 1
+name: memory_leak
+title: memory exhaustion
+priority: 22
+signs: [memory, memory_free, memory_errors, memory_limit]
+requires:
+  - {check: shifted, role: [memory, memory_free, memory_limit]}
+  - any_of:
+      - {check: near_limit, role: memory}
+      - {check: logged, role: [memory_errors]}
+remedy:
+  kind: restart
+  operation: Take a heap dump of {entity}, then restart it or roll it back
+  verify: its memory stays level
+masks:
+  - {role: memory, direction: up}
+  - {role: timeout, direction: up}

@@ -1,0 +1,22 @@
+# A full pool is the cause only if no rise in load filled it.
+version: 1
+name: pool_exhaustion
+title: connection limit reached
+priority: 8
+signs: [connection_limit, connections, refusals, pool_limit, pool]
+requires:
+  - any_of:
+      - {check: near_limit, role: connections}
+      - {check: near_limit, role: pool}
+refuted_by:
+  - {check: precedes, first: {role: retries, at: dependent}, then: {role: [connections, refusals, connection_limit]}}
+  - {check: precedes, first: {role: traffic, direction: up}, then: {role: [refusals, connection_limit]}}
+remedy:
+  kind: raise_limit
+  operation: Give {entity} enough connections again, or close the ones that are held idle
+  verify: refusals and waits stop and connections settle below the limit
+fixes:
+  - {role: connection_limit, direction: up}
+masks:
+  - {role: timeout, direction: up}
+  - {role: retry, direction: up}

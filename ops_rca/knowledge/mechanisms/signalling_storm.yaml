@@ -1,0 +1,21 @@
+version: 1
+name: signalling_storm
+title: signalling storm
+priority: 13
+signs: [signalling]
+requires:
+  - {check: shifted, role: [signalling], direction: up}
+  - any_of:
+      - {check: logged, role: [overload, signalling]}
+      - {check: shifted, role: [overload, availability, errors]}
+  - {check: overlaps, first: {role: [signalling]}}
+remedy:
+  kind: throttle
+  operation: Turn on overload control at {entity} and let devices back in by stages
+  verify: requests fall to the baseline and the success rate recovers
+fixes:
+  - {role: rate, direction: down}
+  - {role: retry, direction: down}
+  - {role: backoff, direction: up}
+masks:
+  - {role: timeout, direction: up}

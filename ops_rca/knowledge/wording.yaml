@@ -1,0 +1,82 @@
+# Log lines and changes to roles. Each expression is searched without regard to case.
+# A line has every role that matches, and the first of them places it in the causal graph.
+version: 1
+logs:
+  # Network devices: Cisco, Juniper, Huawei, FRR, Linux
+  - {role: ospf_stuck, match: 'MTU \d+ is larger than|\b(ospf\w*|nbr|neighbou?r)\b.*(exstart|mtu mismatch|mismatch\w* (hello|dead|area|auth)|(hello|dead)\w* ?(interval|timer)? mismatch|area\w* mismatch|auth\w* (type |key )?(mismatch|fail)|too many retransmissions|larger interface mtu)|OSPF.*(ERRRCV|CONFIG_ERROR|IFCFGERR|BADLSA|NOVALIDKEY)'}
+  - {role: too_big, match: 'frag(mentation)?\.? (needed|required)|packet too (big|large)|exceeds? (the )?(interface )?mtu|mtu (exceeded|mismatch)|message too long|larger than .*mtu|\bgiants?\b|oversize|超过.*MTU|需要分片'}
+  - {role: vlan_errors, match: 'vlan.{0,30}(mismatch|inconsistent|not (allowed|permitted|configured|a member))|(unknown|invalid|unexpected) vlan|PVID|VLAN.*不(匹配|一致)'}
+  - {role: optical_alarm, match: '(rx|receive|optical|input) ?(optical )?power.{0,40}(low|below|alarm|warning|abnormal)|(low|below).{0,20}(rx|receive|optical) power|SFF8472|OPTICAL_?(POWER|PWR|INVALID)|hwOptical|光功率|收光'}
+  - {role: link_errors, match: '\b(crc|fcs|symbol) ?errors?|CRCERROR|误码|CRC ?错'}
+  - {role: denied, match: 'IPACCESSLOG.*denied|\b(nft|iptables|firewall|ufw|acl|access-list)\b.{0,60}\b(drop|dropped|den(y|ied)|reject|block)|ACL_?DENY|ACLE?/\d/ACLLOG|PFE_FW_SYSLOG\w*:.* [DR] |\b(drop|deny|block|reject)\S* IN=|(ACL|访问控制|防火墙).*(拒绝|丢弃|拦截)'}
+  - {role: admin_down, match: 'administratively down|ifAdminStatus[ =]down|AdminStatus=(down|2)|admin(istrative)? (state )?down|\bshut ?down\b.{0,20}\b(interface|port)|\b(interface|port) \S+ (is |was )?(shut ?down|disabled)|IF_DOWN_ADMIN|端口.*(关闭|禁用)'}
+  - {role: bgp_down, match: 'bgp.*(\bdown\b|hold time(r)? expired|notification|from established|established (to|->)|BACKWARD|old state established|cease)|BGP.*(中断|断开)'}
+  - {role: ospf_down, match: '(ospf|isis|adjchg|bfd).*(full (to|->) |nbr_?down|NBR_CHG_DOWN|neighbou?r down|to down|went down|session down)|邻居.*(中断|断开|down)'}
+  - {role: link_down, match: 'link (is |went )?down|changed state to down|LINK_?DOWN|NO-CARRIER|state DOWN|(lost|no) carrier|carrier (lost|down)|(entered|turned into|into) (the )?down state|OperStatus[ =]down|\b(interface|port) \S+ (is |went )?down|(链路|接口|端口).{0,30}(中断|断开|down)'}
+  - {role: link_up, match: 'link (is )?up|changed state to up|LINK_?UP|LOWER_UP|(entered|turned into|into) (the )?up state|OperStatus[ =]up|(链路|接口|端口).{0,30}(恢复|\bup)'}
+  - {role: route_change, match: 'null0|black ?hole|discard route|route.{0,40}(withdrawn|deleted|removed|discard)|路由.*(撤销|删除|黑洞)'}
+  - {role: no_route, match: 'no route to|network (is )?unreachable|没有路由|路由不可达'}
+  - {role: congestion, match: 'tail.?drop|queue.{0,30}(drop|discard|overflow)|congest\w*.{0,30}(port|interface|queue|link)|(port|interface|queue|link).{0,40}congest|(output|bandwidth|flow).{0,30}(utili[sz]ation|usage|rate).{0,30}(exceed|threshold|high)|拥塞丢包|带宽.*(超|满)'}
+
+  # Applications, in English and Chinese
+  - {role: certificate_errors, match: 'certificate.{0,40}(expired|not valid|verify failed|invalid)|CertificateExpired|x509:|expired.{0,10}certificate|certificate_expired|bad certificate|PKIX path|证书.*(过期|失效|无效)'}
+  - {role: dns_errors, match: 'no such host|NXDOMAIN|SERVFAIL|UnknownHost|name resolution|Name or service not known|ENOTFOUND|EAI_AGAIN|(could not|cannot|failed to|unable to) resolve|dns.{0,30}(fail|time|error)|:53: (i/o timeout|read|connect)|(域名|DNS).*(失败|超时)'}
+  - {role: disk_errors, match: 'no space left|ENOSPC|disk (is )?full|disk quota|(low|insufficient|out of) disk|disk resource limit alarm|磁盘.*(满|不足)'}
+  - {role: memory_errors, match: 'out ?of ?memory|\boom|memory (resource )?limit (alarm|exceeded)|cannot allocate memory|GC overhead limit|\bMemoryError|内存(溢出|不足|耗尽)'}
+  - {role: bad_message, match: 'deseriali[sz]|(cannot|could not|failed to|unable to) (decode|parse|unmarshal)|JsonParse|JSONDecode|SerializationException|MessageConversion|malformed (message|payload|record)|poison|(反序列化|消息解析).*(失败|异常|错误)'}
+  - {role: rebalances, match: 'rebalanc|revok\w* .{0,30}partitions|partitions? revoked|poll (interval|timeout).{0,30}(exceeded|expired)|max\.poll\.interval|\(re-\)joining group|leaving group|CommitFailed|重平衡|再均衡|再平衡'}
+  - {role: lock_timeouts, match: 'deadlock|lock wait|still waiting for \w*lock|waiting for .{0,30}\block\b|lock timeout|(could not|cannot|failed to) (obtain|acquire) .{0,10}lock|CannotAcquireLock|死锁|锁等待|等待.{0,4}锁|获取锁'}
+  - {role: cache_flush, match: 'flush(all|db|_all)|cache.{0,20}(flushed|cleared|invalidated|purged)|(flush|clear|purg|invalidat)\w* .{0,20}cache|缓存.*(清空|失效)|清空缓存'}
+  - {role: cache_misses, match: 'cache miss|缓存(未命中|击穿|穿透)'}
+  - {role: crashes, match: '\bpanic\b|segfault|segmentation fault|core dumped|CrashLoop|back-off restarting|exited with (exit )?(code|status) [1-9]|main process exited|fatal error|application (run )?failed|崩溃|异常退出|启动失败'}
+  - {role: refusals, match: 'too many (clients|connections)|remaining connection slots|max(imum)? number of clients|no more connections allowed|max_(client_conn|user_connections|connections).{0,30}(reached|exceeded)|connection limit (reached|exceeded)|连接数.*(上限|已满|过多|超)|太多的?客户'}
+  - {role: retries, match: '\bre-?tr(y|ies|ying|ied)\b|requeu|redeliver|\bnack|backing off|\battempt[ =#]*\d|重试|重新入队|重新投递|重投'}
+  - {role: wait, match: 'connection is not available|(could not|cannot|failed to|unable to) (get|acquire|obtain) .{0,20}connection|pool.{0,30}(exhausted|timeout|timed out|is full|limit)|query_wait_timeout|(waiting for|acquiring) .{0,20}connection|连接池|获取.{0,8}连接'}
+  - {role: throttling, match: 'cpu.{0,20}(throttl|starv|saturat|high)|high cpu|event loop (blocked|lag)|thread starvation|CPU.*(过高|限流|打满)'}
+  - {role: gc, match: 'full gc|pause full|gc pause|long gc|GC ?(停顿|耗时)'}
+  - {role: overload, match: 'overload|load shed|rate.?limit|too many requests|congestion|过载|限流|拥塞'}
+  - {role: timeouts, match: 'timed? ?out|timeout ?(exception|error|after|exceeded|expired|while|waiting)|deadline exceeded|i/o timeout|超时'}
+  - {role: latency, match: '\bslow\b|took too long|duration: \d|慢(查询|请求|调用)|耗时过长|响应(缓慢|慢)'}
+  - {role: exceptions, match: 'unhandled|uncaught|Traceback|NullPointer|\b(Type|Key|Attribute|Index|Value)Error|IllegalState|nil pointer|空指针|未捕获|未处理的异常'}
+  - {role: stopped, match: 'shutting down|shutdown (request|complete)|SIGTERM|\bstopp(ed|ing)\b|terminat(ed|ing)\b(?! connection)|deactivated|de-?registered|(服务|进程).*(停止|退出)'}
+  - {role: batch, match: 'backfill|\bbulk\b|\breplay|re-?index|campaign|flash sale|load test|批量|回填|补数|促销'}
+  - {role: signalling, match: 're-?(registration|attach)|(registration|attach) (request|storm)|NG ?Setup|信令'}
+  - {role: reconfigured, match: 'CONFIG_I|UI_COMMIT|CFG_?CHANGE|configuration (applied|reloaded|changed|committed)|config\w* reload|ifreload|SIGHUP|\bstarting .{0,60}version|配置.*(生效|加载|变更)'}
+  - {role: errors, match: '\b(error|exception|fail(ed|ure)?|refused|unavailable)\b|(?:GET|POST|PUT|DELETE|PATCH) \S+ (HTTP\S+ )?5\d\d\b|失败|异常|错误'}
+
+# Searched in a change's added and removed lines; without a diff, in its summary.
+changes:
+  - {role: cosmetic, match: '^\W*(description|comment|banner|alias|#|!|//)|\b(descriptions?|translations?|typo|readme|wording|footer|copy|text|log.?level)(\b|_)'}
+  - {role: mtu, match: '\bmtu\b|jumbo'}
+  - {role: filter, match: 'access-(group|list)|\bacl\b|traffic-filter|firewall|\bfilter\b|\b(deny|drop|reject)\b|iptables|networkpolicy'}
+  - {role: vlan, match: 'vlan|\bpvid\b|dot1q|bridge-(vids|access)'}
+  - {role: bgp, match: '\bbgp\b|remote-as|\b(neighbor|peer) \S+ (shutdown|password|ignore)|route-map|prefix-list'}
+  - {role: ospf, match: 'ospf|(hello|dead)-interval'}
+  - {role: shutdown, match: '^\W*(no |undo )?(shutdown|disable;?)\s*$|interfaces? \S+ disable|link-down yes|link set .*down|shut(ting)? ?down .{0,20}(port|interface)'}
+  - {role: route, match: '\broute\b|route-static|null0|black ?hole|next-hop'}
+  - {role: backoff, match: 'back.?off|retry.?(delay|interval|wait)'}
+  - {role: retry, match: 'retr(y|ies)|attempts|requeue|redeliver'}
+  - {role: timeout, match: 'time.?out|deadline'}
+  - {role: connection_limit, match: 'max_?(client_)?conn|maxclients|pool.?(size|max)|max(imum)?.?pool|connection.?limit'}
+  - {role: poll, match: 'max.poll|session.timeout|heartbeat.interval'}
+  - {role: rate, match: '\brate\b|rate_|_rate|batch|backfill|campaign|replay'}
+  - {role: concurrency, match: 'concurrency|parallel|workers|prefetch|consumers|threads'}
+  - {role: disk, match: 'disk|storage|volume'}
+  - {role: cpu, match: '\bcpu'}
+  - {role: memory, match: 'memory|xmx|heap'}
+  - {role: cache, match: 'cache|\bttl\b|_ttl|flush'}
+  - {role: certificate, match: 'cert|\btls\b|\bssl\b'}
+  - {role: dns, match: '\bdns|resolv|nameserver|corefile'}
+  - {role: schema, match: 'migration|alter table|create index|lock table'}
+  - {role: stop, match: '\bstop|replicas\W+0\b|scale\w* .{0,30}(zero|\b0\b)|systemctl (stop|disable)|decommission'}
+  - {role: maintenance, match: 'maintenance|reboot|restart|failover|upgrade|维护|割接'}
+
+# Searched in the incident's title: which signals measure what was reported.
+symptoms:
+  - {roles: [lag, backlog, job_duration, latency, wait], match: '\b(late|lag\w*|behind|stale|backlog|delay\w*|stuck)\b|积压|延迟|滞后'}
+  - {roles: [latency, transit, job_duration, wait, timeouts, lag], match: 'slow|latency|\bp9\d|response time|慢|卡'}
+  - {roles: [timeouts, probe, errors, availability, latency, call_errors], match: 'tim(e|ed|ing).?outs?|超时'}
+  - {roles: [errors, availability, probe, up, timeouts, call_errors, exceptions, restarts], match: 'error|fail|availab|\b5(xx|\d\d)\b|\bdown\b|unreachable|错误|失败|不可用|报错'}
+
+# Entities that pass requests on look as sick as whatever stands behind them.
+proxies: '(^|[^a-z])([aen]?lb|proxy|ingress|envoy|nginx|haproxy|traefik|load.?balancer)([^a-z]|$)'

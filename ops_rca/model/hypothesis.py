@@ -1,0 +1,48 @@
+"""Kinds of fault, and the claim that one of them began at an entity."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from connectors.query import Frozen
+from ops_rca.model.checks import Check, RoleNames
+from ops_rca.model.finding import Direction
+
+
+class Lever(Frozen):
+    """Turning a setting with this role in this direction."""
+
+    role: str
+    direction: Direction
+
+
+class Remedy(Frozen):
+    """`{entity}` and `{port}` in the texts are replaced by the origin's."""
+
+    kind: str = "inspect"
+    operation: str
+    verify: str
+
+
+class Mechanism(Frozen):
+    """One kind of fault, told in roles and never in entity names."""
+
+    version: Literal[1] = 1
+    name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,59}$")
+    title: str  # reads well in "<title> at <entity>"
+    signs: RoleNames = ()  # it is considered where a finding has one of these roles
+    requires: tuple[Check, ...] = Field(min_length=1)
+    refuted_by: tuple[Check, ...] = ()
+    priority: int = 0  # where two hold at one origin, the higher names the fault
+    remedy: Remedy | None = None
+    fixes: tuple[Lever, ...] = ()
+    masks: tuple[Lever, ...] = ()
+
+
+class Hypothesis(Frozen):
+    """What every proposer emits. The causal graph supplies the route; ranking and verdict ignore `proposer`."""
+
+    origin: str
+    mechanism: Mechanism | None = None
+    proposer: str = "graph"
+    proposer_words: str | None = None

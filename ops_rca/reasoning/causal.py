@@ -1,0 +1,144 @@
+"""The causal graph: an edge needs a route and a possible order in time. Its heads are the possible origins."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+import networkx as nx
+
+from ops_rca.model.finding import Finding
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.graph import propagation_path
+from ops_rca.reasoning.routes import Node, is_in_time, is_unharmed, way_between
+from ops_rca.reasoning.topology import port_key
+
+MAX_NODES = 300
+
+
+def nodes_of(findings: Iterable[Finding], case: Case) -> list[Node]:
+    groups: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        groups[finding.entity, finding.role, finding.flow, port_key(finding.port)].append(finding)
+    return [Node(tuple(group), case.roles[group[0].role].prior) for group in groups.values()]
+
+
+class CausalGraph:
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        felt = {finding.id for finding in case.symptoms}
+        nodes = nodes_of((finding for finding in case.findings if finding.significant), case)
+        is_felt = {node: any(finding.id in felt for finding in node.findings) for node in nodes}
+        self.nodes = sorted(nodes, key=lambda node: (not (case.subject and is_felt[node]), -node.weight))[:MAX_NODES]
+        self.symptoms = [node for node in self.nodes if is_felt[node]]
+        self.edges: nx.DiGraph[Node] = nx.DiGraph()
+        self.timeless: nx.DiGraph[Node] = nx.DiGraph()  # what would be possible if a clock were wrong
+        self.edges.add_nodes_from(self.nodes)
+        self.timeless.add_nodes_from(self.nodes)
+        for cause in self.nodes:
+            for effect in self.nodes:
+                if cause is not effect and (found := way_between(cause, effect, case)):
+                    self.timeless.add_edge(cause, effect)
+                    if is_in_time(cause, effect, case.scope.window.end):
+                        self._join(cause, effect, *found)
+        if not case.is_mapped:
+            self._join_by_order()
+
+    def _join(self, cause: Node, effect: Node, way: str, route: list[str]) -> None:
+        # A chain reads best through the strongest findings and through every entity that has any.
+        skipped = sum(bool(self.case.by_entity.get(entity)) for entity in route[1:-1]) if way != "network" else 0
+        vague = effect.role in ("unknown", "host", "bytes", "reconfigured") or effect.flow == "quiet"
+        cost = (0.3 if way == "within" else 1) + 1 / (1 + effect.severity) + 2 * skipped + 2 * vague
+        self.edges.add_edge(cause, effect, way=way, route=route, weight=cost + (5 if way == "order" else 0))
+
+    def _join_by_order(self) -> None:
+        """Without a topology to say otherwise, anything that harms an entity may be behind the symptom."""
+        case, end = self.case, self.case.scope.window.end
+        for cause in self.nodes:
+            if cause.flow in ("quiet", "queue", "other") or (
+                cause.flow == "resource" and is_unharmed(cause.entity, case)
+            ):
+                continue
+            for effect in self.nodes:
+                if (
+                    effect.entity == cause.entity
+                    or self.edges.has_edge(cause, effect)
+                    or not is_in_time(cause, effect, end)
+                ):
+                    continue
+                earlier = cause.onset.end < effect.onset.start and cause.severity >= min(effect.severity, 3)
+                if case.subject == cause.entity:
+                    continue
+                follows = (
+                    effect.flow in ("trouble", "retry", "demand", "queue", "quiet", "spill") or effect.role == "traffic"
+                )
+                if (earlier and follows) or (
+                    effect.entity == case.subject and effect.flow == "trouble" and cause.severity >= effect.severity / 2
+                ):
+                    self.timeless.add_edge(cause, effect)
+                    self._join(cause, effect, "order", [cause.entity, effect.entity])
+
+    @cached_property
+    def _loops(self) -> list[list[Node]]:
+        """The groups of findings that can explain each other and that nothing else explains."""
+        folded = nx.condensation(self.edges)
+        position = {node: index for index, node in enumerate(self.nodes)}
+        sources = [folded.nodes[group]["members"] for group in folded if not folded.in_degree(group)]
+        return [sorted(members, key=position.__getitem__) for members in sources]
+
+    @cached_property
+    def heads(self) -> dict[str, list[Node]]:
+        """For each entity, the findings that nothing elsewhere explains better; the weightiest first."""
+        heads: dict[str, list[Node]] = defaultdict(list)
+        for members in self._loops:
+            earliest = min(node.onset.end for node in members)
+            first = [node for node in members if node.onset.start <= earliest]
+            weights = {node.entity: stacked(n.weight for n in first if n.entity == node.entity) for node in first}
+            entity = max(weights, key=weights.__getitem__)
+            heads[entity].extend(node for node in first if node.entity == entity)
+        return {entity: sorted(nodes, key=lambda node: -node.weight) for entity, nodes in sorted(heads.items())}
+
+    def tied_with(self, entity: str) -> list[Node]:
+        """Findings elsewhere that could as well have come first and caused this entity's."""
+        own = self.heads.get(entity, [])
+        loops = [members for members in self._loops if any(node in own for node in members)]
+        first = min((node.onset.end for node in own), default=0.0)
+        return [node for members in loops for node in members if node.entity != entity and node.onset.start <= first]
+
+    @cached_property
+    def reach(self) -> dict[str, set[Node]]:
+        """For each entity with a head, everything that its heads explain, themselves included."""
+        return {entity: descendants(self.edges, heads) for entity, heads in self.heads.items()}
+
+    def explainers(self, node: Node) -> list[str]:
+        return [entity for entity, reached in self.reach.items() if entity != node.entity and node in reached]
+
+    def own(self, entity: str) -> list[Node]:
+        """The entity's heads, and their effects on it that nobody else explains."""
+        heads = self.heads.get(entity, [])
+        reached = self.reach.get(entity, set())
+        effects = [
+            n for n in self.nodes if n.entity == entity and n in reached and n not in heads and not self.explainers(n)
+        ]
+        return [*heads, *effects]
+
+    def path(self, starts: Iterable[Node]) -> list[Node]:
+        """From the weightiest start that has a route to the symptom, to the symptom that it reaches best."""
+        for start in starts:
+            reached = descendants(self.edges, [start])
+            if ends := [node for node in self.symptoms if node in reached]:
+                asked_about = self.case.roles.of_complaint(self.case.incident.title)
+                end = max(
+                    ends,
+                    key=lambda n: (n.entity != start.entity, n.lead.kind == "shift", n.role in asked_about, n.severity),
+                )
+                return propagation_path(self.edges, start, end)
+        return []
+
+
+def descendants(graph: "nx.DiGraph[Node]", starts: Iterable[Node]) -> set[Node]:
+    return {node for layer in nx.bfs_layers(graph, list(starts)) for node in layer}
+
+
+def stacked(weights: Iterable[float]) -> float:
+    """Each further finding adds less, since many series tell the same thing."""
+    return float(sum(weight * 0.5**rank for rank, weight in enumerate(sorted(weights, reverse=True)[:8])))

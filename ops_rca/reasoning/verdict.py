@@ -1,0 +1,195 @@
+"""The verdict rules. They see ranked origins and their proofs, never who proposed them."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from ops_rca.model.report import Status, Verdict
+from ops_rca.reasoning import wording
+from ops_rca.reasoning.blind import could_explain, unseen
+from ops_rca.reasoning.case import FELT_FLOWS, Case
+from ops_rca.reasoning.causal import CausalGraph, descendants
+from ops_rca.reasoning.chain import own_proofs, route_of
+from ops_rca.reasoning.conflicts import Disagreement, disagreements
+from ops_rca.reasoning.origins import Origin
+from ops_rca.signals.series import Signal
+from ops_rca.signals.shifts import MIN_BASELINE
+
+AMISS = 1.3  # the score from which a dependency counts as unwell
+_SUSPECT = 1.6  # the least score that is worth naming
+_CLEAR_LEAD = 1.6  # times the runner-up's score
+_NEGLIGIBLE = 0.25  # of the leader's score: too small to account for the symptom
+
+
+@dataclass
+class Judgement:
+    verdict: Verdict
+    origins: list[Origin]
+    causes: list[Origin] = field(default_factory=list)  # confirmed, or the one suspected
+    unmet: list[str] = field(default_factory=list)
+    blind: list[str] = field(default_factory=list)  # unseen entities that could explain the leading origin
+    conflicts: list[Disagreement] = field(default_factory=list)
+    statuses: dict[str, Status] = field(default_factory=dict)
+
+
+def judge(origins: list[Origin], graph: CausalGraph) -> Judgement:
+    case = graph.case
+    judgement = Judgement("unknown", origins, conflicts=disagreements(case))
+    if _is_quiet(origins, case):
+        judgement.verdict = "no_incident"
+        return judgement
+    if origins:
+        leader = origins[0]
+        judgement.blind = _blind_to(leader, case, strictly=True)
+        sound = [o for o in origins[:4] if o.path and not _unmet_alone(o, graph, judgement.conflicts)]
+        # A second fault must stand on a mechanism of its own, apart from the first.
+        causes = [leader, *(o for o in sound if o is not leader and _is_independent(o, leader, graph))]
+        judgement.unmet = _unmet_alone(leader, graph, judgement.conflicts)
+        if rivals := _open_rivals(causes, origins, graph):
+            judgement.unmet.append(f"A rival is neither refuted nor shown to be an effect: {wording.listed(rivals)}.")
+        if not judgement.unmet:
+            judgement.verdict, judgement.causes = "confirmed", causes
+        elif _stands_out(origins, graph):
+            judgement.verdict, judgement.causes = "suspected", [leader]
+    judgement.statuses = {origin.entity: _status(origin, judgement, graph) for origin in origins}
+    return judgement
+
+
+def measuring(case: Case) -> list[Signal]:
+    """The live signals that would show the reported symptom."""
+    noticed = case.scope.noticed
+    signals = case.signals(case.subject) if case.subject else list(case.signal_by_key.values())
+    alive = [s for s in signals if s.times[-1] >= noticed and (s.times < noticed).sum() >= MIN_BASELINE]
+    if not case.subject:
+        return alive
+    harmful = [
+        s for s in alive if s.role != "up" and {case.roles[s.role].up, case.roles[s.role].down} & set(FELT_FLOWS[:3])
+    ]
+    harmful = [s for s in harmful if not case.roles[s.role].rare]
+    return [signal for signal in harmful if signal.role in case.complaint] if case.complaint else harmful
+
+
+def _is_quiet(origins: list[Origin], case: Case) -> bool:
+    seen = case.seen
+    if not measuring(case) or any(gap.status == "failed" for kind, gap in seen.gaps if kind in ("metrics", "logs")):
+        return False
+    if case.subject and not seen.sees(case.subject, "metrics"):
+        return False
+    if not case.subject and any(hole.source_kind == "metrics" for hole in seen.holes):
+        return False
+    if case.subject and any(finding.flow != "quiet" and finding.entity == case.subject for finding in case.symptoms):
+        return False
+    matters = [o for o in origins if o.entity in case.needed or not case.is_mapped or not case.subject]
+    return not any(o.score >= AMISS and any(case.is_current(node.lead) for node in o.nodes) for o in matters)
+
+
+def _blind_to(origin: Origin, case: Case, *, strictly: bool) -> list[str]:
+    heads = origin.path[:1] or sorted(origin.own, key=lambda node: -node.weight)[:1]
+    if heads and heads[0].lead.observer != origin.entity and case.has_no_telemetry(origin.entity):
+        return [origin.entity] if strictly else []  # its neighbours' own evidence singles it out
+    return unseen([entity for head in heads for entity in could_explain(head, case)], case, strictly=strictly)
+
+
+def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreement]) -> list[str]:
+    """The rules for `confirmed` that this origin misses, rivals aside."""
+    case, entity, unmet = graph.case, origin.entity, []
+    if not any(finding.flow != "quiet" for finding in case.symptoms):
+        unmet.append("The symptom itself is not seen in the data.")
+    if broken := _broken_link(origin, graph):
+        unmet.append(broken)
+    undecided = [trial for trial in origin.trials if trial.outcome == "open" and trial.weight]
+    if not origin.named and undecided:
+        trial = max(undecided, key=lambda trial: trial.weight)
+        unmet.append(f"A required check for {trial.mechanism.title} is undecided: {trial.undecided[0].summary}.")
+    elif not origin.named and not (
+        origin.path
+        and origin.path[0].severity >= 3
+        and origin.path[0].flow not in ("quiet", "queue", "demand", "load")
+        and origin.path[0].role != "silence"
+    ):
+        unmet.append(f"What {entity} shows could be an effect, and no mechanism's checks say otherwise.")
+    if blind := _blind_to(origin, case, strictly=True):
+        unmet.append(f"{wording.listed(blind)} could equally explain it, and is not fully observed.")
+    kinds = sorted(
+        {p.source_kind for p in own_proofs(origin, case) if p.entity == entity and p.source_kind != "topology"}
+    )
+    if len(kinds) < 2:
+        unmet.append(
+            f"{f'Only its {kinds[0]} show' if kinds else 'None of its own telemetry shows'} the cause at {entity}; it takes two of metrics, logs and changes."
+        )
+    on_chain = {"logs", *route_of(origin, graph)}
+    unmet += [f"Sources disagree at {c.entity}: {c.summary}." for c in conflicts if c.entity in on_chain]
+    return unmet
+
+
+def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
+    case = graph.case
+    if not origin.path:
+        return f"No chain of evidence leads from {origin.entity} to the symptom."
+    for one, other in pairwise(route_of(origin, graph)):
+        if case.topology.is_inferred(one, other):
+            return f"The link from {one} to {other} rests on timing or an inferred edge, not on a known topology."
+    if origin.entity in case.topology.ports and origin.site.port:
+        result, reason = case.on_path(origin.entity, origin.site.port)
+        if result != "holds":
+            return f"{origin.entity} {origin.site.port} is not shown to be on the affected path: {reason}."
+    return None
+
+
+def _could_cause(one: Origin, other: Origin, graph: CausalGraph) -> bool:
+    """Whether the one's own findings could be behind the other's, were a clock wrong."""
+    starts = graph.heads.get(one.entity, [])
+    return bool(starts and other.path) and other.path[0] in descendants(graph.timeless, starts)
+
+
+def _is_independent(other: Origin, leader: Origin, graph: CausalGraph) -> bool:
+    entangled = _could_cause(other, leader, graph) or _could_cause(leader, other, graph)
+    return bool(other.named and leader.named) and not entangled and other.score >= _NEGLIGIBLE * leader.score
+
+
+def _open_rivals(causes: list[Origin], origins: list[Origin], graph: CausalGraph) -> list[str]:
+    leader, case = causes[0], graph.case
+    rivals = []
+    for other in origins:
+        if other in causes or not other.own:
+            continue
+        strongest = max(node.severity for node in graph.heads[other.entity])
+        could_precede = _could_cause(other, leader, graph) and strongest >= 2.5 and other.score >= 0.1 * leader.score
+        if could_precede or (
+            other.path and other.score >= _NEGLIGIBLE * leader.score and not _same_link(other, leader, case)
+        ):
+            rivals.append(other.entity)
+    head = leader.path[0].weight if leader.path else 0.0
+    peers = case.entities_at("link_peer", leader.entity, leader.site.port)
+    rivals += [n.entity for n in graph.tied_with(leader.entity) if n.weight >= 0.6 * head and n.entity not in peers]
+    return list(dict.fromkeys(rivals))
+
+
+def _same_link(one: Origin, other: Origin, case: Case) -> bool:
+    far = case.topology.far_end(one.entity, one.site.port)
+    back = case.topology.far_end(other.entity, other.site.port)
+    return bool(far and back and far[0] == other.entity and back[0] == one.entity)
+
+
+def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
+    leader, case = origins[0], graph.case
+    runner_up = next((o.score for o in origins[1:] if not _same_link(o, leader, case)), 0.0)
+    telling = [node for node in leader.own if node.flow not in ("quiet", "queue")]
+    has_route = bool(leader.path) or not case.subject or leader.entity in case.needed or not case.is_mapped
+    if not telling or not has_route or _blind_to(leader, case, strictly=False):
+        return False
+    if leader.entity == case.subject and len(case.needed) == 1 and all(node.prior < 0.5 for node in telling):
+        return False  # the symptom does not explain itself
+    return leader.score >= max(_SUSPECT, _CLEAR_LEAD * runner_up)
+
+
+def _status(origin: Origin, judgement: Judgement, graph: CausalGraph) -> Status:
+    if origin in judgement.causes:
+        return "confirmed" if judgement.verdict == "confirmed" else "open"
+    explained = [node for node in origin.nodes if graph.explainers(node)]
+    if judgement.verdict == "confirmed":
+        return (
+            "symptom"
+            if explained or any(_same_link(origin, cause, graph.case) for cause in judgement.causes)
+            else "refuted"
+        )
+    return "symptom" if explained and not origin.own else "open"

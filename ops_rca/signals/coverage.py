@@ -1,0 +1,87 @@
+"""Find where telemetry is missing, so that a hole is never read as "nothing happened"."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from connectors.query import Window
+from ops_rca.model.finding import Hole, Scope
+from ops_rca.signals.logs import Tally
+from ops_rca.signals.series import Array, Signal
+
+_MISSED_SCRAPES = 4
+_MISSED_LINES = 15
+_FROZEN_SAMPLES = 6
+
+
+def watched(scope: Scope) -> Window:
+    """The time in which a hole could hide the onset or the incident."""
+    lead = min(scope.incident.length, (scope.noticed - scope.window.start) / 2)
+    return Window(start=scope.noticed - lead, end=scope.window.end)
+
+
+def metric_holes(entity: str, signals: Sequence[Signal], scope: Scope) -> list[Hole]:
+    def hole(start: float, end: float, reason: str) -> Hole:
+        return Hole(entity=entity, source_kind="metrics", window=Window(start=start, end=end), reason=reason)
+
+    for signal in signals:
+        if signal.role == "up" and len(dead := signal.times[signal.values == 0]) > 2 and dead[-1] >= scope.noticed:
+            alive = [other for other in signals if other.role != "up" and other.times[-1] >= dead[-1]]
+            if not alive:
+                return [hole(dead[0], dead[-1], "its scrape is failing")]
+    measured = sorted((signal for signal in signals if signal.role != "up"), key=lambda s: -len(s.times))[:50]
+    if not measured:
+        return []
+    step = max(min(signal.step for signal in measured), 1.0)
+    times = np.unique(np.concatenate([signal.times for signal in measured]))
+    holes = [hole(start, end, "its metrics stop") for start, end in _pauses(times, step, scope)]
+    if (frozen := _frozen_since(measured)) is not None:
+        holes.append(hole(frozen, scope.window.end, "its metrics are frozen at their last values"))
+    return holes
+
+
+def _pauses(times: Array, step: float, scope: Scope) -> list[tuple[float, float]]:
+    window = watched(scope)
+    edges = np.concatenate([times, [max(window.end, times[-1])]])
+    lengths = np.diff(edges)
+    early = edges[1:] <= window.start
+    # An entity that reports only when it is used has pauses in its baseline too.
+    longest = max(
+        _MISSED_SCRAPES * step, 1.5 * lengths[early].max(initial=0) if (lengths[early] > 2 * step).sum() > 2 else 0
+    )
+    if len(times) < 3:
+        return []
+    return [(float(edges[i]), float(edges[i + 1])) for i in np.flatnonzero((lengths > longest) & ~early)]
+
+
+def _frozen_since(signals: Sequence[Signal]) -> float | None:
+    """A stale exporter repeats itself: every series that used to move stands exactly still."""
+    moments = []
+    for signal in signals:
+        moves = np.flatnonzero(np.diff(signal.raw))
+        if len(moves) > 8 and len(moves) > 0.7 * (moves[-1] + 1):
+            still = len(signal.raw) - 2 - moves[-1]
+            if still < _FROZEN_SAMPLES:
+                return None
+            moments.append(signal.times[max(len(signal.times) - 1 - still, 0)])
+    return float(max(moments)) if len(moments) > 1 else None
+
+
+def log_holes(entity: str, everything: Tally, scope: Scope) -> list[Hole]:
+    """Stretches without a line that are too long for this entity's rate and habits."""
+    counts = everything.counts
+    busy = np.flatnonzero(counts)
+    first_watched = everything.bucket(watched(scope).start)
+    if len(busy) < 5:
+        return []
+    edges = np.concatenate([busy, [len(counts)]])
+    pauses = np.diff(edges) - 1
+    holes = []
+    for index in np.flatnonzero(edges[1:] > first_watched):
+        if index < 4 or pauses[index] < 3:
+            continue
+        busy_share = (index + 1) / (edges[index] - edges[0] + 1)
+        if pauses[index] * busy_share >= _MISSED_LINES and pauses[index] > 2 * pauses[:index].max():
+            window = Window(start=everything.time(int(edges[index]) + 1), end=everything.time(int(edges[index + 1])))
+            holes.append(Hole(entity=entity, source_kind="logs", window=window, reason="its logs stop"))
+    return holes
