@@ -15,6 +15,11 @@ class Cause:
     mechanisms: list[str]
     path: list[str]
     actions: list[str]
+    action_on: list[str] = field(default_factory=list)  # if not on the entity at fault
+
+    def as_expected(self) -> dict[str, Any]:
+        expected = {"entity": self.entities, "mechanism": self.mechanisms, "path": self.path}
+        return _filled(expected | {"action": self.actions, "action_on": self.action_on})
 
 
 @dataclass
@@ -34,10 +39,7 @@ class Truth:
             "version": 1,
             "description": description,
             "verdict": self.verdicts,
-            "causes": [
-                _filled({"entity": c.entities, "mechanism": c.mechanisms, "path": c.path, "action": c.actions})
-                for c in self.causes
-            ],
+            "causes": [cause.as_expected() for cause in self.causes],
             "must_cite": self._citations(),
             "must_not_blame": sorted(set(self.innocent) - guilty),
             "must_list_as_unknown": self.unobserved,

@@ -1,5 +1,6 @@
 """`expect.yaml`: what a diagnosis of the bundle beside it must say. A stored format, so fields are only ever added."""
 
+import difflib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -7,9 +8,10 @@ import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, ValidationError, model_validator
 
 from connectors.errors import InputError
+from connectors.files.text import plain_key, read_yaml
+from ops_rca.evaluation.layout import FILE_NAME as FILE_NAME
 from ops_rca.model.report import Verdict
 
-FILE_NAME = "expect.yaml"
 NO_MECHANISM = "none"
 
 T = TypeVar("T")
@@ -35,6 +37,20 @@ Some = Annotated[list[T], BeforeValidator(_as_list), GetPydanticSchema(get_pydan
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_as_people_type_them(cls, content: object) -> object:
+        if not isinstance(content, dict):
+            return content
+        plain = {plain_key(key): value for key, value in content.items()}
+        if len(plain) < len(content):
+            raise ValueError("a key is given twice, in two spellings")
+        if unknown := next((key for key in plain if key not in cls.model_fields), None):
+            close = difflib.get_close_matches(unknown, cls.model_fields, n=1)
+            advice = f"did you mean `{close[0]}`?" if close else f"the keys are {', '.join(cls.model_fields)}"
+            raise ValueError(f"unknown key `{unknown}`; {advice}")
+        return plain
+
 
 class Cause(Strict):
     """One root cause."""
@@ -47,6 +63,8 @@ class Cause(Strict):
     """The entities from the cause to the symptom."""
     action: Some[Name] = []
     """The accepted kinds of restoration action, such as `rollback`."""
+    action_on: Some[Name] = []
+    """Where that action belongs, if not on the entity at fault."""
 
     @model_validator(mode="after")
     def _names_an_entity(self) -> Self:
@@ -99,6 +117,8 @@ class Expectation(Strict):
 
     @model_validator(mode="after")
     def _can_be_met(self) -> Self:
+        if not self.verdict and (self.causes or self.must_cite or self.must_not_blame or self.must_list_as_unknown):
+            raise ValueError("it needs a `verdict` too")
         if "confirmed" in self.verdict and not self.causes:
             raise ValueError("the verdict `confirmed` needs `causes`")
         if self.verdict == ["no_incident"] and self.causes:
@@ -110,18 +130,11 @@ class Expectation(Strict):
 
     @classmethod
     def load(cls, path: Path) -> Self:
+        content = read_yaml(path)
+        if not isinstance(content, dict | None):
+            raise InputError(f"{path}: expected keys such as `verdict` and `causes`")
         try:
-            content = yaml.safe_load(path.read_bytes())
-            if not isinstance(content, dict | None):
-                raise InputError(f"{path}: expected keys such as `verdict` and `causes`")
             return cls.model_validate(content or {})
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from error
-        except yaml.MarkedYAMLError as error:
-            line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-            raise InputError(f"{path}{line}: not valid YAML: {error.problem}") from error
-        except yaml.YAMLError as error:
-            raise InputError(f"{path}: not UTF-8 or UTF-16 text") from error
         except ValidationError as error:
             raise InputError(f"{path}: {_first_problem(error)}") from error
 
@@ -133,8 +146,6 @@ class Expectation(Strict):
 def _first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = ".".join(str(part) for part in problem["loc"])
-    if problem["type"] == "extra_forbidden":
-        return f"unknown key `{place}`"
     message = problem["msg"].removeprefix("Value error, ")
     return f"`{place}`: {message}" if place else message
 

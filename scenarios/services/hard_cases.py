@@ -36,7 +36,9 @@ def trigger_gone(estate: Estate) -> Truth:
     estate.timeline.set(estate.onset, pod, extra_time=estate.rng.uniform(2, 4))
     estate.timeline.set(estate.onset + 180, pod, extra_time=0)
     route = [estate.partner.name, estate.consumer.name]
-    return faults.behind_the_job(estate, route, "slow_dependency", ["limit_retries", "throttle"])
+    truth = faults.behind_the_job(estate, route, "slow_dependency", ["limit_retries", "throttle"])
+    truth.causes[0].action_on = [estate.consumer.name]
+    return truth
 
 
 def uncatalogued(estate: Estate) -> Truth:
