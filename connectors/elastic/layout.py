@@ -54,7 +54,11 @@ class Layout:
     left_out: int = 0  # indices that did not fit into `index`
 
     def lines_in(self, window: Window) -> Json:
-        return all_of([between(self.time, window.start, window.end), any_of(field.exists() for field in self.message)])
+        period = between(self.time, window.start, window.end)
+        # A keyword that was too long to index does not "exist".
+        if not all(field.is_text for field in self.message):
+            return period
+        return all_of([period, any_of(field.exists() for field in self.message)])
 
     def matching(self, pattern: LogPattern, loosely: bool = False) -> Json:
         filters = []

@@ -47,7 +47,11 @@ class Transport:
     def field_caps(self, index: str, fields: str, unmapped: bool = False) -> Json:
         params = {"fields": fields, "include_unmapped": str(unmapped).lower(), **_LENIENT}
         if self.product().client == "official":
-            return self._through_client(lambda client: client.field_caps(index=index, **params))
+            # The client's own method moves `fields` into the body, where not every server or gateway looks for it.
+            path, accept = _path(index, "_field_caps"), {"accept": "application/json"}
+            return self._through_client(
+                lambda client: client.perform_request("GET", path, params=params, headers=accept)
+            )
         return self._plain("GET", index, "_field_caps", params=params)
 
     def close(self) -> None:
@@ -55,7 +59,7 @@ class Transport:
             self._official.close()
 
     def _plain(self, method: str, index: str, action: str, **arguments: Any) -> Json:
-        return dict(self.http.json(method, f"/{quote(index, safe=',*')}/{action}", **arguments))
+        return dict(self.http.json(method, _path(index, action), **arguments))
 
     def _identify(self) -> Product:
         try:
@@ -110,6 +114,10 @@ class Transport:
                 raise self.http.unreachable() from None
 
         return self.http.guarded(send)
+
+
+def _path(index: str, action: str) -> str:
+    return f"/{quote(index, safe=',*')}/{action}"
 
 
 def shortfalls(answer: Json) -> list[str]:

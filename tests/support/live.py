@@ -46,3 +46,13 @@ def prometheus_with(series, times, config=None):
             file.write("# EOF\n")
         with servers.prometheus(folder / "samples.om", config=config) as server:
             yield server.url
+
+
+def first_candidate(report):
+    return next((candidate.entity for candidate in report.candidates if candidate.status != "refuted"), None)
+
+
+def outcome(report):
+    """What a live diagnosis and that of the same incident's bundle must agree on."""
+    causes = sorted((cause.entity, cause.mechanism) for cause in report.root_causes)
+    return report.verdict, causes or (first_candidate(report) if report.verdict == "suspected" else None)

@@ -1,0 +1,1 @@
+"""The small services that the labs run. Each is started as `python -m` and configured by its arguments."""
