@@ -9,7 +9,6 @@ from ops_rca.model.report import Report, Unknown
 
 # A domain may move on a stage without asking anything, but one that keeps doing so is going in circles.
 MAX_IDLE_ROUNDS = 3
-MAX_LEADS_SHOWN = 3
 
 
 def scope(state: LoopState, run: Run) -> Update:
@@ -70,11 +69,11 @@ def judge(state: LoopState, run: Run) -> Update:
 
 
 def hypothesize(state: LoopState, run: Run) -> Update:
-    return _show_leads(run.domain.hypothesize(state, run.store), run)
+    return _shown(run.domain.hypothesize(state, run.store), run, most=2)
 
 
 def challenge(state: LoopState, run: Run) -> Update:
-    return _show_leads(run.domain.challenge(state, run.store), run)
+    return _shown(run.domain.challenge(state, run.store), run, most=1)
 
 
 def after_challenge(state: LoopState, run: Run) -> str:
@@ -125,8 +124,8 @@ def _read_clock(run: Run) -> Clock:
     return clock
 
 
-def _show_leads(update: Update, run: Run) -> Update:
-    for decision in update.get("decisions", [])[:MAX_LEADS_SHOWN]:
+def _shown(update: Update, run: Run, most: int) -> Update:
+    for decision in update.get("decisions", [])[:most]:
         named = not decision.entity or decision.entity in decision.decision
         run.show(f"{decision.decision}{'' if named else f' ({decision.entity})'}: {decision.reason}")
     return update

@@ -16,7 +16,7 @@ from ops_rca.agent.journal.replay import ReplayWorld
 from ops_rca.agent.run import Run
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.approvals import pending_approvals, resume
-from ops_rca.api.recorded_runs import RunName, domain_of, open_run
+from ops_rca.api.recorded_runs import RunName, domain_of, open_run, recorded_mechanisms
 from ops_rca.config import load_settings
 from ops_rca.model.report import Report
 from ops_rca.render.explain import render_explanation, render_query, render_why_not
@@ -70,7 +70,7 @@ def explain(
 ) -> str:
     journal = open_run(run, settings)
     with reading(journal.folder / files.EVENTS):
-        parts = [render_why_not(journal, why_not)] if why_not else []
+        parts = [render_why_not(journal, why_not, recorded_mechanisms(journal))] if why_not else []
         parts += [render_query(journal, query)] if query is not None else []
         return "\n".join(parts) or render_explanation(journal)
 

@@ -1,6 +1,7 @@
 """Get back from a journal to what its run was made of: settings, domain and sources."""
 
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from ops_rca.agent.domain import Domain
 from ops_rca.agent.journal import Journal, Shelf
 from ops_rca.agent.run import Progress
 from ops_rca.agent.settings import LoopSettings
-from ops_rca.api.running import rebuild_domain
+from ops_rca.api.running import catalogue_in, rebuild_domain
 from ops_rca.config import Settings, load_settings
 
 RunName = str | Path  # an id, its start or end, `last`, or the `Path` of a journal's folder
@@ -25,6 +26,24 @@ def domain_of(journal: Journal, scratch: Path, settings: LoopSettings) -> Domain
     if journal.setup.recipe is None:
         raise InputError(f"run {journal.header.run_id} used a domain of its caller's own, which cannot be rebuilt")
     return rebuild_domain(journal.setup.recipe, scratch, settings)
+
+
+@contextmanager
+def recorded_catalogue(journal: Journal) -> Iterator[tuple[list[Path], list[Path]]]:
+    """The user's role files and mechanism folders, as they were at the time of the run."""
+    with tempfile.TemporaryDirectory() as scratch:
+        if journal.setup.recipe:
+            journal.setup.recipe.unpack(Path(scratch))
+        yield catalogue_in(Path(scratch))
+
+
+def recorded_mechanisms(journal: Journal) -> dict[str, Sequence[str]]:
+    """The mechanisms that the run could name, each with the roles that are its signs."""
+    from ops_rca.knowledge.catalogue import load_mechanisms
+    from ops_rca.knowledge.roles import Roles
+
+    with recorded_catalogue(journal) as (roles_files, folders):
+        return {mechanism.name: mechanism.signs for mechanism in load_mechanisms(Roles.load(roles_files), folders)}
 
 
 def settings_of(journal: Journal) -> Settings:

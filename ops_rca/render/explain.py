@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import get_close_matches
@@ -48,9 +48,10 @@ class Asked:
 def render_explanation(journal: Journal) -> str:
     asked = _asked(journal)
     lines = [*_opening(journal)]
+    said: set[tuple[str, ...]] = set()
     for number, events in groupby(journal.events, key=lambda event: event["round"]):
         queries = [one for one in asked if one.plan["round"] == number]
-        body = [*_query_groups(queries), *filter(None, map(_step, events))]
+        body = [*_query_groups(queries), *_steps(events, said)]
         if body:
             lines += ["", f"Round {number}" if number else "Scope", *body]
     command = f"ops-rca explain {journal.header.run_id}"
@@ -76,8 +77,11 @@ def render_query(journal: Journal, number: int) -> str:
     return _text([*lines, f"In full:  {json.dumps(one.plan['query'], ensure_ascii=False)}"])
 
 
-def render_why_not(journal: Journal, name: str) -> str:
-    """What the run found about an entity or a mechanism, down to never having looked."""
+def render_why_not(journal: Journal, name: str, signs: Mapping[str, Sequence[str]]) -> str:
+    """What the run found about an entity or a mechanism, down to never having looked.
+
+    `signs` has, for each mechanism of the catalogue, the roles of the findings that get it proposed.
+    """
     report, asked = journal.report, _asked(journal)
 
     def is_it(*names: str | None) -> bool:
@@ -97,7 +101,7 @@ def render_why_not(journal: Journal, name: str) -> str:
             lines += _cited(report, ruled.evidence)
     named = [one for one in asked if is_it(*one.entities)]
     if not lines:
-        lines += _never_a_candidate(journal, name, named)
+        lines += _never_a_candidate(journal, name, named, signs)
         lines += _cited(report, [one.id for one in report.evidence if is_it(one.entity)][:SHOWN])
     lines += [f"Unknown: {one.summary} Next: {one.next_step}" for one in report.unknowns if is_it(one.entity)]
     gaps = [
@@ -114,7 +118,11 @@ def render_why_not(journal: Journal, name: str) -> str:
     return _text([*lines, f"The run's answer ({report.verdict}): {report.headline}"])
 
 
-def _never_a_candidate(journal: Journal, name: str, named: list[Asked]) -> list[str]:
+def _never_a_candidate(
+    journal: Journal, name: str, named: list[Asked], signs: Mapping[str, Sequence[str]]
+) -> list[str]:
+    if roles := signs.get(_folded(name)):
+        return [f"{name} is no candidate. It is tried wherever there is a finding of: {', '.join(roles)}."]
     if named:
         if not any(one.reading.get("size") for one in named):
             return [f"{name} was asked about, but no data came back, so it is not ruled out."]
@@ -124,10 +132,10 @@ def _never_a_candidate(journal: Journal, name: str, named: list[Asked]) -> list[
     known |= {entity for one in readings for edge in one.edges for entity in (edge.source, edge.target)}
     if _folded(name) in map(_folded, known):
         return [f"{name} is known to the sources, but the search never reached it, so it is not ruled out."]
-    known |= {one.mechanism for one in journal.report.candidates if one.mechanism}
+    known |= set(signs)
     similar = get_close_matches(name, sorted(known), n=3)
     hint = f" Did you mean {' or '.join(similar)}?" if similar else ""
-    return [f"No source lists an entity {name}, and no candidate has that mechanism, so it is not ruled out.{hint}"]
+    return [f"Neither the sources nor the catalogue know {name}, so it is not ruled out.{hint}"]
 
 
 def _opening(journal: Journal) -> Iterator[str]:
@@ -166,10 +174,23 @@ def _query_groups(queries: list[Asked]) -> Iterator[str]:
         yield from (f"    narrowed: {why}" for why in dict.fromkeys(narrowed))
 
 
-def _step(event: Event) -> str | None:
-    if event["type"] == "decision":
-        about = f" ({event['entity']})" if event["entity"] and event["entity"] not in event["decision"] else ""
-        return f"  {event['node']}: {event['decision']}{about}: {event['reason']}"
+def _steps(events: Iterable[Event], said: set[tuple[str, ...]]) -> Iterator[str]:
+    """Decisions that differ only in their entity share a line, and one that an earlier round made is left out."""
+
+    def wording(event: Event) -> tuple[str, ...] | None:
+        return (event["node"], event["decision"], event["reason"]) if event["type"] == "decision" else None
+
+    for words, group in groupby(events, key=wording):
+        if words is None:
+            yield from filter(None, map(_aside, group))
+        elif new := [name for event in group if (*words, name := event["entity"] or "") not in said]:
+            said.update((*words, name) for name in new)
+            node, decision, reason = words
+            about = _listed([name for name in new if name not in decision], 2 * SHOWN)
+            yield f"  {node}: {decision}{f' ({about})' if about else ''}: {reason}"
+
+
+def _aside(event: Event) -> str | None:
     if event["type"] == "call":
         return f"  {event['call']} replied: {json.dumps(event['reply'], ensure_ascii=False)[:200]}"
     if event["type"] == "pause":

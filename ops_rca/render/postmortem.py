@@ -34,7 +34,7 @@ def render_postmortem(report: Report, header: Header, feedback: Feedback | None 
         "Ruled out": ruled_out,
         "Unknowns": _unknowns(report),
         "Actions": _actions(report, header),
-        "Evidence": [f"- **{escape(e.id)}** {e.result}: {escape(e.summary)} {code(e.query)}" for e in evidence],
+        "Evidence": [f"- **{escape(e.id)}** {e.result}: {_observed(e)} {code(e.query)}" for e in evidence],
         "Lessons": [f"{TO_FILL} What went well, what did not, and what would have caught this sooner."],
     }
     lines = [f"# Postmortem draft: {escape(header.title)}"]
@@ -71,8 +71,8 @@ def _timeline(report: Report, header: Header, evidence: list[Evidence], feedback
             events.append((said.at.timestamp(), f"{who} said (not checked): {escape(said.text)}"))
     for one in evidence:
         if one.onset and one.result == "holds" and one.source_kind != "changes":
-            margin = f" (began within the {one.onset.length:.0f} s before)" if one.onset.length >= 1 else ""
-            events.append((one.onset.end, f"{escape(one.summary)}{margin} \\[{escape(one.id)}\\]"))
+            margin = f"; it may have begun up to {one.onset.length:.0f} s earlier" if one.onset.length >= 1 else ""
+            events.append((one.onset.end, f"{_observed(one)}{margin} \\[{escape(one.id)}\\]"))
     if feedback:
         events.append((feedback.at.timestamp(), "True cause recorded"))
     yield from ("| Time | Event |", "|---|---|")
@@ -85,7 +85,9 @@ def _trigger(report: Report, causes: Sequence[RootCause | Candidate]) -> Iterato
         yield "None was found." if report.verdict == "no_incident" else f"Not established. {TO_FILL}"
     for cause in causes:
         doubt = "" if report.verdict == "confirmed" else "Suspected: "
-        yield f"- {doubt}{_named(cause.entity, cause.mechanism)}. {escape(cause.summary)}".rstrip()
+        yield f"- {doubt}{_named(cause.entity, cause.mechanism)}"
+        cited = {name for link in cause.chain if link.part == "trigger" for name in link.evidence}
+        yield from (f"  - {_observed(one)}" for one in report.evidence if one.id in cited and one.result == "holds")
     if report.verdict == "unknown":
         leads = [_named(one.entity, one.mechanism) for one in report.candidates if one.status == "open"][:3]
         yield from ("", f"Open leads: {'; '.join(leads)}.") if leads else ()
@@ -111,6 +113,10 @@ def _actions(report: Report, header: Header) -> Iterator[str]:
     )
     if report.incident and report.verdict != "no_incident":
         yield from ("", f"After a fix, {code(f'ops-rca recheck {header.run_id}')} runs the evidence again.")
+
+
+def _observed(evidence: Evidence) -> str:
+    return escape(f"{evidence.entity}: {evidence.summary}")
 
 
 def _named(entity: str, mechanism: str | None) -> str:

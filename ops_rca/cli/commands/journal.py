@@ -2,12 +2,26 @@
 
 import getpass
 import json
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ops_rca.cli.output import Format, FormatOption, PlainFormat, PlainFormatOption, emit, progress_printer, say, write
+from connectors.errors import InputError
+from ops_rca.cli.output import (
+    Format,
+    FormatOption,
+    PlainFormat,
+    PlainFormatOption,
+    emit,
+    emit_json,
+    progress_printer,
+    say,
+    write,
+)
+from ops_rca.cli.source_options import Sources, source_options
+from ops_rca.render.safe import plain
 
 if TYPE_CHECKING:
     from ops_rca.config import Settings
@@ -19,7 +33,7 @@ ConfigOption = Annotated[Path | None, typer.Option("--config", metavar="FILE", h
 
 
 def register(app: typer.Typer) -> None:
-    for command in (history, explain, replay, postmortem, approve, deny):
+    for command in (history, explain, replay, recheck, postmortem, feedback, approve, deny):
         app.command()(command)
 
 
@@ -78,11 +92,48 @@ def replay(run: RunArgument, format: FormatOption = Format.text, config: ConfigO
         say(f"This version of ops-rca planned {result.unanswered} queries that the journal cannot answer.")
 
 
+@source_options(without=("entity", "model"))
+def recheck(sources: Sources, run: RunArgument, format: PlainFormatOption = PlainFormat.text) -> None:
+    """Measure a run's evidence again, by default over the last 15 minutes, to see whether the fix worked."""
+    from ops_rca.api import recheck as api
+    from ops_rca.config import load_settings
+    from ops_rca.render.runs import render_recheck
+
+    result = api.recheck(_named(run), **sources)
+    if format == "json":
+        emit_json(result)
+    else:
+        write(render_recheck(result, load_settings(sources.get("config"), timezone=sources.get("timezone")).zone))
+
+
 def postmortem(run: RunArgument, config: ConfigOption = None) -> None:
     """Draft a postmortem of a run, in Markdown."""
     from ops_rca.api import history as api
 
     write(api.postmortem(_named(run), _settings(config)), utf8=True)
+
+
+def feedback(
+    run: RunArgument,
+    entity: Annotated[str | None, typer.Option(metavar="NAME", help="The entity that was really at fault.")] = None,
+    mechanism: Annotated[str | None, typer.Option(metavar="NAME", help="How it failed, such as retry_storm.")] = None,
+    no_incident: Annotated[bool, typer.Option("--no-incident", help="Nothing was wrong.")] = False,
+    note: Annotated[str, typer.Option(metavar="TEXT", help="What the next reader should know.")] = "",
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write the scenario.")] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Record a run's true cause, and keep its data as a regression scenario."""
+    from ops_rca.api import feedback as api
+
+    if no_incident == (entity is not None) or (no_incident and mechanism):
+        raise InputError("say what happened: either --entity NAME, with --mechanism if you know it, or --no-incident")
+    result = api.feedback(_named(run), _settings(config), entity=entity, mechanism=mechanism, note=note, folder=out)
+    lines = [
+        f"Recorded. The run had said {'the same' if result.agrees else 'otherwise'}.",
+        *result.notes,
+        f"Run the scenario with: ops-rca eval {shlex.quote(result.feedback.scenario or '')}",
+    ]
+    write("\n".join(map(plain, lines)))
 
 
 def approve(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None) -> None:
