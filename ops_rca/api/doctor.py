@@ -9,6 +9,7 @@ from typing import Any
 from connectors.query import LogCount, LogPattern, LogSample, Query, Series, Window
 from connectors.reading import Edge
 from connectors.router import is_local
+from ops_rca.agent.guard import permits
 from ops_rca.api.checkup import BlindSpot, Checkup, EntityView
 from ops_rca.api.diagnosis import Case, open_case
 from ops_rca.api.probing import Probe, counted, next_step_for, probe_all
@@ -44,7 +45,9 @@ def examine(**keywords: Any) -> Checkup:
         progress(f"Asking {', '.join(connector.name for connector in case.connectors)}")
         probes = probe_all(case.connectors, case.settings, window)
         edges = [edge for probe in probes for edge in probe.reading.edges]
-        entities = _entities(probes, edges, case.incident.entity)
+        entities = [
+            one for one in _entities(probes, edges, case.incident.entity) if permits(case.settings.guard, one.name)
+        ]
         progress(f"Examining {counted(min(len(entities), EXAMINED), 'entity', 'entities')}")
         troubles = _look_closely(entities[:EXAMINED], probes, case, roles, window)
     finally:
@@ -178,11 +181,12 @@ def _spots_of_entities(
     linked = {name for edge in edges for name in (edge.source, edge.target)}
     metrics_only = [entity.name for entity in entities if entity.has_metrics and not entity.has_logs]
     logs_only = [entity.name for entity in entities if entity.has_logs and not entity.has_metrics]
+    unseen = [entity.name for entity in entities if not entity.has_metrics and not entity.has_logs]
     symptoms = {name for name, role in roles.known.items() if "trouble" in (role.up, role.down)}
     both = {"metrics", "logs"} <= alive - failed
     spots = [
         (
-            [] if failed & {"metrics", "logs"} else [e.name for e in entities if not e.has_metrics and not e.has_logs],
+            unseen if alive and not failed & {"metrics", "logs"} else [],
             "No metrics and no logs: a fault here can never be confirmed or ruled out.",
             "Add an exporter or ship its logs; if it goes by another name there, list that under [identity.aliases].",
         ),

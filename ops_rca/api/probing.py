@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import get_args
 
 from connectors.base import Connector
 from connectors.elastic.connector import ElasticConnector
 from connectors.http import SourceError
 from connectors.live import MALFORMED
 from connectors.prometheus.connector import PrometheusConnector
-from connectors.query import Changes, Inventory, Neighbours, Query, Window
+from connectors.query import Changes, Inventory, Neighbours, Query, SourceKind, Window
 from connectors.reading import Reading
 from ops_rca.agent.redaction import Redactor
 from ops_rca.api.checkup import SourceView
@@ -30,6 +31,7 @@ class Probe:
 
 def probe_all(connectors: Sequence[Connector], settings: Settings, window: Window) -> list[Probe]:
     sources = [each for each in connectors if each.name not in settings.guard.tools and each.kind != "trace"]
+    sources.sort(key=lambda connector: get_args(SourceKind).index(connector.kind))
     with ThreadPoolExecutor(max(len(sources), 1)) as pool:
         return list(pool.map(lambda connector: _probe(connector, settings, window), sources))
 

@@ -48,7 +48,8 @@ class Layer:
         dotted = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in place)[1:]
         if self.file:
             return f"{self.file}: {dotted}"
-        return f"--{str(place[0]).replace('_', '-')}" if place[1:] in ((), ("url",), ("name",)) else dotted
+        is_flag = all(isinstance(key, int) or key in ("url", "name") for key in place[1:])
+        return f"--{str(place[0]).replace('_', '-')}" if is_flag else dotted
 
     def refuse(self, place: Place, cause: str) -> NoReturn:
         raise InputError(f"{self.name_of(place)}: {cause}")
@@ -93,9 +94,11 @@ class Layer:
             if "\0" in str(value) or not str(value).strip():
                 raise RuntimeError
             path = Path(value).expanduser()
-        except RuntimeError:
-            self.refuse(place, "is not a usable path")
-        return anchored(path, self.file.absolute().parent) if self.file else path
+            path = anchored(path, self.file.absolute().parent) if self.file else path
+            path.exists()  # raises for a name that is too long, or a folder that may not be entered
+        except (RuntimeError, OSError) as error:
+            self.refuse(place, f"is not a usable path{f': {error.strerror}' if isinstance(error, OSError) else ''}")
+        return path
 
     def _refuse_secret(self, value: Any, kind: Any, place: Place) -> None:
         key = str(place[-1])

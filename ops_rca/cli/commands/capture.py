@@ -53,7 +53,7 @@ def _expectation(report: "Report") -> str:
 
 
 def _summary(result: "Capture", expectation: Path) -> list[str]:
-    lines = [f"Saved {len(result.entities)} entities to {result.folder} ({result.size_bytes / 1e6:.2f} MB, redacted)."]
+    lines = [f"Saved {len(result.entities)} entities to {result.folder} ({result.size_bytes / 1e3:,.0f} kB, redacted)."]
     if result.matches:
         lines.append(f"The bundle gives the live answer, {result.live}.")
     else:
