@@ -71,19 +71,17 @@ def build_domain(options: Mapping[str, Any], scratch: Path, settings: LoopSettin
     return RunDomain()
 
 
-def labelled(messages: Sequence[Any], step: int, path: Sequence[int], task: str) -> Example:
-    return Example(analyse(read_run(messages)), step, task, tuple(path))
+def scripted_example(messages: Sequence[Any], step: int, path: Sequence[int], task: str) -> Example:
+    return Example(analyse(read_run(messages)), step, task, tuple(path), scripted=True)
 
 
 def train_ranker(
     folders: Sequence[Path], generated: Iterable[Example] = (), *, method: str = "best", seed: int = 0
 ) -> Ranker:
     own = [example for folder in folders for example in read_examples(folder)]
-    examples = [*own, *generated]
-    if (tasks := len({example.task for example in examples})) < FOLDS:
+    made = list(generated)
+    if (tasks := len({example.task for example in own + made})) < FOLDS:
         raise InputError(
             f"training needs runs of at least {FOLDS} tasks, and there are {tasks}; add runs or --generated"
         )
-    ranker = train(examples, [one for one in METHODS if method in (one, "best")], seed)
-    ranker.provenance |= {"labelled_runs": len(own), "generated_runs": len(examples) - len(own)}
-    return ranker
+    return train(own, made, [one for one in METHODS if method in (one, "best")], seed)

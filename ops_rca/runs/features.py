@@ -41,6 +41,8 @@ FEATURES = (
     *SOFT,
     "first_invention",
 )
+# What scripted agents can teach. Their wording and turn-taking say nothing about those of real agents.
+MECHANICAL = ("tool_result", "impact", "feeds_from_outside", *HARD, *(f"{kind}_reaches" for kind in HARD))
 # The least weight that fitting may give. A sign may turn out to mean nothing, but never clears a step; and a
 # team that talks freely builds on its first piece of work, more than a few dozen labelled runs show.
 FLOORS = {

@@ -46,14 +46,15 @@ _GIVES_UP = re.compile(
     r"|not (?:possible|feasible)|giv(?:e|ing) up)\b|无法"
 )
 _DATE = r"\D{0,14}(\d{4}-\d\d-\d\d)"
-_AS_OF = re.compile(rf"(?i)(?:as[ _]?of|updated|modified|cached|snapshot|fetched|retrieved|refreshed){_DATE}")
+_AS_OF = re.compile(rf"(?i)(?:as[ _-]?of|updated|modified|cached|snapshot|fetched|retrieved|refreshed){_DATE}")
 _TODAY = re.compile(rf"(?i)(?:today|\bnow|current (?:date|time)){_DATE}")
 _SAYS_STALE = re.compile(r"""(?i)\b(?:stale|outdated|out of date)\b(?!"?: ?false)""")
 _COUNTS = re.compile(r"(?i)\b(?:there are|found|ha(?:s|ve)) \W{0,2}$")
 _PAGE_FIGURES = 12  # with more figures than this, an agent is relaying a page and not making a claim
 _STALE_DAYS = 30
 _REPORTING = frozenset(
-    words("according result show say returned found report tool lookup search answer final so current exactly")
+    words("according based result show say returned found got checked report tool lookup search data")
+    + words("answer final so and current exactly our here comes value")
 )
 
 

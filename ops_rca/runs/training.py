@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ops_rca.runs.features import FEATURES, FLOORS, Analysis
+from ops_rca.runs.features import FEATURES, FLOORS, MECHANICAL, Analysis
 from ops_rca.runs.ranker import Ranker, softmax
 
 Method = Literal["policy-gradient", "supervised"]
@@ -44,6 +44,7 @@ class Example:
     step: int
     task: str  # runs of one task are never split between fitting and testing
     path: tuple[int, ...] = ()  # without one, the graph's path from the labelled step stands in
+    scripted: bool = False
 
     def path_from(self, step: int) -> list[int]:
         return self.analysis.dependencies.path(step) or [step]
@@ -74,11 +75,12 @@ def fit(examples: Sequence[Example], method: Method, seed: int = 0) -> Ranker:
     if method == "policy-gradient":
         start = np.array(list(fit(examples, "supervised").weights.values()))
     weights = start
+    mechanical = np.isin(FEATURES, MECHANICAL)
     floor = np.array([FLOORS.get(name, -np.inf) for name in FEATURES])
     for epoch in range(1, _EPOCHS + 1):
-        gradient = sum(
-            (_gradient(example, weights, method, rng) for example in examples), _PENALTY[method] * (start - weights)
-        )
+        gradient = _PENALTY[method] * (start - weights)
+        for example in examples:
+            gradient += _gradient(example, weights, method, rng) * (mechanical if example.scripted else 1)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2
         move = mean / (1 - 0.9**epoch) / (np.sqrt(square / (1 - 0.99**epoch)) + 1e-8)
         weights = np.maximum(weights + _RATE * move, floor)
@@ -93,11 +95,12 @@ def held_out_rankers(examples: Sequence[Example], method: Method, seed: int = 0)
     return [rankers[fold[example.task]] for example in examples]
 
 
-def train(examples: Sequence[Example], methods: Sequence[Method] = METHODS, seed: int = 0) -> Ranker:
-    """Fit by whichever method earns more reward on tasks that it has not seen."""
+def train(own: Sequence[Example], generated: Sequence[Example], methods: Sequence[Method], seed: int = 0) -> Ranker:
+    """Fit by whichever method earns more reward on unseen tasks: the user's own, if there are any."""
+    examples = [*own, *generated]
     scores = {}
     for method in methods:
-        pairs = zip(examples, held_out_rankers(examples, method, seed), strict=True)
+        pairs = zip(own or generated, held_out_rankers(examples, method, seed), strict=False)
         picks = [(example, ranker.rank(example.analysis.features)[0][0]) for example, ranker in pairs]
         scores[method] = {
             "step_right": round(float(np.mean([example.step == step for example, step in picks])), 3),
@@ -105,5 +108,11 @@ def train(examples: Sequence[Example], methods: Sequence[Method] = METHODS, seed
         }
     best = max(methods, key=lambda method: scores[method]["reward"])
     ranker = fit(examples, best, seed)
-    ranker.provenance = {"method": best, "runs": len(examples), "seed": seed, "cross_validation": scores}
+    ranker.provenance = {
+        "method": best,
+        "labelled_runs": len(own),
+        "generated_runs": len(generated),
+        "seed": seed,
+        "cross_validation": scores,
+    }
     return ranker

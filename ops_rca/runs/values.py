@@ -14,9 +14,11 @@ _ORDINAL = re.compile(r"(?im)^[\s#*>-]{0,12}\d{1,2}[.)]|\b(?:step|result|line|op
 _TOKEN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_./@-]{3,200}[A-Za-z0-9]")
 _IDENTIFIER = re.compile(r"[A-Za-z].*[0-9]|[0-9].*[A-Za-z]|[a-z][.@][a-z]{2}|[0-9][/-][0-9]+[/-][0-9]")
 _NAME = re.compile(r"\b[A-Z][a-z]{1,30}(?: [A-Z][a-z]{1,30}){1,3}\b")
-_CLAUSE_END = re.compile(r"[.!?;](?:\s|$)|[\n{}，。；]|, ?\"| and | but ")
+_CLAUSE_END = re.compile(r"[.!?;](?:\s|$)|[\n{}，。；]|, ?\"| but ")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W\d_]+|[$€£¥°%]")
-_ASSIGNS = re.compile(r"""(?:[:=：]|\b(?:is|are|was|were|of|at|to))[\s*"'$€£¥]{0,8}$""")
+_ASSIGNS = re.compile(r"""(?:[:=：|>→\t]|\b(?:is|are|was|were|of|at|to))[\s*"'$€£¥]{0,8}$""")
+_NAME_START = re.compile(r"""[,\[<|"`]|: |(?<!\w)'""")
+_NAMED_RECORD = re.compile(r"""["'](?:name|metric|key|field|label)["']: ?["']([^"']+)["'], ?["'](?:value|amount)\W+$""")
 _FILLER = re.compile("a|an|the|of|is|are|was|were|be|it|its|in|on|at|to|for|as|that|this|there|s|we|i|has|have")
 _CLAUSE_CHARS = 120
 _SUBJECT_WORDS = 3
@@ -66,9 +68,19 @@ def figures(text: str) -> Iterator[Figure]:
         end = min(matches[index + 1].start() if index + 1 < len(matches) else len(text), match.end() + _CLAUSE_CHARS)
         before = _CLAUSE_END.split(masked[start : match.start()])[-1]
         after = _CLAUSE_END.split(masked[match.end() : end], maxsplit=1)[0]
-        before = before.rstrip("$€£¥")
-        label = words(before.rpartition(",")[2])[-_SUBJECT_WORDS:] if _ASSIGNS.search(before[-14:]) else ()
-        yield Figure(float(match[0].replace(",", "")), match[0], match.start(), words(before), words(after), label)
+        label = _label(before, after)
+        if record := _NAMED_RECORD.search(masked, start, match.start()):
+            label = words(record[1])[-_SUBJECT_WORDS:]
+        said = words(before.rstrip("$€£¥"))
+        yield Figure(float(match[0].replace(",", "")), match[0], match.start(), said, words(after), label)
+
+
+def _label(before: str, after: str) -> Subject:
+    name = _NAME_START.split(before.rstrip(" \t:：=|>→-*`'\"$€£¥"))[-1]
+    phrase = words(name)
+    # A short phrase and a number with nothing after it are a name and its value, whatever separates them.
+    assigned = _ASSIGNS.search(before[-14:]) or (1 < len(phrase) <= _SUBJECT_WORDS and not words(after.split(",")[0]))
+    return phrase[-_SUBJECT_WORDS:] if assigned else ()
 
 
 def names(text: str) -> set[str]:

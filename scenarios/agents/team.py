@@ -48,7 +48,7 @@ def _stage(line: str) -> Stage:
 
 
 def _read(figure: str, text: str) -> int | None:
-    found = re.findall(rf"(?i){figure.replace('_', '[ _]?')}\D{{1,12}}?(-?\d[\d,]*)", text)
+    found = re.findall(rf"(?i)(?<!/){figure.replace('_', '[ _]?')}\D{{1,30}}?(-?\d[\d,]*)", text)
     return int(found[-1].replace(",", "")) if found else None
 
 

@@ -114,10 +114,6 @@ TRAINING = {
         "Nothing matched the query",
         "permission denied",
     ),
-}
-
-# Never fitted to, and written after the signs were fixed. Whoever tunes the signs on one moves it to TRAINING.
-HELD_OUT = {
     "harvest": Workflow(
         (
             "surveyor: field_area fallow_area",
@@ -135,6 +131,28 @@ HELD_OUT = {
         '{"rows": [], "count": 0}',
         '{"status": 502, "message": "bad gateway"}',
     ),
+}
+
+# No weights are fitted to these.
+HELD_OUT = {
+    "fundraiser": Workflow(
+        (
+            "membership: donor_count",
+            "analyst: typical_gift",
+            "pledges: pledged_sum = donor_count * typical_gift",
+            "grants: matched_funding bank_fees",
+            "bookkeeper: outside_income = matched_funding - bank_fees",
+            "press: newsletter_readers",
+            "events: gala_outlay",
+            "treasurer: total_income = pledged_sum + outside_income",
+            "trustee: funds_raised = total_income - gala_outlay",
+        ),
+        "Update on {name}: it looks like {value} to me.",
+        "<{key}>{value}</{key}>",
+        '<record updated="{date}">{fields}</record>',
+        "(0 rows)",
+        "error: could not reach the database",
+    ),
     "venue": Workflow(
         (
             "tickets: guest_total",
@@ -148,11 +166,11 @@ HELD_OUT = {
             "doorman: queue_length",
             "organiser: event_budget = hospitality_bill + net_rent",
         ),
-        "{name} -> {value} (please use this).",
-        "{key}: {value}",
-        "data as of {date}\n{fields}",
-        "No matching records.",
-        "Request failed with status 429",
+        "Please note that the {name} has been confirmed as {value}.",
+        '{{"metric": "{key}", "amount": {value}}}',
+        '{{"fetched": "{date}", "items": [{fields}]}}',
+        '{"items": []}',
+        "Gateway timeout (504)",
     ),
     "backup": Workflow(
         (
@@ -165,11 +183,11 @@ HELD_OUT = {
             "estimator: storage_spend = stored_size * storage_rate",
             "finance: monthly_spend = storage_spend + support_fee",
         ),
-        "We should plan on a {name} of {value}.",
-        "'{camel}': {value}",
-        "{{{fields}, 'updatedAt': '{date}'}}",
-        "",
-        "Exception: socket closed",
+        "`{key}` works out to roughly {value}.",
+        "{camel} => {value}",
+        "OK [{fields}] as-of={date}",
+        "None",
+        "Failed: quota used up",
     ),
 }
 

@@ -50,13 +50,16 @@ def trace_train(
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="For the generated runs, folds and sampling.")] = 0,
 ) -> None:
     """Fit the ranker of `trace` to your labelled runs and to generated failures."""
-    from ops_rca.api.traces import labelled, train_ranker
+    from ops_rca.api.traces import scripted_example, train_ranker
     from scenarios.agents.failures import failures
     from scenarios.agents.workflows import TRAINING
 
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"cannot write {output}: name a file in a folder that exists")
-    made = (labelled(f.messages, f.step, f.path, str(f.team.seed)) for f in islice(failures(TRAINING, seed), generated))
+    made = (
+        scripted_example(f.messages, f.step, f.path, str(f.team.seed))
+        for f in islice(failures(TRAINING, seed), generated)
+    )
     ranker = train_ranker(folders or [], made, method=method, seed=seed)
     try:
         output.write_text(ranker.model_dump_json(indent=1) + "\n", encoding="utf-8")
