@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from connectors.files.formats.naming import Naming
 from connectors.files.formats.records import cell_text
 from connectors.files.formats.times import Clock
 from connectors.files.logs import open_logs
-from connectors.files.metrics import open_metrics
+from connectors.files.metrics import MetricFiles, open_metrics
 from connectors.files.options import DEFAULTS, ReadOptions
 from connectors.files.sidecar import SIDECAR, check_version, read_sidecar
 from connectors.files.text import PathName, parse_json, plain_key, read_text
@@ -57,7 +57,7 @@ def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
             raise InputError(f"{folder}: has both {found[0]} and {found[1]}; remove one")
         return folder / found[0] if found else None
 
-    def load(kind: SourceKind) -> Connector:
+    def load(kind: SourceKind, options: ReadOptions = options) -> Connector:
         name, opener = _FILES[kind]
         return opener(path, options) if (path := find(name)) else Missing(name, kind)
 
@@ -66,11 +66,15 @@ def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
             f"{folder / 'incident.json'}: no such file. A bundle needs it, with `title`, `start` and `end`."
         )
     title, start, end, entity = _incident(incident, options)
-    with ThreadPoolExecutor(len(_FILES)) as pool:
-        connectors = tuple(pool.map(load, _FILES))
+    topology = load("topology")
+    with ThreadPoolExecutor() as pool:
+        loading = pool.submit(load, "metrics"), pool.submit(load, "logs")
+        metrics, logs = (one.result() for one in loading)
+    known = frozenset(metrics.samples.by_entity if isinstance(metrics, MetricFiles) else ())
+    connectors = (metrics, logs, load("changes", replace(options, entities=options.entities | known)), topology)
     if path := find(SIDECAR):
         sidecar = read_sidecar(path)
-        connectors = tuple(Captured(connector, sidecar) for connector in connectors)
+        return Bundle(title, start, end, entity, tuple(Captured(files, sidecar) for files in connectors))
     return Bundle(title, start, end, entity, connectors)
 
 

@@ -2,19 +2,25 @@
 
 import bz2
 import codecs
-import gzip
 import lzma
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from io import BufferedIOBase
+from functools import cached_property
+from io import BufferedReader
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from connectors.errors import InputError
 from connectors.files import limits
 
+try:
+    from isal import isal_zlib as inflate  # about twice as fast, where it has a wheel
+except ImportError:
+    import zlib as inflate  # type: ignore[no-redef]
+
 BLOCK_BYTES = 8 * limits.MIB
+PACKED_BYTES = 128 * limits.KIB
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -36,6 +42,13 @@ class Chunk:
     data: bytes
     line: int  # the number of its first line
 
+    @cached_property
+    def height(self) -> int:
+        """How many whole lines it has. Several times quicker than bytes.count, and other threads run meanwhile."""
+        import numpy as np
+
+        return int(np.count_nonzero(np.frombuffer(self.data, np.uint8) == ord("\n")))
+
 
 class Stream:
     """Reads a file once. Afterwards `cut_off` tells whether its compressed data ended early."""
@@ -52,38 +65,63 @@ class Stream:
                 size = self.path.stat().st_size
                 if size > self.max_bytes:
                     raise self._too_large("is")
-                yield from self._limited(_decompressed(file, file.peek(6)), size)
+                yield from self._limited(self._unpacked(file), file)
         except FileNotFoundError:
             raise InputError(f"{self.path}: no such file") from None
         except IsADirectoryError:
             raise InputError(f"{self.path}: is a folder, where a file is expected") from None
-        except (OSError, zlib.error, lzma.LZMAError) as error:
+        except (OSError, inflate.error, EOFError, lzma.LZMAError) as error:
             cause = getattr(error, "strerror", None) or f"the compressed data is damaged ({error})"
             raise InputError(f"{self.path}: cannot be read: {cause}") from None
 
-    def _limited(self, file: BufferedIOBase, size: int) -> Iterator[bytes]:
-        total = 0
-        while block := self._next_block(file):
-            total += len(block)
+    def _unpacked(self, file: BufferedReader) -> Iterator[bytes]:
+        magic = file.peek(6)
+        if magic.startswith(b"\x1f\x8b"):
+            return self._members(file, lambda: inflate.decompressobj(wbits=31))
+        if magic.startswith(b"BZh") and magic[4:6] == b"1A":
+            return self._members(file, bz2.BZ2Decompressor)
+        if magic.startswith(b"\xfd7zXZ\0"):
+            return self._members(file, lambda: lzma.LZMADecompressor(memlimit=limits.GIB // 4))
+        return iter(lambda: file.read(BLOCK_BYTES), b"")
+
+    def _members(self, file: BufferedReader, start: Callable[[], Any]) -> Iterator[bytes]:
+        """gzip.open would do, but it works in small steps that hold up other threads, and drops what precedes a cut."""
+        packed = b""
+        while packed := (packed or file.read(PACKED_BYTES)).lstrip(b"\0"):
+            unpacker = start()
+            while not unpacker.eof:
+                part = unpacker.decompress(packed, BLOCK_BYTES)
+                packed = getattr(unpacker, "unconsumed_tail", b"")
+                if part:
+                    yield part
+                elif not packed and not unpacker.eof and not (packed := file.read(PACKED_BYTES)):
+                    self.cut_off = True
+                    return
+            packed = unpacker.unused_data
+
+    def _limited(self, parts: Iterator[bytes], file: BufferedReader) -> Iterator[bytes]:
+        """Blocks of about even size. What looks like a bomb is held back, so that no time is spent on parsing it."""
+        total, waiting = 0, 0
+        held: list[bytes] = []
+        for part in parts:
+            held.append(part)
+            total, waiting = total + len(part), waiting + len(part)
             if total > self.max_bytes:
                 raise self._too_large("unpacks to")
-            if size and total > max(limits.RATIO_FREE_BYTES, size * limits.COMPRESSION_RATIO):
+            used = file.tell() if file.seekable() else total
+            if total > max(limits.RATIO_FREE_BYTES, used * limits.COMPRESSION_RATIO):
                 raise InputError(
                     f"{self.path}: unpacks to more than {limits.COMPRESSION_RATIO} times its size, which is the limit. "
                     "If it really is telemetry, unpack it first."
                 )
-            yield block
-
-    def _next_block(self, file: BufferedIOBase) -> bytes:
-        # read1, because read() would throw away what it had unpacked when the data ends early.
-        parts, missing = [], BLOCK_BYTES
-        try:
-            while missing > 0 and not self.cut_off and (part := file.read1(missing)):
-                parts.append(part)
-                missing -= len(part)
-        except EOFError:
-            self.cut_off = True
-        return b"".join(parts)
+            # The last read may be far from unpacked.
+            is_suspect = (
+                waiting <= 2 * limits.RATIO_FREE_BYTES and total > (used - PACKED_BYTES) * limits.COMPRESSION_RATIO
+            )
+            if waiting >= BLOCK_BYTES and not is_suspect:
+                yield from _regrouped(held)
+                held, waiting = [], 0
+        yield from _regrouped(held)
 
     def _too_large(self, verb: str) -> InputError:
         return InputError(f"{self.path}: {verb} more than {limits.size_text(self.max_bytes)}, which is the limit")
@@ -119,27 +157,37 @@ def whole_lines(path: Path, blocks: Iterator[bytes]) -> Iterator[Chunk]:
             block = block.replace(b"\r", b"\n")
         first_end = block.find(b"\n")
         if len(rest) + (len(block) if first_end < 0 else first_end) > limits.LINE_BYTES:
-            limit = limits.size_text(limits.LINE_BYTES)
-            raise InputError(f"{path}, line {line}: is longer than {limit}, which is the limit")
+            raise _too_long(path, line)
         if first_end < 0:
             rest += block
             continue
         end = block.rfind(b"\n") + 1
         data, rest = b"".join((rest, memoryview(block)[:end])), block[end:]
-        yield Chunk(data.replace(b"\r\n", b"\n") if b"\r" in data else data, line)
-        line += data.count(b"\n")
+        # Any line over the limit covers one of these places.
+        for place in range(limits.LINE_BYTES, len(data), limits.LINE_BYTES):
+            if data.find(b"\n", place) - (start := data.rfind(b"\n", 0, place) + 1) > limits.LINE_BYTES:
+                raise _too_long(path, line + data.count(b"\n", 0, start))
+        chunk = Chunk(data.replace(b"\r\n", b"\n") if b"\r" in data else data, line)
+        yield chunk
+        line += chunk.height
     if rest.strip():
         yield Chunk(rest.removesuffix(b"\r"), line)
 
 
-def _decompressed(file: BufferedIOBase, magic: bytes) -> BufferedIOBase:
-    if magic.startswith(b"\x1f\x8b"):
-        return gzip.GzipFile(fileobj=file)
-    if magic.startswith(b"BZh") and magic[4:6] == b"1A":
-        return bz2.BZ2File(file)
-    if magic.startswith(b"\xfd7zXZ\0"):
-        return lzma.LZMAFile(file)  # type: ignore[arg-type]
-    return file
+def _too_long(path: Path, line: int) -> InputError:
+    return InputError(f"{path}, line {line}: is longer than {limits.size_text(limits.LINE_BYTES)}, which is the limit")
+
+
+def _regrouped(parts: list[bytes]) -> Iterator[bytes]:
+    group: list[bytes] = []
+    size = 0
+    for part in parts:
+        group.append(part)
+        if (size := size + len(part)) >= BLOCK_BYTES:
+            yield b"".join(group)
+            group, size = [], 0
+    if group:
+        yield b"".join(group)
 
 
 def _marked_encoding(start: bytes) -> str | None:

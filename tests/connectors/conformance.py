@@ -256,7 +256,9 @@ class ChangesConformance(Conformance):
 
     def test_changes_are_those_of_the_entity_and_the_window(self, connector):
         reading = connector.read(Changes(window=Window(start=START + 1800, end=WINDOW.end), entities=("checkout",)))
-        assert [(change.timestamp, change.summary) for change in reading.changes] == [(START + 2390, "Lower the timeout")]
+        assert [(change.timestamp, change.summary) for change in reading.changes] == [
+            (START + 2390, "Lower the timeout")
+        ]
 
     def test_over_the_limit_the_newest_are_kept(self, connector):
         reading = connector.read(Changes(window=WINDOW, limit=2))

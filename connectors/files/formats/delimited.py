@@ -122,7 +122,7 @@ class Table:
     def _clean(self, chunk: Chunk) -> pl.DataFrame | None:
         """The whole chunk at once, or None if any row of it needs a closer look."""
         data, separator = chunk.data, self._header.separator
-        if not data.endswith(b"\n") or data.startswith(b"x"):  # polars takes "x^" for the start of zlib data
+        if not data.endswith(b"\n") or data.startswith((b"x^", b"x\x01", b"x\xda")):  # polars takes these for zlib data
             return None
         first = dict(zip(self._names, _cells(data[: data.find(b"\n")].decode(), separator), strict=False))
         # Whole nanoseconds and compact dates are read as numbers too; the clock tells them apart.
@@ -145,7 +145,7 @@ class Table:
             bare = frame.filter(last.is_null()).select(pl.all_horizontal(pl.all().is_null()).any()).item()
             if bare or marks != frame.height * (len(self._names) - 1):
                 return None
-        if not has_quotes or data.count(b"\n") == frame.height:
+        if not has_quotes or chunk.height == frame.height:
             return numbered(frame, chunk.line)
         heights = pl.sum_horizontal(pl.col(pl.String).str.count_matches("\n", literal=True)).cast(pl.Int64) + 1
         return frame.with_columns((heights.cum_sum() - heights + chunk.line).alias(LINE))

@@ -45,10 +45,10 @@ def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) ->
         tag = frame[TAG]
         silent = [name for name in tag.drop_nulls().unique() if name == "-" or naming.known(name)]
         message = (tag.replace(silent, None) + ": " + message).fill_null(message)
-    if message.str.contains("\x1b", literal=True).any():
-        message = message.str.replace_all(ESCAPES, "")
-    if message.str.ends_with("\n").any() and not fields.having(frame.columns, ["entity"]):
-        message = message.str.strip_chars_end("\r\n")
+    if message.str.contains("[\x1b\xa0]").any():
+        message = message.str.replace_all(ESCAPES, "").str.replace_all("\xa0", " ", literal=True)
+    if not fields.having(frame.columns, ["entity"]):
+        message = message.str.strip_chars_end()
     lines = pl.DataFrame(
         {"entity": entity, "level": _levels(frame), "message": message, fields.LINE: frame[fields.LINE]}
     )

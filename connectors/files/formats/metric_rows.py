@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -156,6 +157,7 @@ class _MetricFile:
 
     def _series(self, keys: pl.DataFrame, wide: bool, lower: bool) -> pl.Series:
         """The number of each row's series; -1 for a row without an entity."""
+        keys = pl.DataFrame([column for column in keys if column.null_count() < keys.height])
         known = self._numbers_by_hash.setdefault(tuple(keys.columns), {})
         hashes = keys.hash_rows()
         firsts = hashes.arg_unique()
@@ -174,6 +176,9 @@ class _MetricFile:
 
     def _key(self, metric: str, cells: dict[str, str], is_legend: bool = False) -> SeriesKey | None:
         intake, naming = self._intake, self._naming
+        if metric and "entity" in cells and not intake.entity and _are_plain(tuple(cells)) and metric[-1] != "}":
+            entity = naming.alias(cells.pop("entity"))
+            return SeriesKey.of(entity, metric, cells) if entity else None
         if selector := split_selector(metric):
             metric, cells = selector[0], cells | selector[1]
         entity = naming.alias(intake.entity) if intake.entity else naming.of_fields(cells)
@@ -259,6 +264,14 @@ class _MetricFile:
         )
         intake.kept += frame.height
         self._collector.add(frame[_SERIES].to_numpy(), frame[_TIME].to_numpy(), frame[_VALUE].to_numpy())
+
+
+@lru_cache(maxsize=1024)
+def _are_plain(labels: tuple[str, ...]) -> bool:
+    """Whether these labels need no closer look, as in most bundles."""
+    return not fields.having(labels, (*fields.NAMESPACE, *fields.ENVIRONMENT)) and not any(
+        label.startswith((LABEL_PREFIX, "labels.")) for label in labels
+    )
 
 
 def _is_series(record: Any) -> bool:

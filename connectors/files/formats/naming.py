@@ -48,12 +48,18 @@ class Naming:
         self._identity = options.identity or Identity()
         self._configured = [fields.plain(label) for label in self._identity.labels]
         self._matcher = Matcher(self._identity, options.entities)
+        self._entities = options.entities
+        self._aliases: dict[str, str] = {}
+        self._by_row: dict[tuple[str, ...], dict[tuple[str | None, ...], str | None]] = {}
+        self._given: set[str | None] = set()
 
     def known(self, name: str) -> str | None:
         return self._matcher.match(name) or self._matcher.match(workload_of(name))
 
     def alias(self, name: str) -> str:
-        return self._identity.canonical(tidy(name))
+        if name not in self._aliases:
+            self._aliases[name] = self._identity.canonical(tidy(name).replace(_SCOPE_MARK, ""))
+        return self._aliases[name]
 
     def of_fields(self, row: Mapping[str, str | None]) -> str | None:
         values = {
@@ -61,11 +67,15 @@ class Naming:
             for key, value in row.items()
             if value and (text := tidy(value).replace(_SCOPE_MARK, "")) not in ("", "-")
         }
-        if "entity" in values:
-            return self.alias(values["entity"])
-        name = self._choose(values)
         groups = (fields.CLUSTER, fields.ENVIRONMENT, fields.NAMESPACE)
-        scope = [next((values[key] for key in group if key in values), "") for group in groups]
+        scope = Scope(*(next((values[key] for key in group if key in values), "") for group in groups))
+        if "entity" in values:
+            name: str | None = self.alias(values["entity"])
+            self._given.add(name)
+            # Beside a given name, `cluster` is as likely to be a proxy's upstream as a place.
+            scope = scope._replace(cluster="")
+        else:
+            name = self._choose(values)
         return _SCOPE_MARK.join((name, *scope)) if name and any(scope) else name
 
     def _choose(self, values: dict[str, str]) -> str | None:
@@ -103,7 +113,7 @@ class Naming:
         columns = fields.having(frame.columns, naming_fields(intake))
         explicit = fields.having(columns, ["entity"])
         if explicit and not frame[explicit[0]].has_nulls():
-            columns = explicit[:1]
+            columns = [explicit[0], *fields.having(columns, (*fields.ENVIRONMENT, *fields.NAMESPACE))]
         fallback = None
         if intake.entity or not fields.having([*columns, *intake.keys], (*self._configured, *fields.ENTITY)):
             if intake.entity or HINT not in frame or FileName.of(intake.path).stem:
@@ -114,7 +124,11 @@ class Naming:
             return pl.repeat(fallback, frame.height, dtype=pl.String, eager=True)
         rows = pl.DataFrame([frame[name].cast(pl.String) for name in columns])
         distinct = rows.unique()
-        names = pl.Series([self.of_fields(row) or fallback for row in distinct.iter_rows(named=True)], dtype=pl.String)
+        found = self._by_row.setdefault(tuple(columns), {})
+        for row in distinct.rows():
+            if row not in found:
+                found[row] = self.of_fields(dict(zip(columns, row, strict=True)))
+        names = pl.Series([found[row] or fallback for row in distinct.rows()], dtype=pl.String)
         if columns == [HINT] and names.null_count() == len(names) and not intake.kept:
             self.of_file(intake)
         if len(columns) == 1 and names.equals(distinct.to_series()):
@@ -128,8 +142,19 @@ class Naming:
             name, *scope = full.split(_SCOPE_MARK)
             placed[full] = (name, Scope(*scope))
         entities = self._identity.entity_names(placed.values())
+        in_production = {name for name, scope in placed.values() if scope.is_production}
+        in_rehearsal = {name for name, scope in placed.values() if scope.is_rehearsal}
+        for name, scope in placed.values():
+            if any(scope) and f"{scope}/{name}" in self._entities:
+                entities[name, scope] = f"{scope}/{name}"
+            elif name in self._given:
+                # A given name stands, unless it is shared by production and a copy of it.
+                shared = name in in_production and name in in_rehearsal
+                elsewhere = scope.is_production if self._identity.home.is_rehearsal else scope.is_rehearsal
+                entities[name, scope] = f"{scope}/{name}" if shared and elsewhere else name
         return {full: entities[pair] for full, pair in placed.items() if entities[pair] != full}
 
     def finished(self, frame: pl.DataFrame) -> pl.DataFrame:
-        renamed = self.final(frame["entity"].unique())
+        scoped = any(name and _SCOPE_MARK in name for found in self._by_row.values() for name in found.values())
+        renamed = self.final(frame["entity"].unique()) if scoped else {}
         return frame.with_columns(pl.col("entity").replace(renamed)) if renamed else frame

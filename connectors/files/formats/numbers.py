@@ -62,6 +62,7 @@ class Numbers:
     def __init__(self, intake: Intake) -> None:
         self._intake = intake
         self._decimal_comma: bool | None = None
+        self._by_metric: dict[str, bool] = {}
 
     def values(self, cells: pl.Series, metrics: pl.Series, lines: pl.Series) -> pl.Series:
         """NaN where a cell says that there is no value, null where it cannot be read."""
@@ -99,8 +100,10 @@ class Numbers:
             )
         ).to_series()
 
-    def _prefers_comma(self, frame: pl.DataFrame) -> bool:
-        """How to read 1,234 and 1.234: as the file's other values show, or else its separator."""
+    def _prefers_comma(self, frame: pl.DataFrame) -> pl.Expr:
+        """How to read 1,234 and 1.234: as the metric's other values show, else the file's, else its separator."""
+        votes = frame.filter(pl.col("comma") != pl.col("point")).group_by("metric").agg(pl.col("comma").mean() > 0.5)
+        self._by_metric = dict(votes.rows()) | self._by_metric
         if self._decimal_comma is None:
             commas, points = (frame["comma"] & ~frame["point"]).sum(), (frame["point"] & ~frame["comma"]).sum()
             doubtful = frame.filter("point", "comma", pl.col("digits").str.contains(","))
@@ -114,4 +117,6 @@ class Numbers:
                     "shows which; export the values without formatting",
                     doubtful[LINE][0],
                 )
-        return bool(self._decimal_comma)
+        return pl.col("metric").replace_strict(
+            self._by_metric, default=bool(self._decimal_comma), return_dtype=pl.Boolean
+        )

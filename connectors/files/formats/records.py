@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from connectors.errors import InputError
 from connectors.files import limits
 from connectors.files.formats import fields
 from connectors.files.formats.fields import LINE
-from connectors.files.formats.intake import Intake, lines_of, numbered
+from connectors.files.formats.intake import Intake, numbered
 from connectors.files.stream import Chunk
 from connectors.files.text import check_nesting, parse_json
 
@@ -143,6 +144,8 @@ class JsonLines:
 
     def frames(self) -> Iterator[pl.DataFrame]:
         for chunk in self._intake.chunks():
+            if chunk.data.isspace():
+                continue
             self._check_nesting(chunk)
             self._sample(chunk)
             frame = pl.concat(self._pieces(chunk), how="diagonal")
@@ -151,15 +154,16 @@ class JsonLines:
 
     def _check_nesting(self, chunk: Chunk) -> None:
         # First, because polars' parser recurses, and would overflow the stack.
-        if b"[" in chunk.data or chunk.data.count(b"{") > chunk.data.count(b'}\n{"') + limits.NESTING:
-            text = pl.col("text")
-            lines = lines_of(chunk).filter(text.str.len_bytes() > limits.NESTING)
-            opened = text.str.count_matches("[", literal=True) + text.str.count_matches("{", literal=True)
-            for line, number in lines.filter(opened > limits.NESTING).iter_rows():
-                check_nesting(line, f"{self._intake.path}, line {number}")
+        codes = np.frombuffer(chunk.data, np.uint8)
+        ends = np.concatenate(([-1], np.flatnonzero(codes == ord("\n")), [len(codes)]))
+        if np.diff(ends).max() > 2 * limits.NESTING:
+            opened = np.flatnonzero((codes | 0x20) == ord("{"))  # "[" differs from it in that one bit
+            for place in np.flatnonzero(np.diff(opened.searchsorted(ends)) > limits.NESTING):
+                line = chunk.data[ends[place] + 1 : ends[place + 1]].decode()
+                check_nesting(line, f"{self._intake.path}, line {chunk.line + place}")
 
     def _sample(self, chunk: Chunk) -> None:
-        for place, line in enumerate(chunk.data[: 4 * SMALL_PIECE].split(b"\n")[:100]):
+        for place, line in enumerate(chunk.data[: 4 * SMALL_PIECE].split(b"\n")[: 20 if self._intake.kept else 100]):
             try:
                 found = dict(leaves(json.loads(line)))
             except (ValueError, AttributeError):
@@ -175,7 +179,7 @@ class JsonLines:
         data = chunk.data
         if not self._singly and (frame := self._clean(chunk)) is not None:
             yield frame
-        elif self._singly or len(data) <= SMALL_PIECE or data.count(b"\n") < 16:
+        elif self._singly or len(data) <= SMALL_PIECE or chunk.height < 16:
             yield frame_of(self._intake, self._records(chunk), self._wanted)
         else:
             start, line = 0, chunk.line
@@ -196,9 +200,7 @@ class JsonLines:
         except (pl.exceptions.PolarsError, TypeError, UnicodeError):
             return None
         # journald writes some messages as lists of bytes, which polars would hand over as JSON text.
-        if frame.height != chunk.data.count(b"\n") or (
-            "MESSAGE" in frame and re.search(rb'"MESSAGE" ?: ?\[', chunk.data)
-        ):
+        if frame.height != chunk.height or ("MESSAGE" in frame and re.search(rb'"MESSAGE" ?: ?\[', chunk.data)):
             return None
         expected = [names for names in self._needed if fields.having(self._intake.keys, names)]
         if any(fields.first_of(frame, names).has_nulls() for names in expected):

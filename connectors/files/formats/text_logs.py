@@ -68,7 +68,9 @@ def text_frames(intake: Intake, is_known: Callable[[str], object]) -> Iterator[p
 
 def _patterns(intake: Intake) -> list[str]:
     """How the records of this file start."""
-    sample = pl.Series([line[:500] for line in intake.head_lines(500)]).str.replace_all(ESCAPES, "")
+    sample = pl.Series([line[:500].replace("\xa0", " ") for line in intake.head_lines(500)]).str.replace_all(
+        ESCAPES, ""
+    )
     first, inside, klog = (sample.str.contains(pattern).sum() for pattern in (_TIME_FIRST, _TIME_INSIDE, _KLOG))
     old = sample.str.extract_groups(_RFC3164).struct.unnest().drop_nulls("time")
     # With an ISO time and no priority, only "host program[pid]:" on nearly every line tells syslog from other text.
@@ -96,8 +98,8 @@ def _split(intake: Intake, chunk: Chunk, patterns: list[str]) -> pl.DataFrame:
     """Each line's header fields and `rest`, and whether it starts a record."""
     text = pl.col("text")
     lines = lines_of(chunk)
-    if b"\x1b" in chunk.data:
-        lines = lines.with_columns(text.str.replace_all(ESCAPES, ""))
+    if b"\x1b" in chunk.data or b"\xc2\xa0" in chunk.data:
+        lines = lines.with_columns(text.str.replace_all(ESCAPES, "").str.replace_all("\xa0", " ", literal=True))
     lines = lines.filter(text.str.strip_chars() != "", ~text.str.contains(r"^(?:```|-- .* --$)"))
     pieces = []
     for pattern in patterns:

@@ -11,7 +11,7 @@ from connectors.files import ReadOptions, open_bundle, open_logs, open_metrics
 from connectors.identity import Identity
 from tests.connectors import conformance
 from tests.connectors.conformance import CHANGES, EDGES, LINES, SERIES, START, WINDOW
-from tests.support.exports import ALL_TIME, json_lines, log_records, metric_rows, table, write
+from tests.support.exports import ALL_TIME, entities_of, json_lines, log_records, metric_rows, table, write
 
 INCIDENT = {"title": "slow", "start": "2026-03-04T10:00:00Z", "end": "2026-03-04T18:30:00+08:00", "entity": None}
 
@@ -123,10 +123,26 @@ def test_movers_see_a_counter_speed_up_among_noise(tmp_path):
 
 
 def test_aliases_apply_to_every_file(folder):
-    metrics, logs, _, topology = open_bundle(folder, ReadOptions(identity=Identity(aliases={"db": ("*-db",)}))).connectors
+    metrics, logs, _, topology = open_bundle(
+        folder, ReadOptions(identity=Identity(aliases={"db": ("*-db",)}))
+    ).connectors
     assert metrics.read(Series(window=WINDOW, entities=("db",))).status == "complete"
     assert logs.read(LogSample(window=WINDOW, entities=("db",))).status == "complete"
     assert "db" in {edge.target for edge in topology.edges}
+
+
+def test_a_staging_copy_under_the_same_name_is_kept_apart(tmp_path):
+    rows = [["timestamp", "entity", "metric", "value", "namespace"]]
+    rows += [[START, entity, "up", 1, namespace] for entity in ("api", "kubelet") for namespace in ("prod", "shop")]
+    record = {"timestamp": START, "entity": "api", "namespace": "staging", "message": "x"}
+    write(tmp_path / "incident.json", json.dumps(INCIDENT))
+    write(tmp_path / "metrics.csv", table([*rows, [START, "api", "up", 0, "staging"]]))
+    write(tmp_path / "logs.jsonl", json_lines([record, record | {"namespace": "prod"}]))
+    write(tmp_path / "changes.jsonl", json_lines([record]))
+    metrics, logs, changes, _ = open_bundle(tmp_path).connectors
+    assert entities_of(metrics) == ("api", "kubelet", "staging/api")
+    assert entities_of(logs) == ("api", "staging/api")
+    assert [change.entity for change in changes.changes] == ["staging/api"]
 
 
 @pytest.mark.parametrize(

@@ -79,14 +79,18 @@ def read(tmp_path_factory):
 
 @pytest.mark.parametrize("reading", READINGS, ids=lambda reading: reading.query.kind)
 def test_the_same_query_gets_the_same_answer(read, reading):
-    assert read(reading.query).model_dump(exclude={"series"}, mode="json") == reading.model_dump(exclude={"series"}, mode="json")
+    assert read(reading.query).model_dump(exclude={"series"}, mode="json") == reading.model_dump(
+        exclude={"series"}, mode="json"
+    )
     for offline, original in zip(read(reading.query).series, reading.series, strict=True):
         assert offline.model_dump(exclude={"values"}) == original.model_dump(exclude={"values"})
         np.testing.assert_array_equal(offline.values, original.values)
 
 
 def test_another_query_is_answered_as_far_as_the_capture_reaches(read):
-    reading = read(Series(window=Window(start=START - 600, end=WINDOW.end), entities=("api", "idle", "db", "uncaptured")))
+    reading = read(
+        Series(window=Window(start=START - 600, end=WINDOW.end), entities=("api", "idle", "db", "uncaptured"))
+    )
     assert [series.type for series in reading.series] == ["rate"]
     assert reading.is_complete("api", WINDOW) and reading.is_complete("idle", WINDOW)
     assert not reading.is_complete("api")
@@ -98,7 +102,11 @@ def test_another_query_is_answered_as_far_as_the_capture_reaches(read):
 
 def test_recorded_counts_add_up_to_coarser_steps(read):
     reading = read(LogCount(window=SECOND_HALF, patterns=(TIMEOUTS,), step=1800))
-    assert (reading.status, reading.counts[0].counts.tolist(), reading.counts[0].first) == ("complete", [1600], START + 1800)
+    assert (reading.status, reading.counts[0].counts.tolist(), reading.counts[0].first) == (
+        "complete",
+        [1600],
+        START + 1800,
+    )
 
 
 @pytest.mark.parametrize(("pattern", "step"), [(LogPattern(entity="api", words=("refused",)), 900), (TIMEOUTS, 60)])

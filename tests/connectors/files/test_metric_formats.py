@@ -16,7 +16,9 @@ CLEAN = as_samples(SERIES)
 
 
 def selector(series):
-    return series.metric + "{" + ", ".join(f'{k}="{v}"' for k, v in ({"job": series.entity} | series.labels).items()) + "}"
+    return (
+        series.metric + "{" + ", ".join(f'{k}="{v}"' for k, v in ({"job": series.entity} | series.labels).items()) + "}"
+    )
 
 
 def matrix(results):
@@ -107,6 +109,11 @@ def test_other_values_show_what_a_comma_means(tmp_path):
         first("1,234", "7")
 
 
+def test_each_column_may_have_its_own_decimal_mark(tmp_path):
+    path = write(tmp_path / "api.csv", f"time;a;b\n{T};1.5 s;12.000\n{T + 1};2.5 s;0,5\n")
+    assert samples_of(open_metrics(path))["api", "b"] == [(T, "12000"), (T + 1, "0.5")]
+
+
 @pytest.mark.parametrize(
     ("name", "legend", "key"),
     [
@@ -114,7 +121,11 @@ def test_other_values_show_what_a_comma_means(tmp_path):
         ("Latency-data-as-joinbyfield-2026-03-04 10_00_00.csv", '{service="api"}', ("api", "Latency")),
         ("x.csv", "checkout - p99", ("checkout", "p99")),
         ("checkout-metrics.csv", "p99", ("checkout", "p99")),
-        ("x.csv", '{__name__="up", job="node", instance="r1:9100"}', ("r1", "up", ("instance", "r1:9100"), ("job", "node"))),
+        (
+            "x.csv",
+            '{__name__="up", job="node", instance="r1:9100"}',
+            ("r1", "up", ("instance", "r1:9100"), ("job", "node")),
+        ),
         ("x.csv", 'up{pod="api-7d9f8c6b5-x2k4q"}', ("api", "up", ("pod", "api-7d9f8c6b5-x2k4q"))),
         ("x.csv", 'up{app="api", path="/a,b=\\"c\\""}', ("api", "up", ("path", '/a,b="c"'))),
     ],

@@ -53,7 +53,9 @@ def some_series(dice):
             metric=metric,
             labels=dice.choice([{}, {"queue": 'a "b"'}, {"queue": "01", "code": "500"}]),
             times=[round(T + 15 * n + dice.random(), 3) for n in range(8)],
-            values=[dice.choice([0, float("nan"), dice.uniform(-9, 9), dice.randrange(10**7), 1.125]) for _ in range(8)],
+            values=[
+                dice.choice([0, float("nan"), dice.uniform(-9, 9), dice.randrange(10**7), 1.125]) for _ in range(8)
+            ],
         )
         for entity in ENTITIES
         for metric in ("up", "latency")
@@ -87,13 +89,17 @@ def as_csv(dice, header, rows, separator):
 
 def saved(dice, path, text):
     text = text.replace("\n", dice.choice(["\n", "\r\n"]))
-    data = dice.choice([text, text.rstrip("\r\n")]).encode(dice.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"]))
+    data = dice.choice([text, text.rstrip("\r\n")]).encode(
+        dice.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "gb18030"])
+    )
     return write(path, dice.choice([bytes, bytes, gzip.compress, bz2.compress, lzma.compress])(data))
 
 
 def test_metrics_in_any_dress(dice, tmp_path):
     series, separator = some_series(dice), dice.choice(",;\t")
-    header, *rows = metric_rows(series, dice.choice(SPELLINGS), dice.choice([repr, lambda v: repr(v).replace(".", ",")]))
+    header, *rows = metric_rows(
+        series, dice.choice(SPELLINGS), dice.choice([repr, lambda v: repr(v).replace(".", ",")])
+    )
     metrics = open_metrics(saved(dice, tmp_path / "m", as_csv(dice, header, rows, separator)))
     assert (samples_of(metrics), losses_of(metrics)) == (as_samples(series), [])
 
@@ -126,7 +132,15 @@ def with_damage(dice, rows, damage, first):
 
 def test_every_damaged_row_of_a_table_is_counted(dice, tmp_path):
     series = [one.model_copy(update={"labels": {}}) for one in some_series(dice) if dice.random() < 0.7]
-    damage = ["junk\n", f"{T},a\n", f"{T},a,b,1,2,3\n", "soon,a,b,1\n", f"{T},a,b,many\n", f"{T},,b,1\n", f'{T},"a"b,c,1\n']
+    damage = [
+        "junk\n",
+        f"{T},a\n",
+        f"{T},a,b,1,2,3\n",
+        "soon,a,b,1\n",
+        f"{T},a,b,many\n",
+        f"{T},,b,1\n",
+        f'{T},"a"b,c,1\n',
+    ]
     text, count, line = with_damage(dice, table(metric_rows(series)).splitlines(keepends=True), damage, 1)
     metrics = open_metrics(write(tmp_path / "m", text))
     (loss,) = losses_of(metrics)
@@ -158,6 +172,8 @@ def test_a_file_that_is_cut_off_is_partial(dice, tmp_path):
 
 @pytest.mark.parametrize("end", [f"{T}", f"{T + 2},api,up", f"{T + 2},api,up,", f'{T + 2},"api'])
 def test_a_table_that_is_cut_off_is_partial(tmp_path, end):
-    metrics = open_metrics(write(tmp_path / "m", f"timestamp,entity,metric,value\n{T},api,up,1\n{T + 1},api,up,1\n{end}"))
+    metrics = open_metrics(
+        write(tmp_path / "m", f"timestamp,entity,metric,value\n{T},api,up,1\n{T + 1},api,up,1\n{end}")
+    )
     assert samples_of(metrics) == {("api", "up"): [(T, "1"), (T + 1, "1")]}
     assert "line 4: the last line is cut off" in losses_of(metrics)[0]

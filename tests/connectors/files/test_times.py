@@ -10,7 +10,9 @@ T = 1772618400  # 2026-03-04T10:00:00Z
 @pytest.fixture
 def read(tmp_path):
     def read(*stamps, **options):
-        path = write(tmp_path / "api.csv", table([["time", "message"], *([stamp, n] for n, stamp in enumerate(stamps))]))
+        path = write(
+            tmp_path / "api.csv", table([["time", "message"], *([stamp, n] for n, stamp in enumerate(stamps))])
+        )
         return open_logs(path, ReadOptions(**options))
 
     return read
@@ -26,7 +28,11 @@ def test_every_spelling_with_a_zone_even_in_one_file(read):
         *("2026-03-04T10:00:00.25Z", "2026-03-04 15:30:00,250+05:30", " 2026-03-04T05:00:00.250-0500 "),
         *("2026-03-04 18:00:00.25+08", "2026-03-04 10:00:00.25 +0000 UTC", "2026/03/04 11:00:00.25 CET"),
         *("Wed, 04 Mar 2026 10:00:00.25 GMT", "Wed Mar  4 10:00:00.25 UTC 2026", "04/Mar/2026:09:30:00.25 -0030"),
-        *("March 4th 2026, 10:00:00.250 AM UTC", "2026年3月4日 18:00:00.25 GMT+08:00", "2026-03-04T11:00:00.25+01:00[Europe/Paris]"),
+        *(
+            "March 4th 2026, 10:00:00.250 AM UTC",
+            "2026年3月4日 18:00:00.25 GMT+08:00",
+            "2026-03-04T11:00:00.25+01:00[Europe/Paris]",
+        ),
     ]
     assert times(read(*spellings)) == [T + 0.25] * len(spellings)
 
