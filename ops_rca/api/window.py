@@ -24,7 +24,9 @@ class Period:
     start: datetime
     end: datetime
 
-    def widened(self, before: timedelta = timedelta(hours=2)) -> Window:
+    def widened(self, before: timedelta | None = None) -> Window:
+        """By default as far back as a diagnosis first looks, so that a source discovers its entities only once."""
+        before = before or max(timedelta(hours=3), 3 * (self.end - self.start))
         return Window(start=(self.start - before).timestamp(), end=self.end.timestamp())
 
 

@@ -108,7 +108,8 @@ def test_tokens_keys_and_tenants_reach_the_servers_and_nothing_else(ops_rca, liv
     (key := certificate[0].with_name("api-key")).write_text("key-s3cret\n")
     with serving(metrics, tls) as prometheus, serving(logs, tls) as elasticsearch:
         Path("ops-rca.toml").write_text(
-            f'[prometheus]\nurl = "{prometheus.url}"\nca_file = "{certificate[0]}"\ntoken_env = "A_TOKEN"\ntenant = "team"\n'
+            f'[prometheus]\nurl = "{prometheus.url}"\nca_file = "{certificate[0]}"\n'
+            'token_env = "A_TOKEN"\ntenant = "team"\n'
             f'[elasticsearch]\nurl = "{elasticsearch.url}"\nca_file = "{certificate[0]}"\napi_key_file = "{key}"\n'
         )
         monkeypatch.setenv("A_TOKEN", "bearer-s3cret")

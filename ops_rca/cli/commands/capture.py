@@ -27,7 +27,7 @@ def capture(
     max_mb: Annotated[float, typer.Option(min=0.001, max=10_000, metavar="N", help="The bundle's size limit.")] = 20,
     format: PlainFormatOption = PlainFormat.text,
 ) -> None:
-    """Save a live incident as a redacted bundle, for a regression test.
+    """Save a live incident as a redacted regression test.
 
     Exits with 1 if the bundle does not give the live verdict; it is kept all the same.
     """

@@ -20,7 +20,7 @@ def diagnose(
     ] = None,
     format: FormatOption = Format.text,
 ) -> None:
-    """Find the cause of an incident in a bundle, exported files or live sources."""
+    """Find an incident's cause, live or from files."""
     from ops_rca.api import diagnosis
 
     emit(diagnosis.diagnose(text, progress=progress_printer(), **sources), format)

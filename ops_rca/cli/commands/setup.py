@@ -31,7 +31,7 @@ def init(
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace existing files, keeping a .bak copy.")] = False,
 ) -> None:
-    """Probe Prometheus and Elasticsearch, and write ops-rca.toml and a topology file to edit."""
+    """Probe your servers; write ops-rca.toml and a topology."""
     from ops_rca.api.initialise import initialise
 
     result = initialise(config, force=force, progress=progress_printer(), **sources)
@@ -53,7 +53,7 @@ def init(
 
 @source_options(without=("model",))
 def doctor(sources: Sources, format: PlainFormatOption = PlainFormat.text) -> None:
-    """Show what each source sees, which roles are recognised, and where the blind spots are."""
+    """Show what the sources see, and the blind spots."""
     from ops_rca.api.doctor import examine
 
     checkup = examine(progress=progress_printer(), **sources)
