@@ -65,14 +65,23 @@ def our_answer(job: tuple[Case, str]) -> Answer:
 
 
 def peer_answers(cases: list[Case], python: str) -> dict[str, list[Answer]]:
-    """The peers cannot abstain: each always names its first entity."""
+    """Each peer's answers with the input table that suits it best on these cases. A peer cannot abstain."""
+
+    def first_ranked(rankings: list[list[str]]) -> int:
+        return sum(bool(case.culprits & set(ranking[:1])) for case, ranking in zip(cases, rankings, strict=True))
+
     command = [python, str(Path(__file__).with_name("accuracy_peers.py")), *(str(case.folder) for case in cases)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         reason = done.stderr.strip().rpartition("\n")[2]
         sys.exit(f"the peers did not run ({reason}); install the `bench` group, or give --peers-python or --only")
     rankings = json.loads(done.stdout)
-    return {name: [Answer("suspected", each[name], each[name][:1]) for each in rankings] for name in PEERS}
+    answers = {}
+    for name in PEERS:
+        ways = sorted({way for each in rankings for way in each[name]}) or [""]
+        best = max(([each[name].get(way, []) for each in rankings] for way in ways), key=first_ranked)
+        answers[name] = [Answer("suspected", ranking, ranking[:1]) for ranking in best]
+    return answers
 
 
 def row(method: str, results: list[tuple[Case, Answer]]) -> list[str]:

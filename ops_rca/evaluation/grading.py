@@ -230,7 +230,10 @@ def _checks(report: Report) -> dict[str, Result]:
     """Each check under a name that stays the same from run to run, as ids and measured values do not."""
     checks: dict[str, Result] = {}
     for evidence in report.evidence:
-        name = " ".join([f"{evidence.entity} {evidence.source_kind}:", *_words(evidence.check)])
+        specification = evidence.check.get("spec", evidence.check)
+        signal = evidence.check.get("signal", "").removeprefix(f"{evidence.entity}/").removeprefix("log ")
+        subject = [signal] if signal else _words({**specification, "check": None})
+        name = " ".join([f"{evidence.entity} {evidence.source_kind}:", specification.get("check", "route"), *subject])
         if checks.get(name) != "holds":
             checks[name] = evidence.result
     return checks

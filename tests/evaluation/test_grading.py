@@ -16,6 +16,7 @@ EXPECTED = Expectation(verdict="confirmed", causes=CAUSE, must_cite=CITATIONS, m
 
 def evidence(id, entity, source="metrics", result="holds"):
     check = {"check": "shifted" if source == "metrics" else "logged", "role": ["retries"], "at": "origin"}
+    check = {"origin": entity, "spec": check}
     return Evidence(id=id, source_kind=source, entity=entity, query="retries", result=result, summary="s", check=check)
 
 
