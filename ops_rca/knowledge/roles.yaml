@@ -57,7 +57,7 @@ roles:
   pool: {title: pool connections in use, up: demand, prior: 0.25, type: gauge, floor: 0.7, limit: pool_limit}
   in_flight: {title: work in flight, up: demand, prior: 0.3, type: gauge, floor: 0.7}
   locks: {title: locks held or awaited, up: demand, prior: 0.5, type: gauge, floor: 0.7}
-  cpu: {title: CPU use, up: resource, prior: 1.0, limit: cpu_limit}
+  cpu: {title: CPU use, up: resource, prior: 1.0, spread: 0.14, limit: cpu_limit}
   throttling: {title: CPU throttling, up: resource, prior: 1.0}
   memory: {title: memory use, up: resource, prior: 1.0, type: gauge, spread: 0.05, limit: memory_limit}
   memory_free: {title: free memory, down: resource, prior: 1.0, type: gauge, spread: 0.04}
@@ -91,7 +91,7 @@ roles:
   drops: {title: dropped packets, up: trouble, prior: 0.6}
   congestion: {title: queue drops, up: trouble, prior: 0.7}
   link_errors: {title: corrupt frames, up: fault, prior: 0.8}
-  optical_power: {title: received light, down: fault, prior: 1.0, type: gauge, floor: 0.4, spread: 0.0}
+  optical_power: {title: received light, down: fault, prior: 1.0, type: gauge, floor: 0.4, spread: 0.05}
   optical_alarm: {title: optical alarms, up: fault, prior: 1.0, rare: true}
   mtu: {title: MTU, down: fault, up: fault, prior: 1.0, type: gauge, spread: 0.001}
   too_big: {title: packets too big to forward, up: fault, prior: 0.9}

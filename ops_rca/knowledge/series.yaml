@@ -114,7 +114,8 @@ series:
   - {match: '(link|interface|port)_(up|state|status)$', role: link_state}
   - {match: '(^|_)mtu(_|$)', role: mtu}
   - {match: '^if_(high_)?speed$|^node_network_speed_bytes$|(port|link|interface)_speed', role: link_speed}
-  - {match: '(rx|receive|input)_(optical_)?power|optical_(rx|power)|(^|_)dbm$', role: optical_power}
+  - {match: '(rx|receive|input)_(optical_|laser_)?power|optical_(rx|power)|(^|_)dbm$', role: optical_power}
+  - {match: '^ent_(phy_)?sensor_value$', labels: '(receive|rx) power', role: optical_power}
   - {match: 'vlan.*(mismatch|drop|discard|error)|unknown_vlan', role: vlan_errors}
   - {match: '(^|_)(pvid|vlan|vlan_id)$', role: vlan}
   - {match: '(^|_)(crc|fcs|symbol)(_|$)|^if_in_errors$|(^|_)(in|input)_errors|receive_(errs|frame)', role: link_errors}
@@ -166,7 +167,7 @@ series:
   - {match: 'in_?(flight|progress)|concurren|(^|_)(sockets?|threads|goroutines|open_fds|busy_workers)(_|$)|active_requests', role: in_flight}
   - {match: '(^|_)(connections|conns|backends)(_(active|current|open|used|count))?$', role: connections}
   - {match: 'registration|(^|_)(attach|paging|signall?ing|rrc_conn\w*|nas|ngap|diameter)(_|$)|reg_?(init_?)?req', role: signalling}
-  - {match: '(^|_)(published|produced|enqueued|submitted)(_|$)|(messages|records|events|jobs|tasks)_sent', role: published}
+  - {match: '(^|_)(published|produced|enqueued|submitted)(_|$)|(messages|records|events|jobs|tasks)_sent|sent_(messages|records)|record_send', role: published}
   - {match: '(^|_)(processed|consumed|handled|completed|acked|rows|runs|client_requests)(_|$)|(messages|records|events|jobs|tasks)_received', role: work}
   - {match: '(^|_)(bytes|packets|pkts|bps|bits)(_|$)', role: bytes}
   - {match: '(^|_)(requests?|reqs?|queries|calls|qps|rps|tps|ops|throughput|workload|load|traffic|transactions|hits|responses)(_|$)', role: traffic}

@@ -6,17 +6,17 @@ logs:
   - {role: ospf_stuck, match: 'MTU \d+ is larger than|\b(ospf\w*|nbr|neighbou?r)\b.*(exstart|mtu mismatch|mismatch\w* (hello|dead|area|auth)|(hello|dead)\w* ?(interval|timer)? mismatch|area\w* mismatch|auth\w* (type |key )?(mismatch|fail)|too many retransmissions|larger interface mtu)|OSPF.*(ERRRCV|CONFIG_ERROR|IFCFGERR|BADLSA|NOVALIDKEY)'}
   - {role: too_big, match: 'frag(mentation)?\.? (needed|required)|packet too (big|large)|exceeds? (the )?(interface )?mtu|mtu (exceeded|mismatch)|message too long|larger than .*mtu|\bgiants?\b|oversize|超过.*MTU|需要分片'}
   - {role: vlan_errors, match: 'vlan.{0,30}(mismatch|inconsistent|not (allowed|permitted|configured|a member))|(unknown|invalid|unexpected) vlan|PVID|VLAN.*不(匹配|一致)'}
-  - {role: optical_alarm, match: '(rx|receive|optical|input) ?(optical )?power.{0,40}(low|below|alarm|warning|abnormal)|(low|below).{0,20}(rx|receive|optical) power|SFF8472|OPTICAL_?(POWER|PWR|INVALID)|hwOptical|光功率|收光'}
+  - {role: optical_alarm, match: '(rx|receive|optical|input) ?(optical )?power.{0,40}(low|below|alarm|warning|abnormal)|(low|below).{0,20}(rx|receive|optical) power|SFF8472|OPT(ICAL)?_?(POWER|PWR|INVALID)|hwOptical|光功率|收光'}
   - {role: link_errors, match: '\b(crc|fcs|symbol) ?errors?|CRCERROR|误码|CRC ?错'}
   - {role: denied, match: 'IPACCESSLOG.*denied|\b(nft|iptables|firewall|ufw|acl|access-list)\b.{0,60}\b(drop|dropped|den(y|ied)|reject|block)|ACL_?DENY|ACLE?/\d/ACLLOG|PFE_FW_SYSLOG\w*:.* [DR] |\b(drop|deny|block|reject)\S* IN=|(ACL|访问控制|防火墙).*(拒绝|丢弃|拦截)'}
-  - {role: admin_down, match: 'administratively down|ifAdminStatus[ =]down|AdminStatus=(down|2)|admin(istrative)? (state )?down|\bshut ?down\b.{0,20}\b(interface|port)|\b(interface|port) \S+ (is |was )?(shut ?down|disabled)|IF_DOWN_ADMIN|端口.*(关闭|禁用)'}
-  - {role: bgp_down, match: 'bgp.*(\bdown\b|hold time(r)? expired|notification|from established|established (to|->)|BACKWARD|old state established|cease)|BGP.*(中断|断开)'}
+  - {role: admin_down, match: 'administratively down|ifAdminStatus[ =]down|AdminStatus=(down|2)|admin(istrative)? (state )?(changed to )?down|\bshut ?down\b.{0,20}\b(interface|port)|\b(interface|port) \S+ (is |was )?(shut ?down|disabled)|IF_DOWN_ADMIN|端口.*(关闭|禁用)'}
+  - {role: bgp_down, match: 'bgp.*(\bdown\b|hold time(r)? expired|notification|from established|established (to|->)|BACKWARD|old state established|cease)|MD5 (digest|hash)|TCP_AUTH_FAILED|BGP.*(中断|断开)'}
   - {role: ospf_down, match: '(ospf|isis|adjchg|bfd).*(full (to|->) |nbr_?down|NBR_CHG_DOWN|neighbou?r down|to down|went down|session down)|邻居.*(中断|断开|down)'}
   - {role: link_down, match: 'link (is |went )?down|changed state to down|LINK_?DOWN|NO-CARRIER|state DOWN|(lost|no) carrier|carrier (lost|down)|(entered|turned into|into) (the )?down state|OperStatus[ =]down|\b(interface|port) \S+ (is |went )?down|(链路|接口|端口).{0,30}(中断|断开|down)'}
   - {role: link_up, match: 'link (is )?up|changed state to up|LINK_?UP|LOWER_UP|(entered|turned into|into) (the )?up state|OperStatus[ =]up|(链路|接口|端口).{0,30}(恢复|\bup)'}
   - {role: route_change, match: 'null0|black ?hole|discard route|route.{0,40}(withdrawn|deleted|removed|discard)|路由.*(撤销|删除|黑洞)'}
   - {role: no_route, match: 'no route to|network (is )?unreachable|没有路由|路由不可达'}
-  - {role: congestion, match: 'tail.?drop|queue.{0,30}(drop|discard|overflow)|congest\w*.{0,30}(port|interface|queue|link)|(port|interface|queue|link).{0,40}congest|(output|bandwidth|flow).{0,30}(utili[sz]ation|usage|rate).{0,30}(exceed|threshold|high)|拥塞丢包|带宽.*(超|满)'}
+  - {role: congestion, match: 'tail.?drop|queue.{0,30}(drop|discard|overflow)|congest\w*.{0,30}(port|interface|queue|link)|(port|interface|queue|link).{0,40}congest|(output|bandwidth|flow).{0,30}(utili[sz]ation|usage|rate).{0,50}(exceed|threshold|high)|threshold.{0,60}(output|bandwidth) utili|拥塞丢包|带宽.*(超|满)'}
 
   # Applications, in English and Chinese
   - {role: certificate_errors, match: 'certificate.{0,40}(expired|not valid|verify failed|invalid)|CertificateExpired|x509:|expired.{0,10}certificate|certificate_expired|bad certificate|PKIX path|证书.*(过期|失效|无效)'}
@@ -41,7 +41,7 @@ logs:
   - {role: stopped, match: 'shutting down|shutdown (request|complete)|SIGTERM|\bstopp(ed|ing)\b|terminat(ed|ing)\b(?! connection)|deactivated|de-?registered|(服务|进程).*(停止|退出)'}
   - {role: batch, match: 'backfill|\bbulk\b|\breplay|re-?index|campaign|flash sale|load test|批量|回填|补数|促销'}
   - {role: signalling, match: 're-?(registration|attach)|(registration|attach) (request|storm)|NG ?Setup|信令'}
-  - {role: reconfigured, match: 'CONFIG_I|UI_COMMIT|CFG_?CHANGE|configuration (applied|reloaded|changed|committed)|config\w* reload|ifreload|SIGHUP|\bstarting .{0,60}version|配置.*(生效|加载|变更)'}
+  - {role: reconfigured, match: 'CONFIG_I|UI_COMMIT|UI_CMDLINE|LOGGEDCMD|CMDRECORD|\bcommitted:|\bmtu\b.{0,20}\d{3}|CFG_?CHANGE|configuration (applied|reloaded|changed|committed)|config\w* reload|ifreload|SIGHUP|\bstarting .{0,60}version|配置.*(生效|加载|变更)'}
   - {role: errors, match: '\b(error|exception|fail(ed|ure)?|refused|unavailable)\b|(?:GET|POST|PUT|DELETE|PATCH) \S+ (HTTP\S+ )?5\d\d\b|失败|异常|错误'}
 
 # Searched in a change's added and removed lines; without a diff, in its summary.

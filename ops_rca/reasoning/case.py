@@ -1,7 +1,7 @@
 """One incident's observations, placed on its topology."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ from ops_rca.reasoning.topology import Topology, port_key
 from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
 from ops_rca.signals.observations import Observations
 from ops_rca.signals.series import Signal
+from ops_rca.signals.shifts import SIGNIFICANT
 
 FELT_FLOWS = ("trouble", "retry", "queue", "quiet")
 _LINK_SIGNS = ("dark_port", "link_down", "link_state")  # either end of the link can be behind these
@@ -41,7 +42,8 @@ class Case:
         self.off_path = [f for f in kept if f.port and self.on_path(f.entity, f.port)[0] == "fails"]
         elsewhere = {finding.id for finding in self.off_path}
         kept = [finding for finding in kept if finding.id not in elsewhere]
-        self.findings = sorted(self._blaming_dark_peers(self._with_recoveries(kept)), key=lambda f: (-f.severity, f.id))
+        kept = self._blaming_dark_peers(self._without_starved_ports(self._with_recoveries(kept)))
+        self.findings = sorted(self._timely(kept), key=lambda f: (-f.severity, f.id))
         self.by_entity: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
             if finding.significant:
@@ -156,6 +158,24 @@ class Case:
         ]
         return max(rates, default=None)
 
+    def _timely(self, findings: Sequence[Finding]) -> Iterator[Finding]:
+        """What was over before the symptom began is left out; what had long gone on without it counts for less."""
+        felt = [finding for finding in self._felt(findings) if finding.flow != "quiet"]
+        loudest = max((finding.severity for finding in felt), default=0.0)
+        loud = [finding.onset.start for finding in felt if finding.severity >= max(loudest / 2, 2.0)]
+        began, length = min([*loud, self.scope.noticed]), self.scope.incident.length
+        for finding in findings:
+            lead = began - finding.onset.end
+            if finding.ended and began - finding.ended > (max(length, 600.0) if loud else length / 2):
+                continue
+            builds_up = finding.flow != "trouble" and finding.severity >= 3 and (loud or finding.flow == "fault")
+            if not builds_up and lead > max(length, 300.0):
+                severity = finding.severity * max(max(length, 300.0) / lead, 0.35)
+                finding = finding.model_copy(
+                    update={"severity": severity, "significant": finding.significant and severity >= SIGNIFICANT}
+                )
+            yield finding
+
     def _with_recoveries(self, findings: Sequence[Finding]) -> list[Finding]:
         """An event is logged once while the state behind it lasts: only a sign of recovery ends it."""
         recovered: dict[tuple[str, str | None], float] = {}
@@ -183,6 +203,19 @@ class Case:
                 finding = finding if came_back or not lasting else finding.model_copy(update={"ended": None})
             settled.append(finding)
         return settled
+
+    def _without_starved_ports(self, findings: Sequence[Finding]) -> list[Finding]:
+        """Dark ports single out a device only if they all touch it. A whole dark path is traffic that went away."""
+        dark = [finding for finding in findings if finding.role == "dark_port" and finding.significant]
+        ends = [{f.entity, *(self.topology.far_end(f.entity, f.port) or ())[:1]} for f in dark]
+        if not ends or set.intersection(*ends):
+            return list(findings)
+        return [
+            f.model_copy(update={"role": "link_traffic", "flow": "load" if f.direction == "up" else "quiet"})
+            if f.role == "dark_port"
+            else f
+            for f in findings
+        ]
 
     def _blaming_dark_peers(self, findings: Sequence[Finding]) -> list[Finding]:
         """A port that goes dark with no local reason points at its far end, if that end reports nothing."""

@@ -9,6 +9,7 @@ import networkx as nx
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.graph import propagation_path
+from ops_rca.reasoning.loops import Contest, settle, sources_of
 from ops_rca.reasoning.routes import Node, is_in_time, is_unharmed, way_between
 from ops_rca.reasoning.topology import port_key
 
@@ -78,31 +79,23 @@ class CausalGraph:
                     self._join(cause, effect, "order", [cause.entity, effect.entity])
 
     @cached_property
-    def _loops(self) -> list[list[Node]]:
-        """The groups of findings that can explain each other and that nothing else explains."""
-        folded = nx.condensation(self.edges)
+    def _contests(self) -> list[Contest]:
+        """For each group of findings that can explain each other and that nothing else explains, who came first."""
         position = {node: index for index, node in enumerate(self.nodes)}
-        sources = [folded.nodes[group]["members"] for group in folded if not folded.in_degree(group)]
-        return [sorted(members, key=position.__getitem__) for members in sources]
+        loops = [sorted(members, key=position.__getitem__) for members in sources_of(self.edges)]
+        return [settle(members, self.edges, self.case) for members in loops]
 
     @cached_property
     def heads(self) -> dict[str, list[Node]]:
         """For each entity, the findings that nothing elsewhere explains better; the weightiest first."""
         heads: dict[str, list[Node]] = defaultdict(list)
-        for members in self._loops:
-            earliest = min(node.onset.end for node in members)
-            first = [node for node in members if node.onset.start <= earliest]
-            weights = {node.entity: stacked(n.weight for n in first if n.entity == node.entity) for node in first}
-            entity = max(weights, key=weights.__getitem__)
-            heads[entity].extend(node for node in first if node.entity == entity)
+        for contest in self._contests:
+            heads[contest.winner].extend(contest.heads)
         return {entity: sorted(nodes, key=lambda node: -node.weight) for entity, nodes in sorted(heads.items())}
 
-    def tied_with(self, entity: str) -> list[Node]:
-        """Findings elsewhere that could as well have come first and caused this entity's."""
-        own = self.heads.get(entity, [])
-        loops = [members for members in self._loops if any(node in own for node in members)]
-        first = min((node.onset.end for node in own), default=0.0)
-        return [node for members in loops for node in members if node.entity != entity and node.onset.start <= first]
+    def tied_with(self, entity: str) -> list[str]:
+        """Entities whose findings could as well have come first and caused this one's."""
+        return [rival for contest in self._contests if contest.winner == entity for rival in contest.rivals]
 
     @cached_property
     def reach(self) -> dict[str, set[Node]]:

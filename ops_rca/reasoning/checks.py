@@ -173,18 +173,23 @@ def _near_limit(check: spec.NearLimit, site: Site, case: Case) -> Proof:
     )
 
 
-def _earliest(subject: spec.Subject, site: Site, case: Case) -> Node | None:
+def _earliest(subject: spec.Subject, site: Site, case: Case, *, possibly: bool = False) -> Node | None:
+    """What surely began first, or what possibly did."""
     found = [
         finding
         for finding in _findings_at(subject.at, site, case)
         if finding.has_role(subject.role) and subject.direction in (None, finding.direction)
     ]
-    return min(nodes_of(found, case), key=lambda node: node.onset.end, default=None)
+    return min(nodes_of(found, case), key=lambda node: node.onset.start if possibly else node.onset.end, default=None)
 
 
 def _in_time(check: spec.Precedes | spec.Overlaps, site: Site, case: Case) -> Proof:
     first = _earliest(check.first, site, case)
-    then = _earliest(check.then, site, case) if check.then else next(iter(nodes_of(case.symptoms, case)), None)
+    then = (
+        _earliest(check.then, site, case, possibly=True)
+        if check.then
+        else next(iter(nodes_of(case.symptoms, case)), None)
+    )
     if not first or not then:
         missing = check.then if first else check.first
         what = wording.titles(missing.role, case.roles) if missing else "the symptom"

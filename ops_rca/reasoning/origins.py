@@ -3,7 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
+
+import numpy as np
 
 from connectors.query import Window
 from connectors.reading import Change
@@ -24,6 +27,7 @@ class Trial:
     mechanism: Mechanism
     required: list[list[Proof]]
     refuting: list[list[Proof]]
+    leads: bool  # whether it accounts for a changed setting or state that nothing else explains
     weight: float  # of the origin's own findings that it accounts for; none if they are all effects
 
     @property
@@ -45,17 +49,22 @@ class Origin:
     entity: str
     nodes: list[Node]  # all of its significant findings
     own: list[Node]  # those that nothing elsewhere explains
+    heads: list[Node]  # those that nothing at all explains
     path: list[Node]  # from one of its own findings to the symptom
     site: Site
     trials: list[Trial] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     score: float = 0.0
 
+    def is_about(self, trial: Trial) -> bool:
+        """Whether the mechanism speaks of the main findings here, rather than a side effect."""
+        return trial.weight > 0.35 * max((node.weight for node in self.own if node.flow != "other"), default=0.0)
+
     @property
     def named(self) -> Trial | None:
         """The mechanism that holds here and accounts for findings of its own."""
-        held = [trial for trial in self.trials if trial.outcome == "holds" and trial.weight]
-        return max(held, key=lambda trial: (trial.mechanism.priority, trial.weight), default=None)
+        held = [trial for trial in self.trials if trial.outcome == "holds" and self.is_about(trial)]
+        return max(held, key=lambda trial: (trial.leads, trial.mechanism.priority, trial.weight), default=None)
 
 
 def rank(hypotheses: Sequence[Hypothesis], graph: CausalGraph) -> list[Origin]:
@@ -68,6 +77,9 @@ def rank(hypotheses: Sequence[Hypothesis], graph: CausalGraph) -> list[Origin]:
     for entity, proposed in by_origin.items():
         origin = _origin(entity, graph)
         origin.trials = [_trial(h, h.mechanism, origin, case) for h in proposed if h.mechanism]
+        if origin.named:  # the chain begins with what the mechanism is about
+            signs = origin.named.mechanism.signs
+            origin.path = graph.path(sorted(origin.heads, key=lambda node: node.role not in signs))
         origin.changes = _changes_of(origin, case)
         origin.score = _own_evidence(origin, graph) * _relevance(origin, graph) * _reach(origin, graph, centrality)
         origins.append(origin)
@@ -77,7 +89,8 @@ def rank(hypotheses: Sequence[Hypothesis], graph: CausalGraph) -> list[Origin]:
 def _origin(entity: str, graph: CausalGraph) -> Origin:
     case = graph.case
     nodes, own = [node for node in graph.nodes if node.entity == entity], graph.own(entity)
-    path = graph.path(graph.heads.get(entity, []))
+    heads = graph.heads.get(entity, [])
+    path = graph.path(heads)
     telling = path[:1] + sorted(own or nodes, key=lambda node: -node.weight)
     if not telling:
         weak = nodes_of([finding for finding in case.findings if finding.entity == entity], case)
@@ -86,12 +99,14 @@ def _origin(entity: str, graph: CausalGraph) -> Origin:
             [],
             [],
             [],
+            [],
             Site(entity, None, weak[0].onset if weak else Window(start=case.scope.noticed, end=case.scope.noticed)),
         )
     major = [node for node in telling if node.weight >= telling[0].weight / 2]
-    port = next((node.port for node in major if node.port and node.flow != "quiet"), None)
+    ported = [node for node in major if node.port and node.flow != "quiet" and node.role != "dark_port"] or major
+    port = min(ported, key=lambda node: (not node.port, node.flow != "fault")).port
     onset = min((node.onset for node in major), key=lambda onset: onset.end)
-    return Origin(entity, nodes, own, path, Site(entity, port, onset))
+    return Origin(entity, nodes, own, heads, path, Site(entity, port, onset))
 
 
 def _trial(hypothesis: Hypothesis, mechanism: Mechanism, origin: Origin, case: Case) -> Trial:
@@ -100,11 +115,14 @@ def _trial(hypothesis: Hypothesis, mechanism: Mechanism, origin: Origin, case: C
     cited = {finding.id for proofs in required for proof in proofs for finding in proof.findings}
     signs = mechanism.signs
     accounted = [
-        node.weight
+        node
         for node in origin.own
         if node.flow != "quiet" and any(f.has_role(signs) if signs else f.id in cited for f in node.findings)
     ]
-    return Trial(hypothesis, mechanism, required, refuting, max(accounted, default=0.0))
+    leads = any(node in origin.heads and node.flow == "fault" for node in accounted)
+    return Trial(
+        hypothesis, mechanism, required, refuting, leads, max((node.weight for node in accounted), default=0.0)
+    )
 
 
 def _changes_of(origin: Origin, case: Case) -> list[Change]:
@@ -117,7 +135,7 @@ def _changes_of(origin: Origin, case: Case) -> list[Change]:
 
 
 def _own_evidence(origin: Origin, graph: CausalGraph) -> float:
-    case, heads = graph.case, graph.heads.get(origin.entity, [])
+    case, heads = graph.case, origin.heads
     weak = nodes_of([f for f in case.findings if f.entity == origin.entity and not f.significant], case)
     best: dict[str, float] = defaultdict(float)  # many ports of one role tell one thing
     for node in (*origin.nodes, *weak):
@@ -130,7 +148,7 @@ def _own_evidence(origin: Origin, graph: CausalGraph) -> float:
     evidence = stacked(best.values())
     return (
         evidence
-        * (1.3 if origin.named else 1)
+        * (1.3 if origin.named and origin.named.mechanism.priority else 1)
         * (1.4 if origin.changes else 1)
         * (0.3 if case.roles.is_proxy(origin.entity) and not origin.changes else 1)
     )
@@ -138,14 +156,39 @@ def _own_evidence(origin: Origin, graph: CausalGraph) -> float:
 
 def _relevance(origin: Origin, graph: CausalGraph) -> float:
     case = graph.case
-    if origin.path or not case.subject:
+    if not case.subject:
         return 1.0
+    if origin.path:
+        hops = [
+            entity
+            for cause, effect in pairwise(origin.path)
+            if graph.edges[cause][effect]["way"] == "failure"
+            for entity in graph.edges[cause][effect]["route"][1:-1]
+        ]
+        return max(0.75 ** sum(is_unharmed(entity, case) for entity in hops), 0.5) * _moves_with_symptom(origin, case)
     if origin.entity in case.needed:
         return 0.6 if case.symptoms else 1.0
     if not case.is_mapped:
         return 0.5 if case.symptoms else 1.0
     shares_something = not case.needed.keys().isdisjoint(case.topology.routes_from(origin.entity))
     return 0.3 if shares_something else 0.05
+
+
+def _moves_with_symptom(origin: Origin, case: Case) -> float:
+    """From 0.6 to 1: failure is passed on at once, so the two curves should rise and fall together."""
+    head, symptom = origin.path[0], origin.path[-1]
+    curves = [
+        next((case.signal_by_key[f.signal] for f in node.findings if f.kind == "shift"), None)
+        for node in (head, symptom)
+    ]
+    if head.flow != "trouble" or head.ended and head.severity > 4 or not curves[0] or not curves[1]:
+        return 1.0
+    since = min(head.onset.start, symptom.onset.start)
+    times = curves[1].times[curves[1].times >= since - (case.scope.window.end - since)]
+    one, other = (np.interp(times, curve.times, curve.values) for curve in curves if curve)
+    if len(times) < 5 or not one.std() or not other.std():
+        return 1.0
+    return 0.6 + 0.4 * float(np.corrcoef(one, other)[0, 1]) ** 2
 
 
 def _reach(origin: Origin, graph: CausalGraph, centrality: dict[Node, float]) -> float:

@@ -26,10 +26,14 @@ _WITHIN: dict[Flow, tuple[Flow, ...]] = {
 # A device loses packets for a reason of its own or its neighbour's, never because a distant service is unwell.
 PACKET_LOSS = ("drops", "congestion", "no_route", "routes", "route_change")
 _SESSION_LOSS = ("sessions_down", "bgp_down", "bgp_state", "ospf_down", "ospf_state")
+_PORT_LOAD = ("link_traffic", "link_usage", "dark_port")
 _SHARED = ("connections", "locks")  # what one client takes, another lacks
 _HELD = ("pool", "in_flight")
 _OWN_DOING = ("transit", "bad_message", "rebalances", "memory_errors", "silence")
+_FELT_ONLY = ("lag", "wait", "silence")
+_PROCESS_EVENTS = ("stopped", "crashes", "restarts", "memory_errors", "disk_errors")
 _TIMED = ("latency", "transit", "call_latency")
+_CALLERS_SIDE = ("call_latency", "call_errors")  # of an unnamed callee, they say little about the caller
 _DELAYED = ("latency", "call_latency", "lag", "job_duration", "wait", "timeouts")
 _FAN_OUT = 12  # calls that one request may plausibly make to a dependency
 _MAX_HEALTHY_HOPS = 3
@@ -68,7 +72,12 @@ class Node:
 
     @property
     def weight(self) -> float:
-        return self.severity * (min(self.prior, 0.15) if self.flow == "quiet" else self.prior)
+        severity = (
+            min(self.severity, 3.0)
+            if self.role in _CALLERS_SIDE and self.lead.observer == self.entity
+            else self.severity
+        )
+        return severity * (min(self.prior, 0.15) if self.flow == "quiet" else self.prior)
 
     @cached_property
     def strong(self) -> list[Finding]:
@@ -87,6 +96,18 @@ class Node:
 def way_between(cause: Node, effect: Node, case: Case) -> tuple[Way, list[str]] | None:
     """How the cause could reach the effect, with the entities on the way. Time is not considered."""
     if not _is_big_enough(cause, effect):
+        return None
+    if (
+        cause.role in _SESSION_LOSS
+        and effect.flow == "fault"
+        and effect.role not in (*_SESSION_LOSS, "ospf_stuck", "dark_port")
+    ):
+        return None  # a session rides on its link, not the other way round
+    if effect.role == "dark_port" and _starves_port(cause, effect, case):
+        return (
+            ("within", [cause.entity]) if cause.entity == effect.entity else ("network", [cause.entity, effect.entity])
+        )
+    if cause.role == "dark_port" and effect.flow == "fault" and effect.role not in _SESSION_LOSS:
         return None
     if cause.entity == effect.entity:
         return ("within", [cause.entity]) if _reaches_within(cause, effect) else None
@@ -107,18 +128,26 @@ def way_between(cause: Node, effect: Node, case: Case) -> tuple[Way, list[str]] 
     return None
 
 
+def _starves_port(cause: Node, effect: Node, case: Case) -> bool:
+    """A sound port goes dark too when its traffic is stopped elsewhere."""
+    connected = cause.entity == effect.entity or case.topology.link_hops(cause.entity, effect.entity)
+    return bool(connected) and (cause.flow == "fault" or cause.role in (*PACKET_LOSS, "up", "stopped"))
+
+
 def _is_big_enough(cause: Node, effect: Node) -> bool:
     if cause.flow in ("fault", "demand", "retry", "spill"):
         return True
     if cause.role in _TIMED and effect.role in _TIMED and cause.entity != effect.entity:
-        comparable = [
-            (one.level - one.baseline) * _FAN_OUT >= other.level - other.baseline
+        pairs = [
+            (one, other)
             for one in cause.findings[:8]
-            for other in effect.findings[:1]
+            for other in effect.findings[:8]
             if one.kind == other.kind == "shift" and one.unit == other.unit
         ]
-        if comparable:
-            return any(comparable)
+        alike = [(one, other) for one, other in pairs if one.name == other.name] or pairs[:1]
+        if alike:
+            enough = sum((one.level - one.baseline) * _FAN_OUT >= other.level - other.baseline for one, other in alike)
+            return enough > len(alike) / 2 and cause.severity >= min(0.45 * effect.severity, 2.5)
     if cause.role in _TIMED and effect.role in ("errors", "availability") and cause.severity < 3:
         return False  # a mild slowdown breaks nothing
     return cause.severity >= min(0.45 * effect.severity, 2.0)
@@ -128,6 +157,8 @@ def _reaches_within(cause: Node, effect: Node) -> bool:
     if cause.port and effect.port and port_key(cause.port) != port_key(effect.port):
         return cause.flow in ("fault", "trouble", "load") and effect.flow in ("load", "quiet", "trouble")
     if cause.flow == "retry" and effect.role in ("published", "batch", "signalling"):
+        return False
+    if effect.role in _OWN_DOING and cause.role in _FELT_ONLY and effect.role != "silence":
         return False
     if cause.flow == "load" and effect.flow == "resource":
         return cause.severity >= effect.severity - 1.5  # use grows with load, not much faster
@@ -140,7 +171,8 @@ def _crosses_network(cause: Node, effect: Node, hops: int, case: Case) -> bool:
     far = case.topology.far_end(cause.entity, cause.port)
     same_link = far is not None and far[0] == effect.entity and port_key(far[1]) == port_key(effect.port)
     if same_link and cause.flow == effect.flow:
-        return True
+        # Both ends count the same traffic; it is the end that cannot send it that is congested.
+        return cause.flow != "load" or _loses_packets(cause, case) or not _loses_packets(effect, case)
     if cause.flow != "fault" and cause.role not in PACKET_LOSS:
         return False
     if case.subject in case.topology and cause.entity not in case.needed:
@@ -155,11 +187,18 @@ def _crosses_network(cause: Node, effect: Node, hops: int, case: Case) -> bool:
             and effect.role in (*_SESSION_LOSS, "too_big", "vlan_errors", "link_down", "link_state", "dark_port")
         )
     if effect.role in PACKET_LOSS:
-        return cause.flow == "fault" and (next_door or effect.role != "drops")
-    return effect.flow in ("trouble", "retry", "quiet", "demand", "other") or effect.role in (
-        "link_traffic",
-        "link_usage",
-    )
+        rerouted = any(
+            f.port == effect.port and f.direction == "up" and f.role in _PORT_LOAD
+            for f in case.by_entity[effect.entity]
+        )
+        return cause.flow == "fault" and (next_door or rerouted or effect.role != "drops")
+    if effect.role in _PROCESS_EVENTS:
+        return False
+    return effect.flow in ("trouble", "retry", "quiet", "demand", "other") or effect.role in _PORT_LOAD
+
+
+def _loses_packets(node: Node, case: Case) -> bool:
+    return any(f.role in PACKET_LOSS and port_key(f.port) == port_key(node.port) for f in case.by_entity[node.entity])
 
 
 def _fails_upward(cause: Node, effect: Node, route: list[str], case: Case) -> bool:
@@ -167,12 +206,17 @@ def _fails_upward(cause: Node, effect: Node, route: list[str], case: Case) -> bo
     services = [entity for entity in route[1:-1] if entity not in case.topology.links]
     if len(services) > _MAX_HEALTHY_HOPS or effect.role in PACKET_LOSS:
         return False
+    if effect.entity != case.subject and any(is_unharmed(entity, case) for entity in services):
+        return False  # it may still reach the symptom that way, but it does not clear another suspect
     if effect.role in _OWN_DOING:
         return effect.role == "silence" and cause.flow == "trouble" and cause.role not in _DELAYED
     if cause.flow == "spill":
-        return direct and effect.role != "published" and effect.flow not in ("fault", "spill", "quiet")
+        publishes = any(finding.role in ("published", "batch") for finding in case.by_entity[effect.entity])
+        return direct and not publishes and effect.flow not in ("fault", "spill", "quiet")
     if cause.flow == "queue":
         return direct and effect.role in ("lag", "job_duration", "latency", "backlog")
+    if cause.flow == effect.flow == "resource":  # a workload shares its host's resources
+        return direct and bool(case.topology.calls[effect.entity][cause.entity]["hosted"])
     if cause.flow == "demand" and not (direct and cause.role in _SHARED):
         return False
     if cause.flow == "resource" and is_unharmed(cause.entity, case):
@@ -193,6 +237,8 @@ def _goes_down(cause: Node, effect: Node, route: list[str], case: Case) -> Way |
     if effect.role == "transit":  # a starved or distant caller is late to see every answer
         late = cause.flow == "resource" or cause.role == "transit"
         return "starved" if late and effect.lead.observer == cause.entity else None
+    if cause.role == effect.role == "rebalances":  # the broker logs what its consumers do
+        return "starved"
     if effect.flow == "queue":
         return "starved" if cause.flow in ("trouble", "fault", "resource", "retry", "quiet", "load") else None
     if cause.flow == "demand":
@@ -217,7 +263,9 @@ def is_in_time(cause: Node, effect: Node, end: float) -> bool:
     """The cause may have come first, and either lasted or set off something that feeds itself."""
     if cause.onset.start > effect.onset.end:
         return False
-    if cause.ended is None or cause.entity == effect.entity and cause.ended >= effect.onset.start:
+    if cause.ended is None or (
+        cause.entity == effect.entity and cause.flow != "fault" and cause.ended >= effect.onset.start
+    ):
         return True
     length = (effect.ended or end) - effect.onset.end
     if cause.ended - effect.onset.end >= 0.35 * length:

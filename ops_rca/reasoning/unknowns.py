@@ -164,7 +164,7 @@ def _to_confirm(judgement: Judgement, case: Case) -> Iterator[Unknown]:
             next_step=f"Read the {' and '.join(missing)} of {entity} around {when} UTC.",
         )
     for trial in leader.trials:
-        if trial.outcome == "open" and trial.weight and not leader.named:
+        if trial.outcome == "open" and leader.is_about(trial) and not leader.named:
             summary = f"Whether this is {trial.mechanism.title} at {entity} is undecided: {trial.undecided[0].summary}."
             yield Unknown(
                 entity=entity,

@@ -15,6 +15,7 @@ from ops_rca.signals.series import Signal
 from ops_rca.signals.shifts import MIN_BASELINE
 
 AMISS = 1.3  # the score from which a dependency counts as unwell
+_STARVED = 4.0  # summed severity of falls in traffic from which something is amiss, though nothing fails
 _SUSPECT = 1.6  # the least score that is worth naming
 _CLEAR_LEAD = 1.6  # times the runner-up's score
 _NEGLIGIBLE = 0.25  # of the leader's score: too small to account for the symptom
@@ -79,11 +80,21 @@ def _is_quiet(origins: list[Origin], case: Case) -> bool:
     if case.subject and any(finding.flow != "quiet" and finding.entity == case.subject for finding in case.symptoms):
         return False
     matters = [o for o in origins if o.entity in case.needed or not case.is_mapped or not case.subject]
+    starved = [
+        f
+        for o in matters
+        for f in case.by_entity[o.entity]
+        if f.flow == "quiet" and f.role != "vanished" and case.is_current(f)
+    ]
+    if sum(finding.severity for finding in starved) >= _STARVED:
+        return False
     return not any(o.score >= AMISS and any(case.is_current(node.lead) for node in o.nodes) for o in matters)
 
 
 def _blind_to(origin: Origin, case: Case, *, strictly: bool) -> list[str]:
-    heads = origin.path[:1] or sorted(origin.own, key=lambda node: -node.weight)[:1]
+    heads = origin.path[:1] or origin.heads[:1]
+    if strictly and heads and heads[0].flow != "fault":
+        heads += [node for node in origin.heads if node.weight >= heads[0].weight / 2]
     if heads and heads[0].lead.observer != origin.entity and case.has_no_telemetry(origin.entity):
         return [origin.entity] if strictly else []  # its neighbours' own evidence singles it out
     return unseen([entity for head in heads for entity in could_explain(head, case)], case, strictly=strictly)
@@ -96,7 +107,7 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
         unmet.append("The symptom itself is not seen in the data.")
     if broken := _broken_link(origin, graph):
         unmet.append(broken)
-    undecided = [trial for trial in origin.trials if trial.outcome == "open" and trial.weight]
+    undecided = [trial for trial in origin.trials if trial.outcome == "open" and origin.is_about(trial)]
     if not origin.named and undecided:
         trial = max(undecided, key=lambda trial: trial.weight)
         unmet.append(f"A required check for {trial.mechanism.title} is undecided: {trial.undecided[0].summary}.")
@@ -137,7 +148,7 @@ def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
 
 def _could_cause(one: Origin, other: Origin, graph: CausalGraph) -> bool:
     """Whether the one's own findings could be behind the other's, were a clock wrong."""
-    starts = graph.heads.get(one.entity, [])
+    starts = one.heads
     return bool(starts and other.path) and other.path[0] in descendants(graph.timeless, starts)
 
 
@@ -152,15 +163,14 @@ def _open_rivals(causes: list[Origin], origins: list[Origin], graph: CausalGraph
     for other in origins:
         if other in causes or not other.own:
             continue
-        strongest = max(node.severity for node in graph.heads[other.entity])
+        strongest = max(node.severity for node in other.heads)
         could_precede = _could_cause(other, leader, graph) and strongest >= 2.5 and other.score >= 0.1 * leader.score
         if could_precede or (
             other.path and other.score >= _NEGLIGIBLE * leader.score and not _same_link(other, leader, case)
         ):
             rivals.append(other.entity)
-    head = leader.path[0].weight if leader.path else 0.0
     peers = case.entities_at("link_peer", leader.entity, leader.site.port)
-    rivals += [n.entity for n in graph.tied_with(leader.entity) if n.weight >= 0.6 * head and n.entity not in peers]
+    rivals += [entity for entity in graph.tied_with(leader.entity) if entity not in peers]
     return list(dict.fromkeys(rivals))
 
 

@@ -20,6 +20,7 @@ from ops_rca.signals.shifts import SIGNIFICANT, best_episode, severity_of
 MAX_TEMPLATES = 120  # for each entity
 _STEM_WORDS = 6  # lines that begin alike come from one statement, whatever data follows
 _SURGE = 3.0
+_CHANCE = 10.0  # a surprise that some stretch of some template reaches by luck
 _PORT = re.compile(PORT_NAME, re.IGNORECASE)
 
 
@@ -114,7 +115,10 @@ def surge_in(template: Template, tally: Tally, scope: Scope, roles: Roles) -> Fi
     effect = min((during - expected) / math.sqrt(expected + 1), 10 * (during / expected - 1))
     if rare and not earlier:
         effect = max(effect, 10.0)
-    elif during < 3:
+    elif (
+        during < 3
+        or _surprise(during, (earlier + 1 + math.sqrt(earlier)) / max(seen[:first].sum(), 1) * span) < _CHANCE
+    ):
         return None
     severity = severity_of(effect)
     spacing = span * tally.step / during
@@ -144,6 +148,11 @@ def surge_in(template: Template, tally: Tally, scope: Scope, roles: Roles) -> Fi
         severity=severity,
         significant=severity >= SIGNIFICANT,
     )
+
+
+def _surprise(lines: float, expected: float) -> float:
+    """The Poisson log-likelihood ratio of so many lines."""
+    return lines * math.log(lines / expected) - lines + expected if lines > expected else 0.0
 
 
 def silence_in(template: Template, tally: Tally, everything: Tally, scope: Scope) -> Finding | None:

@@ -49,7 +49,7 @@ _PORT_ROLES |= {
     "errors",
 }
 _TIMED_ROLES = {"latency", "call_latency", "transit", "wait", "lag", "job_duration"}
-_PORT_PREFIX = re.compile(rf"({PORT_NAME})[:.]", re.IGNORECASE)
+_PORT_PREFIX = re.compile(rf"({PORT_NAME})[:. ]", re.IGNORECASE)
 _ALREADY_A_RATE = re.compile(r"(^|_)(rate|ratio|percent|pct|per_s\w*|bps|pps|qps|rps|tps|ops|average|avg|p\d\d)(_|$)")
 _COUNTER_NAME = re.compile(r"_(total|count|sum|bucket)$|^node_netstat|^if_(hc_)?(in|out)_|counters_")
 
@@ -146,7 +146,8 @@ def _is_counter(one: TimeSeries, values: Array, rule: SeriesRule, roles: Roles) 
     if _ALREADY_A_RATE.search(name):
         return False
     whole = bool((values == np.round(values)).all())
-    return grows >= 0.6 * len(rises) > 3 or (whole and (grows >= 4 or roles[rule.role].rare) and not falls.any())
+    counts_harm = roles[rule.role].up in ("trouble", "fault", "retry")
+    return grows >= 0.6 * len(rises) > 3 or (whole and (grows >= 4 or counts_harm) and not falls.any())
 
 
 def _from_plain(one: TimeSeries, rule: SeriesRule, roles: Roles) -> Iterator[Signal]:
@@ -165,6 +166,8 @@ def _from_plain(one: TimeSeries, rule: SeriesRule, roles: Roles) -> Iterator[Sig
         unit = "cores" if rule.role == "cpu" and "seconds" in one.metric else f"{unit}/s"
     elif one.type == "rate":
         unit = f"{unit}/s"
+    elif rule.role in ("latency", "call_latency"):  # no call takes no time: zero stands for "no calls"
+        times, values = times[raw > 0], raw[raw > 0]
     yield _signal(one, one.metric, rule.role, times, values, unit=unit, counts_events=counts_events, raw=raw)
 
 
@@ -239,6 +242,8 @@ def _signal(
         prefix = _PORT_PREFIX.match(metric)
         names = _PORT_LABELS[:-1] if role == "errors" else _PORT_LABELS
         port = prefix[1] if prefix else next((one.labels[name] for name in names if name in one.labels), None)
+    if not port and role != "errors" and role in _PORT_ROLES:
+        port = next((found[1] for value in one.labels.values() if (found := _PORT_PREFIX.match(f"{value} "))), None)
     if role == "link_traffic" and not port:
         role = "bytes"
     return Signal(

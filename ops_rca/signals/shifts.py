@@ -72,6 +72,8 @@ def _screen(signals: Sequence[Signal], scope: Scope, roles: Roles) -> Iterator[t
 def _floor(signal: Signal, role: Role, level: float) -> float:
     """The least noise assumed; without it a constant series would win everything."""
     floor = max(role.floor, role.spread * abs(level), _LATENCY_FLOOR.get(signal.unit, 0.0), 1e-12)
+    if signal.role in ("job_duration", "lag"):  # nobody waits on a job for milliseconds
+        floor = max(floor, 10 * _LATENCY_FLOOR.get(signal.unit, 0.0))
     if signal.counts_events and signal.step and not role.rare:
         floor = max(floor, math.sqrt(max(level * signal.step, 0.05)) / signal.step)
     return floor
@@ -113,6 +115,12 @@ def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles) -> 
     episode = _episode(excess > _DEVIANT * spread, earliest, reference, role.rare)
     if not episode:
         return None
+    if times[episode[1]] < scope.noticed and (
+        later := _episode(excess > _DEVIANT * spread, episode[1] + 1, reference, False)
+    ):
+        # An older episode must not hide the one that the incident is about; it becomes part of the placebo.
+        if times[later[1]] >= scope.noticed and later[1] > later[0]:
+            earliest, episode = episode[1] + 1, later
     # Look again for samples of the episode's own size, so that a little noise before it does not pass for its onset.
     inside = excess[episode[0] : episode[1] + 1]
     threshold = max(_DEVIANT * spread, 0.2 * float(np.median(inside[inside > _DEVIANT * spread])))
@@ -176,7 +184,7 @@ def _placebo_margin(excess: Array, size: float, rising: int, first: int, last: i
     means = (totals[width:] - totals[:-width]) / width
     placebos = np.sort(means[: rising - width + 1])
     worst = placebos[round(0.99 * (len(placebos) - 1))]
-    return float(means[first : last - width + 2].max() / max(worst, size / 100))
+    return max(float(means[first : last - width + 2].max() / max(worst, size / 100)), 0.0)
 
 
 def growth_in(signal: Signal, limit: float | None, scope: Scope) -> Finding | None:
@@ -189,7 +197,9 @@ def growth_in(signal: Signal, limit: float | None, scope: Scope) -> Finding | No
     if stop < 11 or times[stop] < scope.noticed - scope.incident.length:
         return None
     parts = np.array([np.median(part) for part in np.array_split(values[: stop + 1], 6)])
-    steady = bool((np.diff(parts) * (-1 if falling else 1) > abs(parts[-1] - parts[0]) / 30).all())
+    climbs = np.diff(parts) * (-1 if falling else 1) / max(abs(parts[-1] - parts[0]), 1e-12)
+    steady = bool((climbs[-3:] > 0.08).all() and (climbs > -0.05).all())
+    began = stop * int(np.argmax(climbs > 0.05)) // 6
     if falling:
         ran_out = values[stop] < 0.1 * parts[0]
     else:
@@ -210,7 +220,7 @@ def growth_in(signal: Signal, limit: float | None, scope: Scope) -> Finding | No
         direction="down" if falling else "up",
         flow="demand" if signal.role in ("connections", "pool") else "resource",
         name=signal.name,
-        onset=Window(start=times[0], end=times[stop // 3]),
+        onset=Window(start=times[began], end=times[began + stop // 3]),
         baseline=float(parts[0]),
         level=float(values[stop]),
         unit=signal.unit,

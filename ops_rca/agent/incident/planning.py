@@ -72,6 +72,11 @@ def follow_ups(origins: Sequence[Origin], graph: CausalGraph) -> dict[str, str]:
         want([origin.entity], "a hypothesis names it")
         for head in graph.heads.get(origin.entity, [])[:3] if origin in leads or origin.path else []:
             want(could_explain(head, case), f"it could explain {case.roles[head.role].title} at {origin.entity}")
+    for node in graph.nodes:
+        if node.flow in ("load", "spill", "demand") and any(
+            node.entity == origin.entity for origin in origins[: 2 * _LEADS]
+        ):
+            want(could_explain(node, case), f"it could be the source of the load on {node.entity}")
     want(list(case.needed) if case.subject else [], f"{case.subject} depends on it, so it could hold a rival")
     if not case.is_mapped:
         recent = [c.entity for c in reversed(case.seen.changes) if c.timestamp >= case.scope.window.start]

@@ -7,10 +7,10 @@ requires:
   - any_of:
       - {check: near_limit, role: cpu}
       - {check: shifted, role: [throttling]}
-      - {check: shifted, role: [cpu]}
+      - {check: precedes, first: {role: cpu}, then: {role: [latency, errors, timeouts]}}
   - {check: overlaps, first: {role: [cpu, throttling, cpu_limit]}}
 refuted_by:
-  - {check: precedes, first: {role: [traffic, retries], direction: up}, then: {role: [cpu, throttling, cpu_limit]}}
+  - {check: precedes, first: {role: [traffic, retries, published, batch, gc], direction: up}, then: {role: [cpu, throttling, cpu_limit]}}
 remedy:
   kind: add_capacity
   operation: Find what uses the CPU of {entity}; give it more CPU or replicas meanwhile

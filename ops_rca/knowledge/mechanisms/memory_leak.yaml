@@ -2,9 +2,9 @@ version: 1
 name: memory_leak
 title: memory exhaustion
 priority: 22
-signs: [memory, memory_free, memory_errors, memory_limit]
+signs: [gc, memory, memory_free, memory_errors, memory_limit]
 requires:
-  - {check: shifted, role: [memory, memory_free, memory_limit]}
+  - {check: shifted, role: [memory, memory_free, memory_limit, gc, memory_errors]}
   - any_of:
       - {check: near_limit, role: memory}
       - {check: logged, role: [memory_errors]}

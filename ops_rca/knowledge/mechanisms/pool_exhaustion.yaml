@@ -2,7 +2,7 @@
 version: 1
 name: pool_exhaustion
 title: connection limit reached
-priority: 8
+priority: 4
 signs: [connection_limit, connections, refusals, pool_limit, pool]
 requires:
   - any_of:

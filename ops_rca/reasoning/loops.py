@@ -1,0 +1,73 @@
+"""Tell the trigger of a loop from what merely keeps it going."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+from connectors.query import Window
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.routes import Node
+
+_LIKELY = 0.3  # the chance of the right order below which an edge does not count inside a loop
+_CLOSE = 0.7  # of the winner's claim
+_CHANGE_LEAD = 180.0  # seconds
+_UNDER_LOAD = ("latency", "errors", "availability", "timeouts", "refusals", "overload", "drops", "lag", "wait")
+_SLICES = (np.arange(16) + 0.5) / 16
+
+
+@dataclass(frozen=True)
+class Contest:
+    winner: str
+    heads: list[Node]
+    rivals: list[str]
+
+
+def sources_of(graph: "nx.DiGraph[Node]") -> list[set[Node]]:
+    folded = nx.condensation(graph)
+    return [folded.nodes[group]["members"] for group in folded if not folded.in_degree(group)]
+
+
+def chance_first(one: Window, other: Window) -> float:
+    """That the one onset came before the other, if each is equally likely anywhere in its interval."""
+    lead = np.subtract.outer(other.start + _SLICES * other.length, one.start + _SLICES * one.length)
+    return float((np.sign(lead).mean() + 1) / 2)
+
+
+def settle(members: list[Node], edges: "nx.DiGraph[Node]", case: Case) -> Contest:
+    earliest = min(node.onset.end for node in members)
+    first = [node for node in members if node.onset.start <= earliest]
+    if len({node.entity for node in first}) == 1:
+        return Contest(first[0].entity, first, [])
+    likely: nx.DiGraph[Node] = nx.DiGraph()
+    likely.add_nodes_from(members)
+    inside = edges.subgraph(members).edges(data=True)
+    likely.add_edges_from(edge for edge in inside if chance_first(edge[0].onset, edge[1].onset) >= _LIKELY)
+    unexplained = {node for group in sources_of(likely) for node in group}
+    claims: dict[str, list[float]] = defaultdict(list)
+    for node in first:
+        claims[node.entity].append(_claim(node, edges.subgraph(first), case) * (1 if node in unexplained else 0.5))
+    best = {entity: max(own) + 0.02 * min(sum(own), 5) for entity, own in claims.items()}
+    winner = max(best, key=best.__getitem__)
+    rivals = [entity for entity in best if entity != winner and best[entity] >= _CLOSE * best[winner]]
+    return Contest(winner, [node for node in first if node.entity == winner], rivals)
+
+
+def _claim(node: Node, loop: "nx.DiGraph[Node]", case: Case) -> float:
+    """Being loud counts for little in a loop. What is a usual reaction to another member counts for less."""
+    claim = node.weight / node.severity * min(node.severity, 3 + node.severity / 8) / 4
+    ways = [(cause, loop[cause][node]["way"]) for cause in loop.predecessors(node)]
+    if any(way == "failure" and (cause.flow == "trouble" or cause.role == "locks") for cause, way in ways):
+        claim *= 0.6 if node.flow == "retry" else 0.4
+    elif any(cause.flow in ("load", "retry") and chance_first(cause.onset, node.onset) >= 0.45 for cause, _ in ways):
+        claim *= 0.6 if node.role in _UNDER_LOAD else 1 if node.flow in ("trouble", "fault") else 0.4
+    if node.role == "dark_port":
+        claim *= 0.4
+    changed = any(
+        change.entity == node.entity
+        and node.onset.start - _CHANGE_LEAD <= change.timestamp <= node.onset.end
+        and case.change_roles(change) != ("cosmetic",)
+        for change in case.seen.changes
+    )
+    return claim * (2 if changed else 1)
