@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ops_rca.model.judgement import Review, Verification
-from ops_rca.model.report import Link, Report, Unknown
+from ops_rca.model.report import Action, Link, Report, Unknown
 from ops_rca.render.chat_words import Words
 
 
@@ -59,10 +59,18 @@ def window_words(entity: str | None, start: datetime, end: datetime, zone: tzinf
     )
 
 
+def own_actions(report: Report) -> list[Action]:
+    """Without those that only repeat an unknown's next step."""
+    steps = {unknown.next_step.rstrip(".") for unknown in report.unknowns[:3]}
+    return [action for action in report.actions if action.operation.rstrip(".") not in steps]
+
+
 def _report_sections(report: Report, zone: tzinfo, words: Words) -> list[Section]:
     opening = [report.headline] if report.headline else []
     if incident := report.incident:
         opening.append(window_words(incident.entity, incident.start, incident.end, zone, words))
+        if incident.start.astimezone(zone).utcoffset():
+            opening.append(words.times_in_utc)
     sections = [Section(lines=opening)]
     sections += [Section(heading=words.chain, lines=_chain(cause.chain)) for cause in report.root_causes[:3]]
     if not report.root_causes:
@@ -70,6 +78,7 @@ def _report_sections(report: Report, zone: tzinfo, words: Words) -> list[Section
         if report.verdict == "suspected" and leads:
             sections.append(Section(heading=f"{words.chain} ({words.suspected})", lines=_chain(leads[0].chain)))
         sections.append(Section(heading=words.leads, lines=[f"{lead.entity}: {lead.summary}" for lead in leads]))
+    if report.verdict == "suspected":
         sections.append(Section(heading=words.missing, lines=report.unmet_rules[:3]))
     said = [
         f"{said.author}: {said.text}" if said.author else said.text
@@ -77,7 +86,7 @@ def _report_sections(report: Report, zone: tzinfo, words: Words) -> list[Section
     ]
     return [
         *sections,
-        Section(heading=words.next_steps, lines=[action.operation for action in report.actions[:2]]),
+        Section(heading=words.next_steps, lines=[action.operation for action in own_actions(report)[:2]]),
         Section(heading=words.ruled_out, lines=[f"{rival.entity}: {rival.reason}" for rival in report.ruled_out[:2]]),
         Section(heading=words.unknowns, lines=_unknowns(report.unknowns)),
         Section(heading=words.statements, lines=said[-3:]),

@@ -29,6 +29,8 @@ class Words:
     open_report: str = "Open the report"
     everything: str = "all entities"
     window: str = "{entity}, {start} to {end} ({zone})"
+    times_in_utc: str = "The times below are in UTC."
+    right_now: str = "Right now"
     looking: str = "Looking at {scope}."
     checking: str = "Checking that against {scope}."
     assumed_window: str = 'You named no time. To change it, reply with one, such as "since 14:00".'
@@ -82,6 +84,8 @@ _CHINESE = Words(
     open_report="查看报告",
     everything="所有对象",
     window="{entity}，{start} 至 {end}（{zone}）",
+    times_in_utc="以下时间为 UTC。",
+    right_now="当前状况",
     looking="正在排查 {scope}。",
     checking="正在核对：{scope}。",
     assumed_window="你没有指定时间。如需修改，请回复时间，例如“从14:00开始”。",

@@ -30,6 +30,7 @@ class Mark:
 class Panel:
     entity: str
     label: str
+    unit: str
     span: str  # the lowest and highest value
     line: str  # SVG paths in a 100 by 100 box
     area: str
@@ -117,11 +118,12 @@ def _panel(entity: str, chart: Chart, axis: Window) -> Panel:
     spans = [("gap", "no data", gap) for gap in chart.gaps] + ([("onset", "onset", chart.onset)] if chart.onset else [])
     return Panel(
         entity,
-        chart.label,
+        chart.label.removeprefix(f"{entity}: "),
+        f"per {chart.unit[1:]}" if chart.unit.startswith("/") else chart.unit,
         f"{amount(min(values), chart.unit)} to {amount(max(values), chart.unit)}",
         line="".join(f"{path}h0" for path, _ in paths),  # `h0` makes a lone sample a dot
         area="".join(f"{path}V100H{left:g}Z" for path, left in paths),
-        scale=[Mark(height(value), amount(value, chart.unit)) for value in dict.fromkeys((high, low))],
+        scale=[Mark(height(value), amount(value)) for value in dict.fromkeys((high, low))],
         levels=[Mark(height(level), f"{name} {amount(level, chart.unit)}", kind=name) for name, level in levels],
         bands=[
             Mark(left := _share(window.start, axis), label, round(_share(window.end, axis) - left, 2), kind)

@@ -25,9 +25,6 @@ class Node:
 class Line:
     path: str
     kind: str  # chain, inferred or plain
-    label: str = ""
-    x: float = 0
-    y: float = 0
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,6 @@ def map_of(report: Report, stories: list[RootCause] | list[Candidate]) -> Map | 
     routes = [route for story in stories[:3] if (route := _route(story))]
     start = report.incident.entity or next((candidate.entity for candidate in report.candidates), None)
     cells = _place_routes(routes or ([[start]] if start else []))
-    on_chain = set(cells)
     roles = _roles(report, stories)
     _place_neighbours(cells, report, roles)
     if len(cells) < 2:
@@ -69,10 +65,7 @@ def map_of(report: Report, stories: list[RootCause] | list[Candidate]) -> Map | 
                 Line(_path(centres[edge.source], centres[edge.target]), "inferred" if edge.inferred else "plain")
             )
     lines += [Line(_path(centres[cause], centres[effect]), "chain") for cause, effect in steps]
-    nodes = [
-        Node(name, _wrapped(name), roles.get(name, "path" if routes and name in on_chain else ""), *centres[name])
-        for name in cells
-    ]
+    nodes = [Node(name, _wrapped(name), roles.get(name, ""), *centres[name]) for name in cells]
     return Map(nodes, lines, max(y for _, y in centres.values()) + NODE_HEIGHT / 2 + _MARGIN)
 
 
@@ -83,10 +76,13 @@ def _route(story: RootCause | Candidate) -> list[str]:
 
 def _roles(report: Report, stories: list[RootCause] | list[Candidate]) -> dict[str, str]:
     roles = {rival.entity: "ruled out" for rival in report.ruled_out}
-    names = {"refuted": "ruled out", "symptom": "affected", "open": "lead", "confirmed": "cause"}
+    names = {"refuted": "ruled out", "symptom": "not the cause", "open": "lead", "confirmed": "cause"}
     for status, role in names.items():
         roles |= {candidate.entity: role for candidate in report.candidates if candidate.status == status}
+    if report.verdict != "confirmed":
+        roles |= {unknown.entity: "unknown" for unknown in report.unknowns[:3] if unknown.entity}
     for story in stories:
+        roles |= dict.fromkeys(story.route, "path")
         roles |= {name: "affected" for link in story.chain for name in (link.cause_entity, link.effect_entity)}
     if report.incident and report.incident.entity:
         roles[report.incident.entity] = "asked about" if report.verdict == "no_incident" else "symptom"
@@ -126,7 +122,7 @@ def _place_neighbours(cells: dict[str, Cell], report: Report, roles: dict[str, s
 
 def _adjacent(one: Cell, other: Cell) -> bool:
     """Whether a line between them passes no other cell."""
-    return abs(one[0] - other[0]) == 1 or (one[0] == other[0] and abs(one[1] - other[1]) == 1)
+    return max(abs(one[0] - other[0]), abs(one[1] - other[1])) == 1
 
 
 def _path(start: tuple[float, float], end: tuple[float, float]) -> str:

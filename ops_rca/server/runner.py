@@ -9,8 +9,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from connectors.errors import InputError
+from connectors.router import is_local
 from ops_rca.api import history, running
 from ops_rca.api.diagnosis import Case
+from ops_rca.api.recheck import recheck
 from ops_rca.model.judgement import Verification
 from ops_rca.model.report import Report
 from ops_rca.render.chat import Message, Section, result_message
@@ -56,7 +58,7 @@ class Runner:
             self._fail(run, task, f"it was cut off {MOST_ATTEMPTS} times, as when a worker runs out of memory")
             return
         try:
-            result = self._work(run, task)
+            self._work(run, task)
         except InputError as error:
             self._fail(run, task, str(error))
         except sa.exc.OperationalError:
@@ -64,22 +66,20 @@ class Runner:
         except Exception as error:
             log.exception("run %s failed", run_id)
             self._fail(run, task, f"internal error ({type(error).__name__}); the worker's log has the details")
-        else:
-            if result is not None:
-                self._finish(run, task, result)
 
-    def _work(self, run: Any, task: Task) -> Result | None:
+    def _work(self, run: Any, task: Task) -> None:
         def progress(text: str) -> None:
             self._runs.note(run.id, text)
 
         with self._sources.case(task.source, task.text, entity=task.entity, start=task.start, end=task.end) as case:
             case = replace(case, incident=case.incident.model_copy(update={"statements": task.statements}))
-            if task.kind == "diagnosis":
-                return self._diagnose(run, task, case, progress)
-            from ops_rca.api import claims
+            if task.kind != "diagnosis":
+                from ops_rca.api import claims
 
-            judge = claims.verify_claim if task.kind == "verification" else claims.review_diff
-            return judge(task.subject, case.incident, case.connectors, case.settings)
+                judge = claims.verify_claim if task.kind == "verification" else claims.review_diff
+                self._finish(run, task, judge(task.subject, case.incident, case.connectors, case.settings))
+            elif report := self._diagnose(run, task, case, progress):
+                self._finish(run, task, report, _state_now(report, case) if task.recheck else None)
 
     def _diagnose(self, run: Any, task: Task, case: Case, progress: Callable[[str], None]) -> Report | None:
         """None when it waits for a person. A host without the checkpoint starts afresh and comes to the same pause."""
@@ -112,9 +112,11 @@ class Runner:
         heard = sa.select(threads.c.id).where(threads.c.id.in_(task.threads), threads.c.platform.in_(self._approving))
         return case.settings.guard.approval != "refuse" and self._database.row(heard) is not None
 
-    def _finish(self, run: Any, task: Task, result: Result) -> None:
+    def _finish(self, run: Any, task: Task, result: Result, state_now: str | None = None) -> None:
         link = link_of(run, self._public_url)
         message = result_message(result, link, self._sources.settings(task.source).zone, words_for(task.language))
+        if state_now:
+            message.sections.insert(0, Section(heading=words_for(task.language).right_now, lines=[state_now]))
         summary = result.summary if isinstance(result, Verification) else result.headline
         causes = result.root_causes if isinstance(result, Report) else []
         message.facts = {
@@ -145,3 +147,11 @@ class Runner:
                 for thread_id in task.threads:
                     self._outbox.post(db, thread_id, f"{run.id}-{occasion}", message)
                 log.info("%s %s: %s", run.kind, run.id, changes.get("outcome") or changes["status"])
+
+
+def _state_now(report: Report, case: Case) -> str | None:
+    """A diagnosis covers the whole incident, so by itself it does not say whether that is over."""
+    is_live = any(each.kind in ("metrics", "logs") and not is_local(each) for each in case.connectors)
+    if not (is_live and report.run_id and case.settings.journal.enabled) or report.verdict == "no_incident":
+        return None
+    return recheck(report.run_id, case.settings, case.connectors).summary

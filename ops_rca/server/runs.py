@@ -37,6 +37,7 @@ class Task(BaseModel):
     end: AwareDatetime | None = None
     subject: str = ""  # the claim or the diff
     statements: tuple[Statement, ...] = ()
+    recheck: bool = False  # also say whether it is still going on
     threads: tuple[str, ...] = ()  # where the answer goes
     language: Language = "en"
 

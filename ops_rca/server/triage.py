@@ -92,28 +92,28 @@ class Triage:
                 self._tell(db, run_id, "resolved", message)
 
     def _group(self, waiting: list[Any], landscape: Landscape) -> list[Group]:
-        groups = self._open_groups(waiting[0], landscape)
-        recent = self._recent_runs(waiting[0].source)
+        source, limits = waiting[0].source, self._options.alerts
+        groups, recent = self._open_groups(waiting[0], landscape), self._recent_runs(source)
         entities = {alert.key: landscape.entity_of(alert.labels) for alert in waiting}
-        reaches = {key: landscape.reach(entity) for key, entity in entities.items()}
-        # A caller that depends on much goes first: it is what ties the alerts of its dependencies together.
-        gather = self._options.alerts.join_minutes * 60
-        for alert in sorted(
-            waiting, key=lambda a: ((a.starts_at - waiting[0].starts_at) // gather, -len(reaches[a.key]))
-        ):
-            entity, reach = entities[alert.key], reaches[alert.key]
-            group = next((group for group in groups if group.fits(alert, reach, gather)), None)
-            if group is None and len(recent) >= self._options.alerts.diagnoses_per_10_minutes:
-                if not (latest := next((group for group in groups if group.run_id == recent[-1]), None)):
-                    groups.append(latest := Group(recent[-1], alert.source, {}, first=0, last=0))
-                latest.overflow.append((alert, entity))
-                continue
-            if group is None:
-                groups.append(group := _group_of(key_of("alert", alert.key), alert))
-                group.is_new = True
+        reaches = {entity: landscape.reach(entity) for entity in set(entities.values())}
+        while waiting:
+            left = []
+            for alert in waiting:
+                reach = reaches[entities[alert.key]]
+                if group := next((one for one in groups if one.fits(alert, reach, limits.join_minutes * 60)), None):
+                    group.include(alert, reach)
+                    group.added.append((alert, entities[alert.key]))
+                else:
+                    left.append(alert)
+            # Each alert that joins widens its incident, so a new one opens only when none has joined.
+            if len(left) == len(waiting):
+                if len(recent) >= limits.diagnoses_per_10_minutes:
+                    overflow = [(alert, entities[alert.key]) for alert in left]
+                    return [*groups, Group(recent[-1], source, {}, first=0, last=0, overflow=overflow)]
+                groups.append(group := _group_of(key_of("alert", left[0].key), left[0]))
+                group.is_new, group.reach = True, set(reaches[entities[left[0].key]])
                 recent.append(group.run_id)
-            group.include(alert, reach)
-            group.added.append((alert, entity))
+            waiting = left
         return groups
 
     def _open_groups(self, earliest: Any, landscape: Landscape) -> list[Group]:

@@ -208,6 +208,17 @@ class Feishu(StandIn):
             "event": {"sender": {"sender_id": {"open_id": "ou_li"}, "sender_type": "user"}, "message": message},
         }
 
+    def frame(self, payload):
+        """A data frame of the long connection, in protobuf: four numbers, headers (field 5) and a payload (8)."""
+
+        def field(number, data):
+            size = bytes([len(data)]) if len(data) < 128 else bytes([len(data) & 127 | 128, len(data) >> 7])
+            return bytes([number << 3 | 2]) + size + data
+
+        headers = {b"type": b"event", b"message_id": b"1", b"trace_id": b"1", b"sum": b"1", b"seq": b"0"}
+        pairs = b"".join(field(5, field(1, key) + field(2, value)) for key, value in headers.items())
+        return bytes([8, 0, 16, 0, 24, 1, 32, 1]) + pairs + field(8, json.dumps(payload).encode())
+
     def deliver(self, server, payload, age=0, key=KEY, signed=True):
         from Crypto.Cipher import AES
         from Crypto.Util.Padding import pad

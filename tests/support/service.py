@@ -97,7 +97,7 @@ class Server(Process):
 
 
 @contextmanager
-def running(*processes):
+def running(*processes, show_logs=True):
     try:
         for process in processes:
             process.start()
@@ -107,7 +107,8 @@ def running(*processes):
     finally:
         for process in processes:
             process.kill()
-            print(process.log)
+            if show_logs:
+                print(process.log)
 
 
 def alert(name, service, starts_at, status="firing", **labels):

@@ -234,7 +234,8 @@ class Conversation:
             return Answer(Message(title=words.checking.format(scope=self._scope(turn, task))), task)
         usual = self._usual_period(turn)
         if intent.kind == "again":
-            task = task.model_copy(update={"end": max(usual.end, (task.start or usual.start) + timedelta(seconds=1))})
+            end = max(usual.end, (task.start or usual.start) + timedelta(seconds=1))
+            task = task.model_copy(update={"end": end, "recheck": True})
             return Answer(Message(title=words.looking.format(scope=self._scope(turn, task))), task)
         said = self._read(turn, turn.incoming.text)
         statement = Statement(text=turn.incoming.text, author=turn.person, entity=said.entity, at=said.start)
