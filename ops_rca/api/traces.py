@@ -8,6 +8,7 @@ from typing import Any
 from connectors.base import Connector
 from connectors.errors import InputError
 from ops_rca.agent.journal import Recipe
+from ops_rca.agent.llm import Limits, Model
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.running import new_run_id, run_domain
 from ops_rca.config import Settings, load_settings
@@ -44,7 +45,7 @@ def trace(
         model: A litellm model that reads the run and may propose a step.
         config: A settings file, or settings.
     """
-    settings = load_settings(config, **({"model": model} if model else {}))
+    settings = load_settings(config, model={"name": model} if model else None)
     ranker = Ranker.load(Path(weights) if weights else None)
     recorded = read_run(run, select)
     sources: list[Connector] = [RunSource(recorded), *([RerunSource(recorded, rerun)] if rerun else [])]
@@ -54,21 +55,16 @@ def trace(
     settings = settings.model_copy(update={"guard": settings.guard.model_copy(update={"tools": tools})})
     state = RunState(run_id=new_run_id(), steps=len(recorded.steps), weights=ranker.weights, can_rerun=bool(rerun))
     title = f"agent run {Path(run).name}" if isinstance(run, str | PathLike) else "agent run"
-    # A paused run could not be resumed, since the callback is not in the journal.
+    reader = Model.of(settings.model)
+    recipe = Recipe(module="traces", options={"model": reader.limits.model_dump()} if reader else {})
+    # Nobody is asked for approval: a paused run could not be resumed, since the callback is not in the journal.
     return run_domain(
-        RunDomain(),
-        state,
-        sources,
-        settings,
-        progress=progress,
-        title=title,
-        recipe=Recipe(module="traces"),
-        can_ask=False,
+        RunDomain(reader), state, sources, settings, progress=progress, title=title, recipe=recipe, can_ask=False
     )
 
 
 def build_domain(options: Mapping[str, Any], scratch: Path, settings: LoopSettings) -> RunDomain:
-    return RunDomain()
+    return RunDomain(Model(Limits(**options["model"])) if "model" in options else None)
 
 
 def scripted_example(messages: Sequence[Any], step: int, path: Sequence[int], task: str) -> Example:

@@ -4,12 +4,14 @@ from pydantic import Field
 
 from connectors.reading import Reading
 from ops_rca.agent.domain import Readings, Update
+from ops_rca.agent.llm import Model
 from ops_rca.agent.state import Decision, LoopState, PlannedQuery
 from ops_rca.model.report import Report, Unknown
 from ops_rca.runs.counterfactual import Trial, Trials
 from ops_rca.runs.features import Analysis, analyse
 from ops_rca.runs.ranker import Ranker
 from ops_rca.runs.reporting import Proposal, build_report
+from ops_rca.runs.search import search
 from ops_rca.runs.sources import ATTEMPTS, read_query, rerun_query, run_from
 
 
@@ -25,7 +27,8 @@ class RunState(LoopState):
 class RunDomain:
     state_type = RunState
 
-    def __init__(self) -> None:
+    def __init__(self, model: Model | None = None) -> None:
+        self._model = model
         self._analysed: tuple[Reading, Analysis] | None = None
 
     def _analysis(self, state: RunState, readings: Readings) -> Analysis | None:
@@ -71,7 +74,11 @@ class RunDomain:
         best = suspects[0][0]
         agent = analysis.dependencies.run.owner(best)
         lead = Decision(node="hypothesize", decision=f"suspect step {best}", reason="it ranks first", entity=agent)
-        return {"suspects": suspects, "decisions": [lead]}
+        update: Update = {"suspects": suspects, "decisions": [lead]}
+        if self._model:
+            read = search(self._model, analysis.dependencies, [step for step, _ in suspects], state.spent)
+            update |= {"proposal": read.proposal, "spent": read.spent, "notes": [*state.notes, *read.notes]}
+        return update
 
     def challenge(self, state: RunState, readings: Readings) -> Update:
         due: list[Trial] = []

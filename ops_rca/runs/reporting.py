@@ -138,7 +138,7 @@ class _Writer:
             mechanism=signs[0].kind if signs else None,
             status="refuted" if step < self.trials.cleared else "open",
             evidence=evidence,
-            summary=f"Step {step} {signs[0].summary if signs else 'is a lead only by its place in the run'}",
+            summary=signs[0].summary if signs else "a lead only by its place in the run",
             step=step,
             chain=chain,
             route=[self.name(index) for index in shown],
@@ -163,9 +163,7 @@ def _unknowns(writer: _Writer, best: Candidate) -> list[Unknown]:
     trials = writer.trials
     if not trials.outcomes:
         summary = f"Whether the run would have succeeded without step {best.step} is untested."
-        next_step = (
-            f"Correct step {best.step} and run on from there; `ops_rca.trace(run, rerun=...)` can do it for you."
-        )
+        next_step = f"Correct step {best.step} and run on from there, or call ops_rca.trace with a rerun."
     elif trials.trouble:
         summary = f"Some re-runs gave no result: {trials.trouble[0]}."
         next_step = "Make sure that the run can be restarted at each step, with one message to a node."
@@ -195,6 +193,8 @@ def build_report(
     leads += [trials.cleared] if trials.cleared >= 0 else []
     order = [step for step in dict.fromkeys(leads) if isinstance(step, int)]
     order.sort(key=lambda step: (step != proven, step < trials.cleared, 0 <= trials.cleared < trials.doomed <= step))
+    if proven is not None:
+        order = [step for step in order if step == proven or step in writer.signs]
     candidates = [writer.candidate(step, step == order[0], proposal) for step in order[:MAX_CANDIDATES]]
     best, step = candidates[0], order[0]
     sign = next(iter(writer.signs.get(step, [])), None)
@@ -222,7 +222,9 @@ def build_report(
             other.status = "symptom" if other.step in downstream else other.status
     if verdict != "unknown":
         fix = _FIXES[hard.kind] if hard else f"Compare step {step} with the same step of a re-run"
-        report.actions = [Action(entity=best.entity, operation=fix, verify=f"Run again from step {step}")]
+        report.actions = [
+            Action(entity=best.entity, operation=fix, verify=f"the task succeeds when run again from step {step}")
+        ]
     if proven is not None:
         cause = best.model_dump(include={"entity", "mechanism", "chain", "summary", "route"})
         report.root_causes = [RootCause(**cause, actions=report.actions)]

@@ -117,6 +117,7 @@ def _is_proof(found: Dependencies, index: int, claim: Figure, source: int, fact:
     currency = steps[index].content[claim.at - 1 : claim.at] in set("$€£¥") and "currenc" in asked.lower()
     return (
         not steps[index].calls
+        and all(steps[at].role == "tool" and steps[at].answers == steps[source].answers for at in range(source, index))
         and not currency
         and "?" not in steps[index].text
         and set(claim.before + claim.after) <= _REPORTING | set(words(asked))
@@ -134,6 +135,9 @@ def _disagreements(found: Dependencies) -> Iterator[Sign]:
     first_words: dict[int, int] = {}  # for a tool result, the step in which its caller next spoke
     unreported: dict[str, list[int]] = {}
     said: dict[str, int] = {}
+    stating = [(figure.value, index) for index, piece in enumerate(found.pieces) for figure, _ in piece.figures]
+    first_seen = dict(reversed(stating)) | {figure.value: -1 for figure in figures(found.run.task)}
+    last_said = {value: index for value, index in stating if steps[index].role == "assistant"}
     for index, (step, piece) in enumerate(zip(steps, found.pieces, strict=True)):
         if step.role == "tool" and (caller := caller_of(found.run, index)) is not None:
             unreported.setdefault(steps[caller].agent, []).append(index)
@@ -160,8 +164,14 @@ def _disagreements(found: Dependencies) -> Iterator[Sign]:
             differs = f"gives {about} as {claim.written}, but"
             report = first_words.get(source)
             if steps[source].role == "tool" and found.run.owner(source) == step.agent:
-                proof = _is_proof(found, index, claim, source, fact)
-                corrected = None if step.calls else step.text.replace(claim.written, fact.written)
+                # A figure that somebody gave before has a source, and one that is put right later did no harm.
+                untouched = first_seen[claim.value] == index and last_said.get(fact.value, -1) < index
+                proof = untouched and _is_proof(found, index, claim, source, fact)
+                corrected = (
+                    None
+                    if step.calls
+                    else f"{step.text[: claim.at]}{fact.written}{step.text[claim.at + len(claim.written) :]}"
+                )
                 summary = f"{differs} its own tool result at step {source} says {fact.written}"
                 yield Sign("contradiction", index, summary, quotes, reaches, proof, corrected)
             elif report is not None and report < index and said.get(value_of(fact, subject), -1) < source:
@@ -240,7 +250,8 @@ def _claims(found: Dependencies) -> Iterator[Sign]:
         failed = failure_in(before)
         if failed or (before.role == "tool" and len(before.text) < 400 and _EMPTY.search(before.text)):
             what = f"the {'failed' if failed else 'empty'} result of step {index - 1}"
-            denies = _SAYS_NONE.search(prose) or any(figure.value == 0 for figure in spoken)
+            # A blank result is also what a tool that returns nothing gives, so words alone do not count against it.
+            denies = (before.text and _SAYS_NONE.search(prose)) or any(figure.value == 0 for figure in spoken)
             if (new or denies) and not acts(step) and not _ADMITS.search(prose):
                 summary = (
                     f"states {new[0].written} in spite of {what}" if new else f"takes {what} to mean there is none"

@@ -1,0 +1,1 @@
+from tests.support.command import ops_rca  # noqa: F401
