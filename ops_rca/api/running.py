@@ -19,6 +19,7 @@ from ops_rca.agent.domain import Domain
 from ops_rca.agent.journal import Header, JournalWriter, Recipe, Shelf
 from ops_rca.agent.journal.format import Setup
 from ops_rca.agent.live import LiveWorld
+from ops_rca.agent.llm import Limits, Model
 from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.run import Progress, Run
 from ops_rca.agent.session import conduct
@@ -62,8 +63,9 @@ def investigate(
     """Diagnose an incident. `domain` and `state` replace the standard ones; see `run_domain` for the rest."""
     settings = settings or LoopSettings()
     if domain is None:
-        domain = _incident_domain(settings.roles_files, settings.mechanism_dirs)
-        recipe = incident_recipe(settings)
+        model = model_of(settings)
+        domain = _incident_domain(settings.roles_files, settings.mechanism_dirs, model)
+        recipe = incident_recipe(settings, **model_options(model))
     return run_domain(
         domain,
         state or domain.state_type(run_id=run_id or new_run_id(), incident=incident, notes=list(notes)),
@@ -145,7 +147,21 @@ def catalogue_in(scratch: Path) -> tuple[list[Path], list[Path]]:
 
 
 def build_domain(options: Mapping[str, Any], scratch: Path, settings: LoopSettings) -> Domain[Any]:
-    return _incident_domain(*catalogue_in(scratch))
+    return _incident_domain(*catalogue_in(scratch), recorded_model(options))
+
+
+def model_of(settings: LoopSettings) -> Model | None:
+    return Model.of(section) if (section := getattr(settings, "model", None)) else None
+
+
+def model_options(model: Model | None) -> dict[str, Any]:
+    """What a recipe keeps of the model: its name and budgets, and neither its address nor its key."""
+    return {"model": model.limits.model_dump()} if model else {}
+
+
+def recorded_model(options: Mapping[str, Any]) -> Model | None:
+    """It is never called: a replay has its replies, and a run pauses only once the search is over."""
+    return Model(Limits.model_validate(options["model"])) if "model" in options else None
 
 
 def rebuild_domain(recipe: Recipe, scratch: Path, settings: LoopSettings) -> Domain[Any]:
@@ -158,9 +174,13 @@ def rebuild_domain(recipe: Recipe, scratch: Path, settings: LoopSettings) -> Dom
     return domain
 
 
-def _incident_domain(roles_files: Sequence[Path], mechanism_dirs: Sequence[Path]) -> Domain[Any]:
+def _incident_domain(roles_files: Sequence[Path], mechanism_dirs: Sequence[Path], model: Model | None) -> Domain[Any]:
     from ops_rca.agent.incident import IncidentDomain
 
+    if model:
+        from ops_rca.agent.proposer import ProposingDomain
+
+        return ProposingDomain(model, roles_files, mechanism_dirs)
     return IncidentDomain(roles_files=tuple(roles_files), mechanism_dirs=tuple(mechanism_dirs))
 
 

@@ -1,0 +1,90 @@
+"""What a model may propose, and how that becomes a hypothesis with none of its text but its labelled own words."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from ops_rca.knowledge.catalogue import unknown_roles
+from ops_rca.knowledge.roles import Roles
+from ops_rca.model import checks as spec
+from ops_rca.model.hypothesis import Hypothesis, Mechanism
+from ops_rca.reasoning import wording
+
+PROPOSER = "model"
+MAX_PROPOSALS = 3  # a round
+_MAX_CHECKS = 6
+_WORDS = 400
+
+
+class ProposedCheck(BaseModel):
+    check: spec.SingleCheck
+    purpose: str = ""
+    expected: str = ""
+
+
+class Proposal(BaseModel):
+    origin: str
+    name: str
+    reason: str
+    requires: list[ProposedCheck] = Field(max_length=_MAX_CHECKS)
+    refuted_by: list[ProposedCheck] = Field(max_length=_MAX_CHECKS)
+
+
+class Proposals(BaseModel):
+    """The schema is that of `Proposal`, but each is validated alone, so that one mistake does not cost the others."""
+
+    hypotheses: list[Any]
+
+    @classmethod
+    def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:
+        return _Strict.model_json_schema(*arguments, **options)
+
+
+class _Strict(BaseModel):
+    hypotheses: list[Proposal] = Field(max_length=MAX_PROPOSALS)
+
+
+class UnusableError(ValueError):
+    """Its message is ours, and quotes nothing that the model wrote."""
+
+
+def parsed(raw: Any) -> Proposal:
+    try:
+        return TypeAdapter(Proposal).validate_python(raw)
+    except ValidationError:
+        raise UnusableError("it is not in the language of checks") from None
+
+
+def hypothesis_of(
+    proposal: Proposal, entities: Collection[str], roles: Roles, catalogue: Sequence[Mechanism]
+) -> Hypothesis:
+    """With a catalogue mechanism's name, or with no checks, it is only a place to try the catalogue at."""
+    if proposal.origin not in entities:
+        raise UnusableError("it names an entity that does not exist")
+    lead = Hypothesis(origin=proposal.origin, proposer=PROPOSER, proposer_words=_words(proposal))
+    name = re.sub(r"[^a-z0-9]+", "_", proposal.name.lower()).strip("_").removeprefix("model_")[:40]
+    if not proposal.requires or any(mechanism.name == name for mechanism in catalogue):
+        return lead
+    # That lines are absent shows nothing at the origin, so it can only ever speak against a hypothesis.
+    absences = [one.check for one in proposal.requires if isinstance(one.check, spec.Absent)]
+    requires = tuple(one.check for one in proposal.requires if one.check not in absences)
+    refuting = [spec.Logged(role=check.role, phrase=check.phrase, at=check.at) for check in absences]
+    if not requires:
+        raise UnusableError("it has no check on the origin's own data")
+    mechanism = Mechanism(
+        name=f"{PROPOSER}_{name or 'hypothesis'}",
+        title="a fault",
+        priority=-1,
+        requires=requires,
+        refuted_by=(*(one.check for one in proposal.refuted_by), *refuting),
+    )
+    if unknown_roles(mechanism, roles):
+        raise UnusableError("it names a role that does not exist")
+    return lead.model_copy(update={"mechanism": mechanism})
+
+
+def _words(proposal: Proposal) -> str:
+    text = "".join(char if char.isprintable() else " " for char in f"{proposal.name[:60]}: {proposal.reason}")
+    return wording.clipped(text.replace('"', "'"), _WORDS)

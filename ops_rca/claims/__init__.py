@@ -1,0 +1,1 @@
+"""Check somebody else's story: a claim about the cause, or a proposed fix."""

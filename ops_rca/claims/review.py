@@ -1,0 +1,240 @@
+"""Judge each edit of a proposed fix against the diagnosis. Only a confirmed cause can be addressed."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from connectors.templates import PORT_NAME
+from ops_rca.agent.incident.domain import Assessment
+from ops_rca.claims import levers, places
+from ops_rca.claims.diffs import SettingEdit, changes_in
+from ops_rca.claims.vocabulary import kinds, pattern
+from ops_rca.claims.weighing import fault_of
+from ops_rca.config.request import named_entities
+from ops_rca.knowledge.roles import words_in
+from ops_rca.model.finding import Direction
+from ops_rca.model.hypothesis import Lever
+from ops_rca.model.judgement import Edit, Review
+from ops_rca.model.report import Report
+from ops_rca.reasoning import wording
+from ops_rca.reasoning.chain import chain_of
+from ops_rca.reasoning.origins import Origin
+from ops_rca.reasoning.topology import port_key
+
+Result = Literal["addresses_cause", "masks_symptom", "silences_alert", "unrelated", "unknown"]
+Ruling = tuple[Result, str]
+
+_BEST_FIRST = ("addresses_cause", "masks_symptom", "unknown", "unrelated")
+_ROOM = ("connection_limit", "cpu", "memory", "concurrency", "timeout", "retry")  # more of these hides many a fault
+_EXACT = ("mtu", "vlan")  # going part of the way back mends nothing
+_WAITING = re.compile(r"pool|acquire|wait|connect|checkout")
+
+
+def review_of(changes: Sequence[SettingEdit], assessment: Assessment, report: Report) -> Review:
+    edits = []
+    for change in changes:
+        result, reason = _ruling(change, assessment)
+        edits.append(Edit(text=change.text, result=result, reason=f"{reason[0].upper()}{reason[1:]}."))
+    return Review(run_id=report.run_id, verdict=report.verdict, headline=report.headline, edits=edits)
+
+
+def _ruling(change: SettingEdit, assessment: Assessment) -> Ruling:
+    judgement, roles = assessment.judgement, levers.roles_of(change, assessment.graph.case.roles)
+    if change.old == change.new or roles == ("cosmetic",):
+        return "unrelated", "it changes only wording or layout"
+    if levers.is_alerting(change, bool(roles)):
+        if (quietens := levers.quietens(change)) is None:
+            return "unknown", "it edits an alert, and so mends nothing; whether the alert still fires cannot be told"
+        if quietens:
+            return "silences_alert", "the alert fires later or not at all, and the system behaves as before"
+        return "unrelated", "it makes an alert fire sooner, and the system behaves as before"
+    if judgement.verdict == "no_incident":
+        return "unrelated", "the data shows no incident to fix"
+    rulings = [_Fix(change, roles, cause, assessment).ruling() for cause in judgement.causes]
+    if not rulings:
+        return "unknown", "the cause is unknown, so no edit can be shown to address it"
+    result, reason = min(rulings, key=lambda ruling: _BEST_FIRST.index(ruling[0]))
+    if judgement.verdict != "confirmed":
+        return "unknown", f"the cause is only suspected; if the suspicion is right, {reason}"
+    return result, reason
+
+
+class _Fix:
+    """One edit, against one cause."""
+
+    def __init__(self, change: SettingEdit, roles: tuple[str, ...], cause: Origin, assessment: Assessment) -> None:
+        self._change, self._roles, self._cause = change, roles, cause
+        self._graph, self._case = assessment.graph, assessment.graph.case
+        self._mechanism = cause.named.mechanism if cause.named else None
+        self._fault = fault_of(cause)
+        self._tied = [edit for tied in cause.changes for edit in changes_in(tied.diff or "") if edit.old != edit.new]
+        self._target = self._entity_edited()
+
+    def ruling(self) -> Ruling:
+        turned = {Lever(role=role, direction=way) for role in self._roles if (way := self._direction(role))}
+        if elsewhere := self._elsewhere():
+            return self._away_from_the_cause(elsewhere, turned)
+        if undoing := self._undoing():
+            return undoing
+        fixes = set(self._mechanism.fixes) if self._mechanism else set()
+        if mending := sorted(lever.role for lever in turned & fixes):
+            return self._mending(mending[0])
+        if wrong := [lever for lever in turned if any(fix.role == lever.role for fix in fixes)]:
+            return (
+                "unknown",
+                f"it goes the wrong way: {self._fault} needs {_moved(wrong[0].role, levers.opposite(wrong[0].direction))}",
+            )
+        if masking := self._masking(turned):
+            return masking
+        bearing = {fix.role for fix in fixes} | set(self._mechanism.name.split("_") if self._mechanism else ())
+        bearing |= {role for tied in self._cause.changes for role in self._case.change_roles(tied)}
+        if self._roles and self._mechanism and bearing.isdisjoint(self._roles):
+            return "unrelated", f"the {_title(self._roles[0])} setting has no bearing on {self._fault}"
+        return "unknown", f"no rule says what this edit does to {self._fault}"
+
+    def _direction(self, role: str) -> Direction | None:
+        change, tied = self._change, self._counterpart()
+        if change.old is None and tied and tied.new and role not in ("filter", "shutdown", "route"):
+            change = SettingEdit(change.text, change.key, tied.new, change.new)
+        return levers.direction_of(change, role)
+
+    def _entity_edited(self) -> str | None:
+        """The entity that the file's path, a heading or an image's name gives; the cause, if it is among them."""
+        change = self._change
+        image = change.new or change.old or "" if change.key.lower() == "image" else ""
+        owner = change.key.rpartition(".")[0]
+        text = re.sub(r"\.(?=[a-z])", " ", " ".join([change.file, *change.context, image, owner]).lower())
+        named = named_entities(text, places.known_entities(self._case))
+        return self._cause.entity if self._cause.entity in named else next(iter(named), None)
+
+    def _elsewhere(self) -> str | None:
+        """Where the edit applies, if that is shown not to be the cause."""
+        change, cause = self._change, self._cause
+        if self._target and self._target != cause.entity:
+            return self._target
+        ports = re.findall(rf"(?<![\w-]){PORT_NAME}", " ".join([*change.context, change.key]), re.IGNORECASE)
+        ours = " ".join([cause.site.port or "", *(tied.diff or "" for tied in cause.changes)])
+        our_ports = {port_key(port) for port in re.findall(PORT_NAME, ours, re.IGNORECASE)}
+        if ports and our_ports and our_ports.isdisjoint(map(port_key, ports)):
+            return str(ports[0])
+        if self._target or "connection_limit" not in self._roles or self._counterpart():
+            return None
+        stores = [kind for kind in ("database", "cache", "queue") if places.is_a(kind, cause.entity, self._case)]
+        others = {
+            p: says
+            for k in ("database", "cache", "queue")
+            if k not in stores
+            for p, says in kinds()[k].products.items()
+        }
+        product = next(
+            (name for name, says in others.items() if pattern(rf"\b({says})\b").search(change.file.lower())), None
+        )
+        limits_a_pool = any(node.role in ("pool", "pool_limit") for node in cause.own)
+        is_a_clients = re.search("pool|hikari|open_conn", words_in(change.key)) and not limits_a_pool
+        return (product or ("a client's pool" if is_a_clients else None)) if stores else None
+
+    def _away_from_the_cause(self, place: str, turned: set[Lever]) -> Ruling:
+        is_affected = any(node.entity == place for node in self._graph.reach.get(self._cause.entity, ()))
+        if (is_affected or place == "a client's pool") and (masking := self._masking(turned, place)):
+            return masking
+        if is_affected and not self._roles:
+            return (
+                "unknown",
+                f"it edits {place}, which only suffers from {self._fault}; no rule says what it does there",
+            )
+        return "unrelated", f"it edits {place}, and the cause is {self._fault}"
+
+    def _counterpart(self) -> SettingEdit | None:
+        """The edit of the same setting in the change that is tied to the cause."""
+        key = words_in(self._change.key)
+        names = [(words_in(tied.key), tied) for tied in self._tied]
+        return next((tied for name, tied in names if f"_{key}".endswith(f"_{name}") or name.endswith(f"_{key}")), None)
+
+    def _undoing(self) -> Ruling | None:
+        change, tied = self._change, self._counterpart()
+        if not tied:
+            return self._rolling_back()
+        what = f"the {wording.describe_change(self._cause.changes[0]).split(' (')[0]}, which set off {self._fault}"
+        if levers.roles_of(tied, self._case.roles) == ("cosmetic",):
+            return None
+        role = next(iter(self._roles), "")
+        was, now, then = (value or "off" for value in (tied.old, tied.new, change.new))
+        if then == was or (tied.old is None and change.new is None):
+            return "addresses_cause", f"it undoes {tied.key} of {what}{self._proviso()}"
+        broke, goes = (levers.compared(one, other, milli=role == "cpu") for one, other in ((was, now), (now, then)))
+        if (
+            change.new is None
+            or tied.new is None
+            or not broke
+            or role == "vlan"
+            or (" " in tied.key + was
+            and role != "mtu")
+        ):
+            return None
+        if goes == broke or then == now or (self._direction(role) == broke and role != "rate"):
+            return "unknown", f"it goes the wrong way: {tied.key} went from {was} to {now} in {what}"
+        is_short = levers.compared(was, then, milli=role == "cpu") == broke
+        if is_short and (role in _EXACT or not role):
+            return "unknown", f"it does not restore {tied.key} {was}, from before {what}"
+        extent = f", though not all the way to {was}" if is_short else ""
+        return (
+            ("addresses_cause", f"it turns {tied.key} back{extent}, against {what}{self._proviso()}") if goes else None
+        )
+
+    def _rolling_back(self) -> Ruling | None:
+        old, new = self._change.old or "", self._change.new or ""
+        version = re.search(r"\d+(\.\d+){2,}", old)
+        for tied in self._cause.changes:
+            if version and version[0] in f"{tied.summary} {tied.diff}" and levers.compared(old, new) == "down":
+                return "addresses_cause", f"it rolls back {version[0]}, which set off {self._fault}"
+        return None
+
+    def _mending(self, role: str) -> Ruling:
+        change = self._change
+        if role == "timeout" and _WAITING.search(words_in(" ".join([*change.context[-1:], change.key]))):
+            return "masks_symptom", f"callers wait longer for a connection, while {self._fault} goes on"
+        is_tied = any(role in levers.roles_of(tied, self._case.roles) for tied in self._tied)
+        if is_tied and role in ("filter", "route"):
+            return (
+                "unknown",
+                f"it is not the {role} edit that set off {self._fault}; check that it covers the same traffic",
+            )
+        return (
+            "addresses_cause",
+            f"{_moved(role, self._direction(role))} is a remedy for {self._fault}{self._proviso()}",
+        )
+
+    def _masking(self, turned: set[Lever], place: str | None = None) -> Ruling | None:
+        cause = self._cause
+        loop = next((step for step in chain_of(cause, self._graph) if step.part == "loop"), None)
+        calming = {Lever(role="retry", direction="down"), Lever(role="backoff", direction="up")} & turned
+        if calming and loop and place in (None, loop.cause_entity) and cause.path[0].ended is not None:
+            return (
+                "addresses_cause",
+                f"the trigger has passed, and it breaks the retries of {loop.cause_entity} that go on",
+            )
+        masks = set(self._mechanism.masks) if self._mechanism else set()
+        if cause.entity not in self._case.topology.links:
+            masks |= {Lever(role=role, direction="up") for role in _ROOM}
+        if any(node.flow == "retry" for node in self._graph.reach.get(cause.entity, ())):
+            masks |= calming
+        if not (masking := sorted(turned & masks, key=lambda lever: lever.role)):
+            return None
+        at = f" at {place}" if place else ""
+        return (
+            "masks_symptom",
+            f"{_moved(masking[0].role, masking[0].direction)}{at} may ease the symptom, but {self._fault} goes on",
+        )
+
+    def _proviso(self) -> str:
+        return "" if self._target else f"; the diff does not say where it applies, so apply it to {self._cause.entity}"
+
+
+def _title(role: str) -> str:
+    return role.upper() if role in ("cpu", "mtu", "vlan", "dns", "bgp", "ospf") else role.replace("_", " ")
+
+
+def _moved(role: str, direction: Direction | None) -> str:
+    if role in ("filter", "shutdown", "route"):
+        return f"{'adding' if direction == 'up' else 'lifting'} the {'discard ' * (role == 'route')}{role}"
+    return f"a {'higher' if direction == 'up' else 'lower'} {_title(role)} setting"

@@ -1,0 +1,249 @@
+"""Weigh one assertion against the diagnosis. Only a confirmed cause can support a claim or make it a symptom."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from ops_rca.agent.incident.domain import Assessment
+from ops_rca.claims import places
+from ops_rca.claims.facts import Fact, fact_at, signs_of, site_at
+from ops_rca.claims.reading import Assertion, Place
+from ops_rca.claims.vocabulary import Topic
+from ops_rca.model.checks import Changed, Shifted
+from ops_rca.model.hypothesis import Mechanism
+from ops_rca.model.report import Result
+from ops_rca.reasoning import wording
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.chain import own_proofs
+from ops_rca.reasoning.checks import change_proof, evaluate
+from ops_rca.reasoning.origins import Origin
+from ops_rca.reasoning.proof import Proof, proof_of
+from ops_rca.reasoning.reporting import standing_of
+from ops_rca.reasoning.topology import port_key
+
+Answer = Literal["supported", "symptom", "refuted", "unknown"]
+_SHOWN = 3  # entities whose evidence is cited, when a claim could be about many
+_HEALTH = ("latency", "errors", "availability", "probe", "connections", "backlog", "drops", "link_state", "up")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Answer
+    reason: str
+    fact: Result = "unknown"  # whether it is so, cause or not
+    proofs: list[Proof] = field(default_factory=list)
+    cause: Origin | None = None
+    unmeasured: str | None = None  # the entity whose data could not decide it
+
+
+def fault_of(origin: Origin) -> str:
+    place = f"{origin.entity} {origin.site.port}" if origin.site.port else origin.entity
+    return f"{origin.named.mechanism.title if origin.named else 'a fault'} at {place}"
+
+
+class Scales:
+    def __init__(self, assessment: Assessment, mechanisms: Sequence[Mechanism], topics: Sequence[Topic]) -> None:
+        self._assessment, self._graph, self._case = assessment, assessment.graph, assessment.graph.case
+        self._mechanisms = {mechanism.name: mechanism for mechanism in mechanisms}
+        self._on_links = {topic.mechanism for topic in topics if topic.either_end}
+        self._origins = {origin.entity: origin for origin in assessment.origins}
+        verdict = assessment.judgement.verdict
+        self._causes = assessment.judgement.causes if verdict == "confirmed" else []
+        self._is_settled = verdict in ("confirmed", "no_incident")
+
+    def weigh(self, assertion: Assertion) -> Outcome:
+        place, topic = assertion.place, assertion.topic
+        if not place.is_anywhere and not places.entities_at(place, self._case):
+            lacking = f'is called "{place.stranger}"' if place.stranger else f"is recognised as the {place.kind}"
+            return Outcome("unknown", f"no entity in the data {lacking}")
+        if not topic or topic.name == "network":
+            outcome = self._blame(place, topic)
+        elif topic.name in ("deploy", "change"):
+            outcome = self._change(place, topic)
+        else:
+            outcome = self._statement(place, topic)
+        return _denial_of(outcome, assertion.about_cause) if assertion.denied else outcome
+
+    def entities_for(self, assertion: Assertion) -> list[str]:
+        """Where the assertion may be true, the most likely first."""
+        place, topic, case = assertion.place, assertion.topic, self._case
+        if not place.is_anywhere:
+            named = places.entities_at(place, case)
+            callers = [c for e in named for c in case.topology.dependents(e)] if topic and topic.callers else []
+            return list(dict.fromkeys([*named, *(callers if place.kind else [])]))
+        signs = signs_of(topic, self._mechanisms.get(topic.mechanism or "")) if topic else ()
+        showing = [f.entity for f in (*case.findings, *case.off_path) if f.significant and f.has_role(signs)]
+        near = places.related(case)
+        measuring = [e for e in near if any(signal.role in signs for signal in case.signals(e))]
+        leading = [origin.entity for origin in self._assessment.judgement.causes]
+        found = [e for e in showing if e in near or not any(one in near for one in showing)]
+        return list(dict.fromkeys([*found, *measuring])) or leading or near[:1]
+
+    def _is_meant(self, cause: Origin, place: Place, entities: Sequence[str], topic: Topic | None) -> bool:
+        far = self._case.topology.far_end(cause.entity, cause.site.port)
+        ends = {cause.entity: cause.site.port}
+        is_on_link = (topic and topic.either_end) or (cause.named and cause.named.mechanism.name in self._on_links)
+        if far and (is_on_link or len(place.entities) == 2):
+            ends[far[0]] = far[1]
+        if len(place.entities) == 2 and far and set(place.entities) != set(ends):
+            neighbours = self._case.topology.links.has_edge(*place.entities)
+            if neighbours or cause.entity not in self._case.topology.link_route(*place.entities):
+                return False
+            entities = [cause.entity]
+        if topic and topic.aimed and place.is_target:
+            entities = [*entities, *(e for target in entities for e in self._case.topology.dependents(target))]
+        return any(
+            (place.is_anywhere or entity in entities) and (not place.port or not port or _same(place.port, port))
+            for entity, port in ends.items()
+        )
+
+    def _statement(self, place: Place, topic: Topic) -> Outcome:
+        mechanism = self._mechanisms.get(topic.mechanism or "")
+        entities = self.entities_for(Assertion(topic, place))
+
+        def fact(entity: str, port: str | None) -> Fact:
+            site = site_at(entity, port, self._assessment)
+            return fact_at(site, topic, mechanism, self._case, port_is_named=bool(port))
+
+        for cause in self._causes:
+            if self._is_meant(cause, place, entities, topic) and self._is_the_fault(cause, topic):
+                if (found := fact(cause.entity, None)).result == "holds" and not found.off_path:
+                    return Outcome(
+                        "supported", f"{fault_of(cause)} is the confirmed cause", "holds", found.proofs, cause
+                    )
+        facts = [fact(entity, place.port) for entity in entities]
+        meant = entities if place.is_anywhere else places.entities_at(place, self._case)
+        if true := [one for one in facts if one.result == "holds"]:
+            outcome = self._true_but(true, signs_of(topic, mechanism))
+            # Whether the database itself was at its limit matters, even if a caller's pool was.
+            asked_about = [
+                one for one in facts if one.result == "fails" and one.entity in meant and not place.is_anywhere
+            ]
+            also = "".join(f"; and {_telling(one)}" for one in asked_about[:1])
+            return replace(outcome, reason=outcome.reason + also, proofs=[*_proofs(asked_about), *outcome.proofs])
+        failed = [one for one in facts if one.result == "fails"]
+        undecided = [one for one in facts if one.result == "unknown"]
+        # Callers that do not measure a pool of their own leave no doubt about the database's.
+        doubts = [one for one in undecided if one.entity in meant and (not self._is_settled or not failed)]
+        if failed and not doubts and (self._is_settled or not place.is_anywhere):
+            return Outcome("refuted", _telling(failed[0]), "fails", _proofs(failed))
+        if not doubts:
+            return Outcome(
+                "unknown", "what is observed does not show it, but not all is observed", proofs=_proofs(failed)
+            )
+        return Outcome("unknown", _telling(doubts[0]), proofs=_proofs(doubts), unmeasured=doubts[0].entity)
+
+    def _is_the_fault(self, cause: Origin, topic: Topic) -> bool:
+        """Whether the topic is what is wrong at the cause, and not just one more thing that follows there."""
+        if cause.named and cause.named.mechanism.name == topic.mechanism:
+            return True
+        if cause.named and cause.named.hypothesis.proposer == "catalogue":
+            return topic.plain and bool(set(topic.roles) & set(cause.named.mechanism.signs))
+        return any(finding.has_role(topic.roles) for node in cause.path[:1] for finding in node.findings)
+
+    def _true_but(self, facts: list[Fact], signs: tuple[str, ...]) -> Outcome:
+        for fact in facts:
+            if not fact.off_path and (cause := self._cause_behind(fact.entity, signs)):
+                reason = f"{_telling(fact)}, but that is an effect of {fault_of(cause)}"
+                return Outcome("symptom", reason, "holds", fact.proofs, cause)
+        fact = min(facts, key=lambda fact: fact.off_path)
+        if fact.off_path and all(one.off_path for one in facts):
+            return Outcome("refuted", f"it is so at {fact.entity}, but {fact.proofs[0].summary}", "holds", fact.proofs)
+        if self._is_settled:
+            return Outcome("refuted", f"{_telling(fact)}, but that does not lead to the symptom", "holds", fact.proofs)
+        return Outcome("unknown", f"{_telling(fact)}, but it is not shown to be the cause", "holds", fact.proofs)
+
+    def _cause_behind(self, entity: str, signs: tuple[str, ...] = ()) -> Origin | None:
+        nodes = self._origins[entity].nodes if entity in self._origins else []
+        meant = [node for node in nodes if any(finding.has_role(signs) for finding in node.findings)] or nodes
+        for cause in self._causes:
+            if cause.entity == entity or not self._graph.reach.get(cause.entity, set()).isdisjoint(meant):
+                return cause
+        return None
+
+    def _blame(self, place: Place, network: Topic | None) -> Outcome:
+        """An entity is blamed, or the network as a whole."""
+        case = self._case
+        entities = places.entities_at(place, case)
+        if network:
+            entities = [e for e in places.related(case) if e in case.topology.links and e != case.subject]
+        for cause in self._causes:
+            is_network = cause.entity in case.topology.links and (cause.site.port or cause.entity not in _ends(case))
+            if is_network if network else self._is_meant(cause, place, entities, None):
+                return Outcome("supported", f"{fault_of(cause)} is the confirmed cause", "holds", [], cause)
+        origins = [origin for origin in self._assessment.origins if origin.entity in entities and origin.nodes]
+        for origin in origins:
+            if behind := self._cause_behind(origin.entity):
+                proofs = [proof_of(node.lead, case) for node in origin.nodes[:2]]
+                reason = f"{origin.entity} is affected, but as an effect of {fault_of(behind)}"
+                return Outcome("symptom", reason, "holds", proofs, behind)
+        if unseen := [entity for entity in entities if not case.seen.sees(entity, "metrics")]:
+            if not self._causes or not (network or place.kind):
+                return Outcome("unknown", f"{unseen[0]} is not fully observed", unmeasured=unseen[0])
+        if origins:
+            reason = f"{origins[0].entity}: {standing_of(origins[0], self._graph)}"
+            return Outcome(
+                "refuted" if self._is_settled else "unknown", reason, "holds", own_proofs(origins[0], case)[:2]
+            )
+        if not entities:
+            return Outcome("refuted" if self._causes else "unknown", "no network device is in the data")
+        steady = [
+            proof
+            for entity in entities[:_SHOWN]
+            for role in [role for role in _HEALTH if any(s.role == role for s in case.signals(entity))][:2]
+            for proof in evaluate(Shifted(role=(role,)), site_at(entity, None, self._assessment), case)
+        ]
+        reason = f"nothing left its baseline at {wording.listed(entities)}"
+        return Outcome("refuted" if self._is_settled else "unknown", reason, "fails", steady)
+
+    def _change(self, place: Place, topic: Topic) -> Outcome:
+        case, entities = self._case, places.entities_at(place, self._case)
+        changes = [c for c in reversed(case.seen.changes) if place.is_anywhere or c.entity in entities]
+        # "The deploy" is not a configuration edit if there was a deploy, too.
+        if topic.name == "deploy" and any(change.kind == "deploy" for change in changes):
+            changes = [change for change in changes if change.kind != "config"]
+        for cause in self._causes:
+            if tied := [change for change in cause.changes if change in changes]:
+                reason = f"the {wording.describe_change(tied[0])} set off {fault_of(cause)}, the confirmed cause"
+                return Outcome("supported", reason, "holds", [change_proof(tied[0], cause.site)], cause)
+        where = entities or [origin.entity for origin in self._assessment.origins[:1]] or places.related(case)[:1]
+        checked = [p for e in where[:_SHOWN] for p in evaluate(Changed(), site_at(e, None, self._assessment), case)]
+        is_elsewhere = bool(self._causes and entities) and not any(cause.entity in entities for cause in self._causes)
+        if not checked or (any(proof.result == "unknown" for proof in checked) and not is_elsewhere):
+            reason = "the change records are missing or incomplete"
+            return Outcome("unknown", reason, proofs=checked, unmeasured=next(iter(where), None))
+        if not changes:
+            at = f" at {wording.listed(entities)}" if entities else ""
+            return Outcome("refuted" if self._is_settled else "unknown", f"no change is recorded{at}", "fails", checked)
+        latest = f"the {wording.describe_change(changes[0])} on {changes[0].entity}"
+        proofs = [change_proof(changes[0], site_at(changes[0].entity, None, self._assessment))]
+        if self._is_settled:
+            return Outcome("refuted", f"neither content nor effect ties {latest} to the symptom", "holds", proofs)
+        return Outcome("unknown", f"{latest} is not shown to be the cause", "holds", proofs)
+
+
+def _ends(case: Case) -> set[str]:
+    """The hosts at the edge of the network, whose own faults are not the network's."""
+    return {entity for entity in case.topology.links if len(case.topology.link_peers(entity)) == 1}
+
+
+def _denial_of(outcome: Outcome, about_cause: bool) -> Outcome:
+    result: Answer
+    if outcome.result == "supported" or (outcome.fact == "holds" and not about_cause):
+        result = "refuted"
+    else:
+        result = "supported" if outcome.result in ("refuted", "symptom") else "unknown"
+    return replace(outcome, result=result)
+
+
+def _same(port: str, other: str) -> bool:
+    return port_key(port) == port_key(other)
+
+
+def _telling(fact: Fact) -> str:
+    proofs = [proof for proof in fact.proofs if proof.source_kind != "topology"] or fact.proofs
+    return f"at {proofs[0].entity}, {proofs[0].summary}" if proofs else f"nothing measures that at {fact.entity}"
+
+
+def _proofs(facts: Sequence[Fact]) -> list[Proof]:
+    return [proof for fact in facts[:_SHOWN] for proof in fact.proofs[:4]]
