@@ -9,6 +9,7 @@ from ops_rca.model.report import Report, Unknown
 
 # A domain may move on a stage without asking anything, but one that keeps doing so is going in circles.
 MAX_IDLE_ROUNDS = 3
+MAX_LEADS_SHOWN = 2
 
 
 def scope(state: LoopState, run: Run) -> Update:
@@ -69,11 +70,11 @@ def judge(state: LoopState, run: Run) -> Update:
 
 
 def hypothesize(state: LoopState, run: Run) -> Update:
-    return _shown(run.domain.hypothesize(state, run.store), run, most=2)
+    return _show_leads(run.domain.hypothesize(state, run.store), run)
 
 
 def challenge(state: LoopState, run: Run) -> Update:
-    return _shown(run.domain.challenge(state, run.store), run, most=1)
+    return _show_leads(run.domain.challenge(state, run.store), run)
 
 
 def after_challenge(state: LoopState, run: Run) -> str:
@@ -124,10 +125,10 @@ def _read_clock(run: Run) -> Clock:
     return clock
 
 
-def _shown(update: Update, run: Run, most: int) -> Update:
-    for decision in update.get("decisions", [])[:most]:
-        named = not decision.entity or decision.entity in decision.decision
-        run.show(f"{decision.decision}{'' if named else f' ({decision.entity})'}: {decision.reason}")
+def _show_leads(update: Update, run: Run) -> Update:
+    leads = [decision for decision in update.get("decisions", []) if decision.decision == "lead"]
+    for lead in leads[:MAX_LEADS_SHOWN]:
+        run.show(f"Lead: {lead.entity}: {lead.reason}")
     return update
 
 

@@ -47,11 +47,10 @@ def parts_of(report: Report) -> dict[str, Part]:
                 at_origin = link.part == "trigger" or (link.part != "symptom" and entities.get(name) == origin)
                 at_symptom = link.part == "symptom" and entities.get(name) == link.effect_entity != origin
                 parts.setdefault(name, "cause" if at_origin else "symptom" if at_symptom else "chain")
-    for suspect in suspects:
-        parts = dict.fromkeys(suspect.evidence, "cause") | parts
-    if report.verdict == "unknown":
-        leads = [one for one in report.candidates if one.status == "open"][:3]
-        parts = dict.fromkeys((name for one in leads for name in one.evidence), "lead") | parts
+    leads = [one for one in report.candidates if one.status == "open"][:3] if report.verdict == "unknown" else []
+    for candidate in suspects or leads:
+        for name in candidate.evidence:
+            parts.setdefault(name, "cause" if suspects else "lead")
     holding = {one.id for one in report.evidence if one.result == "holds"}
     return {name: part for name, part in parts.items() if name in holding}
 

@@ -106,7 +106,9 @@ class Redactor:
 
     def _changes(self, texts: Iterable[str], entities: Collection[str] = ()) -> dict[str, str]:
         """The redacted form of each text that has something to hide."""
-        current = {text: text for text in texts if text and text not in entities}
+        current = {
+            text: whole for text in texts if text and ((whole := _encodable(text)) != text or text not in entities)
+        }
         for secret in self._known:
             for original in [original for original, text in current.items() if secret in text]:
                 current[original] = self._hide(current[original], "secret", [secret])
@@ -139,7 +141,7 @@ class Redactor:
         return value in entities or any(fnmatchcase(value, pattern) for pattern in self._options.keep)
 
     def _pseudonym(self, kind: str, value: str) -> str:
-        digest = hmac.digest(_key(self._data_dir), value.encode(errors="replace"), "sha256")
+        digest = hmac.digest(_key(self._data_dir), value.encode(), "sha256")
         return f"[{kind}-{digest[:3].hex()}]"
 
 
@@ -176,13 +178,15 @@ def _hinted(rules: Sequence[Rule], texts: list[str]) -> list[list[str]]:
     return [[texts[row] for row in rows.filter(few.str.contains(f"(?i){rule.hint}"))] for rule in rules]
 
 
+def _encodable(text: str) -> str:
+    """Without the lone surrogates that JSON and command lines can bring, and that nothing downstream can write."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def _column(texts: list[str]) -> Any:
     import polars as pl
 
-    try:
-        return pl.Series(texts, dtype=pl.String)
-    except (UnicodeEncodeError, TypeError):  # half a surrogate pair, which JSON allows
-        return pl.Series([text.encode(errors="replace").decode() for text in texts], dtype=pl.String)
+    return pl.Series(list(map(_encodable, texts)), dtype=pl.String)
 
 
 def _find_all(name: str, pattern: str, texts: list[str]) -> list[list[str]]:

@@ -121,8 +121,10 @@ def render_why_not(journal: Journal, name: str, signs: Mapping[str, Sequence[str
 def _never_a_candidate(
     journal: Journal, name: str, named: list[Asked], signs: Mapping[str, Sequence[str]]
 ) -> list[str]:
-    if roles := signs.get(_folded(name)):
-        return [f"{name} is no candidate. It is tried wherever there is a finding of: {', '.join(roles)}."]
+    if (roles := signs.get(_folded(name))) is not None:
+        return [
+            f"{name} is no candidate. It is tried wherever there is a finding of: {', '.join(roles) or 'any kind'}."
+        ]
     if named:
         if not any(one.reading.get("size") for one in named):
             return [f"{name} was asked about, but no data came back, so it is not ruled out."]

@@ -42,7 +42,7 @@ def test_every_step_is_recorded(settings):
     assert nodes == ["scope", *["plan", "guard", "probe", "judge", "hypothesize", "challenge"] * 3, "report"]
     keys = [[event["key"] for event in journal.events_of(kind)] for kind in ("query", "ruling", "reading")]
     assert keys == [list(journal.readings)] * 3
-    assert [event["decision"] for event in journal.events_of("decision")] == ["lead: db", "stop"]
+    assert [event["decision"] for event in journal.events_of("decision")] == ["lead", "stop"]
     assert journal.report == report
 
 
@@ -115,7 +115,7 @@ def test_a_run_that_fails_keeps_what_it_had_and_can_be_run_again(settings):
     with pytest.raises(InputError):
         record(settings, connectors=[Source(), Source("logs", "logs", before=bad_file)])
     explanation = history.explain("r1", settings)
-    assert "It failed: logs.jsonl line 3" in explanation and "lead: db" in explanation
+    assert "It failed: logs.jsonl line 3" in explanation and "lead (db)" in explanation
     assert history.stored_report("r1", settings) is None
     assert record(settings) == history.stored_report("r1", settings)
 
@@ -133,6 +133,11 @@ def test_retention_spares_the_newest_run_and_those_with_feedback(settings, reten
         os.utime(runs / name, (time.time() - age * 86_400,) * 2)
     record(LoopSettings(data_dir=settings.data_dir, journal=retention), "a")
     assert "".join(sorted(path.name for path in runs.iterdir())) == left
+
+
+def test_a_title_that_is_not_valid_unicode_is_still_recorded(settings):
+    record(settings, incident=INCIDENT.model_copy(update={"title": "caf\udce9 is slow"}))
+    assert history.history(settings)[0].title == "caf? is slow"
 
 
 def test_a_journal_can_be_switched_off(tmp_path):

@@ -5,6 +5,7 @@ import time
 import pytest
 from langsmith.utils import get_env_var, tracing_is_enabled
 
+import ops_rca.agent.machine  # noqa: F401 - so that no test spends its time budget on this import
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.running import investigate
 from tests.support.toy import INCIDENT, Source, ToyDomain, pause
@@ -22,7 +23,7 @@ def test_a_hypothesis_leads_to_a_further_query_and_nothing_is_asked_twice():
     assert [query.entities for query in logs.asked] == [("db",)]
     assert len(metrics.asked) == len(set(metrics.asked)) == 4
     assert (report.run_id, report.spent.rounds, report.spent.queries, report.spent.series) == ("r1", 3, 5, 3)
-    assert shown.index("lead: db: it is the busiest") < shown.index("Round 3: read log_sample")
+    assert shown.index("Lead: db: it is the busiest") < shown.index("Round 3: read log_sample")
 
 
 def test_the_store_is_in_planned_order_however_reads_finish():

@@ -90,7 +90,7 @@ class ToyDomain:
             return {}
         leader = max(state.levels, key=state.levels.get)
         hint = recorded_call("model", {"prompt": state.incident.title}, self.model) if self.model else None
-        lead = Decision(node="hypothesize", decision=f"lead: {leader}", reason="it is the busiest", entity=leader)
+        lead = Decision(node="hypothesize", decision="lead", reason="it is the busiest", entity=leader)
         return {"leader": leader, "hint": hint, "decisions": [lead]}
 
     def challenge(self, state, readings):

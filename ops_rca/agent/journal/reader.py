@@ -40,7 +40,7 @@ class Journal:
             raw = json.loads(path.read_bytes())
             if raw["format"] != files.FORMAT:
                 raise ValueError("it is not an ops-rca journal")
-            if raw["version"] > files.VERSION:
+            if int(raw["version"]) > files.VERSION:
                 raise InputError(f"{folder} is a journal of version {raw['version']}; upgrade ops-rca to read it")
             return cls(folder, Header.model_validate(raw))
 
@@ -53,7 +53,8 @@ class Journal:
     def events(self) -> list[dict[str, Any]]:
         events = []
         with reading(self.folder / files.EVENTS) as path:
-            lines = path.read_bytes().splitlines()
+            if not (lines := path.read_bytes().splitlines()):
+                raise ValueError("it is empty")
         for number, line in enumerate(lines, 1):
             with reading(path, f" line {number}"):
                 if line.strip():
