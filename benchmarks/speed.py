@@ -18,13 +18,15 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 OPS_RCA = str(Path(sys.executable).with_name("ops-rca"))
-# Series of 400 samples, log lines and entities that are added to the simulated incident.
+# Series of 400 samples, log lines and entities that are added to the simulated incident, and whether its
+# symptom depends on them.
 CASES = {
-    "small": (0, 0, 0),
-    "x0.1": (1_000, 120_000, 20),
-    "x1": (10_000, 1_200_000, 200),
-    "x10": (100_000, 12_000_000, 2_000),
-    "graph": (10_000, 1_200_000, 5_000),
+    "small": (0, 0, 0, 0),
+    "x0.1": (1_000, 120_000, 20, 0),
+    "x1": (10_000, 1_200_000, 200, 0),
+    "x1-linked": (10_000, 1_200_000, 200, 1),
+    "x10": (100_000, 12_000_000, 2_000, 0),
+    "graph": (10_000, 1_200_000, 5_000, 1),
 }
 PARSE = """
 import sys, polars as pl
@@ -80,7 +82,9 @@ def measure(folder: Path, case: str, repeats: int, peers_python: str | None) -> 
         runs["peers"] = run(peers_python, HERE / "speed_peer.py", bundle)
     for name, one in runs.items():
         answer = one.answer if name == "ops-rca" else ""
-        print(f"{case:6} {name:8} {one.seconds:7.2f} {one.cpu_seconds:7.2f} {one.gigabytes:6.2f}  {answer}", flush=True)
+        print(
+            f"{case:10} {name:8} {one.seconds:7.2f} {one.cpu_seconds:7.2f} {one.gigabytes:6.2f}  {answer}", flush=True
+        )
     return runs
 
 
@@ -88,7 +92,7 @@ def targets(results: dict[str, dict[str, Run]], help_seconds: float) -> list[tup
     """What is measured, its figure, and the most that it may be."""
     ours = {case: runs["ops-rca"] for case, runs in results.items()}
     found = [("--help, seconds", help_seconds, 0.3)]
-    for case in ("x1", "graph"):
+    for case in ("x1", "x1-linked", "graph"):
         if case in ours:
             found.append((f"{case}: time / parse time", ours[case].seconds / results[case]["parse"].seconds, 3))
             found.append((f"{case}: memory, GB", ours[case].gigabytes, 2))
@@ -113,7 +117,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="keep the bundles here, and use them again")
     arguments = parser.parse_args()
 
-    print(f"{'case':6} {'process':8} {'wall s':>7} {'CPU s':>7} {'GB':>6}  answer")
+    print(f"{'case':10} {'process':8} {'wall s':>7} {'CPU s':>7} {'GB':>6}  answer")
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.keep or Path(scratch)
         results = {case: measure(folder, case, arguments.repeats, arguments.peers_python) for case in arguments.only}

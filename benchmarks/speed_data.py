@@ -1,6 +1,6 @@
 """Bury a simulated incident in healthy, noisy services, as a gzipped bundle.
 
-python benchmarks/speed_data.py FOLDER SERIES LINES ENTITIES
+python benchmarks/speed_data.py FOLDER SERIES LINES ENTITIES UPSTREAM
 """
 
 import gzip
@@ -100,8 +100,11 @@ def noise_lines(rng: np.random.Generator, names: pl.Series, count: int, start: i
         )
 
 
-def bury(folder: Path, series: int, lines: int, entities: int) -> None:
-    """The symptom's service depends on one of the added ones, and through that on all of them, in cycles."""
+def bury(folder: Path, series: int, lines: int, entities: int, upstream: int) -> None:
+    """The added services depend on each other in cycles, and one of them on the symptom's service.
+
+    With `upstream` it is the other way round, so that any of them could be the cause.
+    """
     scenarios.simulate(SCENARIO, SEED, folder)
     rng = np.random.default_rng(SEED)
     metrics, logs = pl.read_csv(folder / "metrics.csv", infer_schema=False), (folder / "logs.jsonl").read_bytes()
@@ -125,7 +128,8 @@ def bury(folder: Path, series: int, lines: int, entities: int) -> None:
         targets = {(number + 1) % entities, *rng.integers(0, entities, 2).tolist()} - {number}
         edges += [{"from": names[number], "to": names[target]} for target in sorted(targets)]
     if entities:
-        edges.append({"from": json.loads((folder / "incident.json").read_text())["entity"], "to": names[0]})
+        ends = [names[0], json.loads((folder / "incident.json").read_text())["entity"]]
+        edges.append(dict(zip(("to", "from") if upstream else ("from", "to"), ends, strict=True)))
     (folder / "topology.json").write_text(json.dumps({"edges": edges}))
 
 

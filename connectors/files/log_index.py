@@ -47,7 +47,9 @@ class EntityLog:
         kinds = self.lines.select("level", template=template_of(pl.col("message"))).with_row_index("row")
         groups = kinds.group_by("level", "template").agg("row")
         rows = groups["row"].explode().to_numpy().astype(np.int64)
-        return list(zip(groups["level"], np.split(rows, groups["row"].list.len().cum_sum()[:-1]), strict=True))
+        return list(
+            zip(groups["level"], np.split(rows, groups["row"].list.len().cum_sum().to_numpy()[:-1]), strict=True)
+        )
 
     @cached_property
     def _shapes(self) -> tuple[list[str], NDArray[np.uint32]]:
@@ -78,7 +80,7 @@ class EntityLog:
     def _levels(self) -> NDArray[np.object_]:
         levels = self.lines["level"].cast(pl.String).fill_null("").str.to_lowercase()
         distinct = levels.unique()
-        return distinct.to_numpy()[levels.cast(pl.Enum(distinct)).to_physical().to_numpy()]
+        return np.asarray(distinct.to_numpy()[levels.cast(pl.Enum(distinct)).to_physical().to_numpy()])
 
     def _holding(self, words: list[str]) -> NDArray[np.bool_]:
         shapes = self._shapes[0]

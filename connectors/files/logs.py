@@ -79,9 +79,16 @@ class LogFiles(FileConnector):
 
 
 def _in_order(lines: pl.DataFrame) -> pl.DataFrame:
-    """Sorted and without duplicates. With times in whole seconds, equal lines of one file are real repeats, and stay."""
-    columns, times = ["time", "level", "message"], lines["time"].to_numpy()
-    if (np.diff(times) > 0).all():
+    """Sorted, without duplicates. With times in whole seconds, equal lines of one file are real repeats, and stay."""
+    columns = ["time", "level", "message"]
+    lines = lines.sort("time")
+    times = lines["time"].to_numpy()
+    same = np.diff(times) == 0
+    if not same.any():
         return lines.select(columns)
+    tied = np.append(same, False) | np.append(False, same)
     repeat = pl.lit(0) if (times % 1).any() else pl.int_range(pl.len()).over("file", *columns)
-    return lines.select(*columns, repeat=repeat).unique().sort("time", "message", "level").select(columns)
+    settled = (
+        lines.filter(tied).select(*columns, repeat=repeat).unique().sort("time", "message", "level").drop("repeat")
+    )
+    return lines.filter(~tied).select(columns).merge_sorted(settled, "time")

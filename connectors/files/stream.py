@@ -70,7 +70,7 @@ class Stream:
             raise InputError(f"{self.path}: no such file") from None
         except IsADirectoryError:
             raise InputError(f"{self.path}: is a folder, where a file is expected") from None
-        except (OSError, inflate.error, EOFError, lzma.LZMAError) as error:
+        except (OSError, EOFError, inflate.error, lzma.LZMAError) as error:  # type: ignore[misc]
             cause = getattr(error, "strerror", None) or f"the compressed data is damaged ({error})"
             raise InputError(f"{self.path}: cannot be read: {cause}") from None
 
@@ -134,7 +134,7 @@ class Stream:
             if first.startswith(magic):
                 raise InputError(f"{self.path}: is {what}")
         encoding = _marked_encoding(first)
-        if not encoding and first.count(b"\0", 0, 4096) > len(first[:4096]) // 50 + 1:
+        if not encoding and first.count(b"\0", 0, 4096) > len(first[:4096]) // 10:
             raise InputError(f"{self.path}: is binary data, not text")
         decoder = None
         for number, block in enumerate(chain([first], blocks)):

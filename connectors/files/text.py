@@ -90,14 +90,17 @@ def parse_toml(text: str, name: object) -> dict[str, Any]:
         raise InputError(f"{name}: not valid TOML: {error}") from None
 
 
-def parse_yaml(text: str, name: object) -> Any:
-    """Plain data only. An empty text is None, and a key given twice is an error."""
+def parse_yaml(text: str, name: object, *, only_text: bool = False) -> Any:
+    """Plain data only. An empty text is None, and a key given twice is an error.
+
+    `only_text` keeps names such as `no` and `010` from becoming False and 8.
+    """
     import yaml
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         _check_yaml(yaml.parse(text, loader), name)
-        return yaml.load(text, loader)
+        return yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader) if only_text else loader)
     except InputError:
         raise
     except yaml.MarkedYAMLError as error:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -24,6 +24,7 @@ class Header:
     separator: str
     names: list[str]
     spaced: bool  # a space follows each separator
+    fits: bool = True  # some row below is as wide
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -49,7 +50,7 @@ def find_header(intake: Intake, anchors: Sequence[str]) -> Header | None:
             below = [len(_cells(row, separator)) for row in lines[place + 1 : place + 9] if separator in row]
             if len(cells) in below:
                 return header
-            fallback = fallback or header
+            fallback = fallback or replace(header, fits=not any(map(str.strip, lines[place + 1 :])))
     return fallback
 
 

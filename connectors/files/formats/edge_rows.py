@@ -11,7 +11,7 @@ from connectors.files.formats.intake import Intake, Intakes, Paths, listed, quot
 from connectors.files.formats.naming import Naming
 from connectors.files.formats.tables import lacking
 from connectors.files.options import ReadOptions
-from connectors.files.text import parse_json, parse_yaml
+from connectors.files.text import parse_yaml
 from connectors.reading import Edge
 
 
@@ -55,10 +55,14 @@ def _records(intake: Intake) -> Iterator[tuple[int, Any]]:
 
 
 def _document_edges(intake: Intake, *, is_json: bool) -> Iterator[tuple[int, Any]]:
+    if intake.is_empty:
+        raise intake.error("is empty")
     if is_json:
-        document = parse_json(records.whole_text(intake, limits.GRAPH_BYTES), intake.path)
+        document, *more = list(records.documents(intake, limits.GRAPH_BYTES)) or [None]
+        if more:
+            raise intake.error("holds more than one JSON document")
     else:
-        document = parse_yaml(records.whole_text(intake, limits.YAML_BYTES), intake.path)
+        document = parse_yaml(records.whole_text(intake, limits.YAML_BYTES), intake.path, only_text=True)
     if isinstance(document, dict):
         keys = {fields.plain(str(key)): key for key in document}
         if key := next((keys[name] for name in ("edges", "links", "dependencies", "data") if name in keys), None):
@@ -78,7 +82,7 @@ def _document_edges(intake: Intake, *, is_json: bool) -> Iterator[tuple[int, Any
 
 
 def _is_list_of_names(value: Any) -> bool:
-    return value is None or (isinstance(value, list) and all(isinstance(name, str) for name in value))
+    return value in (None, "") or (isinstance(value, list) and all(isinstance(name, str) for name in value))
 
 
 def _edge(intake: Intake, number: int, record: Any, naming: Naming) -> Edge:
@@ -89,7 +93,8 @@ def _edge(intake: Intake, number: int, record: Any, naming: Naming) -> Edge:
     cells = {
         fields.plain(str(key)): text
         for key, value in record.items()
-        if isinstance(value, str | int | float) and (text := str(records.cell_text(value)).strip())
+        if isinstance(value, str | int | float)
+        and (text := str(records.cell_text(value)).strip()) not in ("", "null", "~")
     }
     ends = []
     for names in (fields.SOURCE, fields.TARGET):

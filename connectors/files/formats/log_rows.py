@@ -43,7 +43,7 @@ def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) ->
         message = pl.select(pl.when(detail.is_null()).then(message).otherwise(joined)).to_series()
     if TAG in frame:
         tag = frame[TAG]
-        silent = [name for name in tag.drop_nulls().unique() if name == "-" or naming.known(name)]
+        silent = [name for name in tag.drop_nulls().unique() if name in ("", "-") or naming.known(name)]
         message = (tag.replace(silent, None) + ": " + message).fill_null(message)
     if message.str.contains("[\x1b\xa0]").any():
         message = message.str.replace_all(ESCAPES, "").str.replace_all("\xa0", " ", literal=True)

@@ -55,6 +55,7 @@ class _MetricFile:
         self._file_name = FileName.of(intake.path)
         self._numbers_by_hash: dict[tuple[str, ...], dict[int, int]] = {}
         self._not_labels: set[str] | None = None
+        self._roles: tuple[str, str | None, str | None] | None = None
         self._wide: list[str] | None = None
 
     def read(self) -> None:
@@ -96,10 +97,10 @@ class _MetricFile:
 
     def _take(self, frame: pl.DataFrame) -> None:
         intake = self._intake
-        if intake.kept and not fields.having(frame.columns, fields.TIME):
-            intake.lose(frame[LINE][0], "has no time", frame.height)
-            return
-        time, metric, value = self._layout([name for name in frame.columns if name != LINE])
+        self._roles = self._roles or self._layout([name for name in frame.columns if name != LINE])
+        time, metric, value = self._roles
+        absent = [name for name in self._roles if name and name not in frame]  # JSON records need not be alike
+        frame = frame.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
         frame = self._clock.timed(intake, frame, frame[time], _TIME)
         if not frame.height:
             return
@@ -122,7 +123,7 @@ class _MetricFile:
         series = self._series(
             pl.DataFrame([frame[name].cast(pl.String) for name in (_METRIC, *labels)]), not value, lower
         )
-        frame = intake.drop(frame.with_columns(series.alias(_SERIES)), series < 0, "names no entity")
+        frame = intake.drop(frame.with_columns(series.alias(_SERIES)), series < 0, "names no entity or no metric")
         intake.kept += frame.height
         self._collector.add(frame[_SERIES].to_numpy(), frame[_TIME].to_numpy(), frame[_VALUE].to_numpy())
 
@@ -146,8 +147,10 @@ class _MetricFile:
             ]
         labels = [name for name in columns if name in self._wide]
         series = [name for name in columns if name not in self._wide]
-        if not series:
+        if not series and not self._intake.kept:
             raise lacking(self._intake, fields.VALUE)
+        if not series:
+            return frame.clear().with_columns(pl.lit(None, pl.String).alias(name) for name in (_VALUE, _METRIC)), labels
         rows = np.tile(np.arange(frame.height), len(series))
         long = pl.DataFrame([frame[name] for name in (_TIME, LINE, *labels)])[rows].with_columns(
             pl.concat([frame[name].cast(pl.String) for name in series], rechunk=True).alias(_VALUE),
@@ -169,7 +172,8 @@ class _MetricFile:
         ]
         names = [name.lower() if lower else name for name in keys.columns[1:]]
         for (_, digest), (metric, *cells) in zip(new, keys[[row for row, _ in new]].iter_rows(), strict=True):
-            key = self._key(tidy(metric), {name: cell for name, cell in zip(names, cells, strict=True) if cell}, wide)
+            labels = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
+            key = self._key(metric, labels, wide) if (metric := tidy(metric)) else None
             known[digest] = self._collector.number(key, self._intake.path) if key else -1
         numbers = pl.Series([known[digest] for digest in distinct.to_list()], dtype=pl.Int32)
         return hashes.replace_strict(distinct, numbers)
@@ -177,8 +181,8 @@ class _MetricFile:
     def _key(self, metric: str, cells: dict[str, str], is_legend: bool = False) -> SeriesKey | None:
         intake, naming = self._intake, self._naming
         if metric and "entity" in cells and not intake.entity and _are_plain(tuple(cells)) and metric[-1] != "}":
-            entity = naming.alias(cells.pop("entity"))
-            return SeriesKey.of(entity, metric, cells) if entity else None
+            given = naming.alias(cells.pop("entity"))
+            return SeriesKey.of(given, metric, cells) if given else None
         if selector := split_selector(metric):
             metric, cells = selector[0], cells | selector[1]
         entity = naming.alias(intake.entity) if intake.entity else naming.of_fields(cells)
@@ -199,7 +203,7 @@ class _MetricFile:
         return SeriesKey.of(entity or naming.of_file(intake), metric or self._file_name.stem or "", labels)
 
     def _split_legend(self, legend: str) -> tuple[str | None, str]:
-        """A legend is an entity with a metric, an entity in a panel about one metric, or a metric in an entity's file."""
+        """A legend is an entity and a metric, an entity in a metric's panel, or a metric in an entity's file."""
         if entity := self._naming.known(legend):
             return entity, ""
         for cut in list(re.finditer(r" - |: |[ :./|]", legend))[:20]:

@@ -139,8 +139,8 @@ class Naming:
         """The last word on each name that carries a namespace."""
         placed = {}
         for full in names:
-            name, *scope = full.split(_SCOPE_MARK)
-            placed[full] = (name, Scope(*scope))
+            name, *parts = full.split(_SCOPE_MARK)
+            placed[full] = (name, Scope(*parts))
         entities = self._identity.entity_names(placed.values())
         in_production = {name for name, scope in placed.values() if scope.is_production}
         in_rehearsal = {name for name, scope in placed.values() if scope.is_rehearsal}

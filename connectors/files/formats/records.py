@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ SMALL_PIECE = 2**15
 _PREAMBLE = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)*+\s*+")  # a code fence or comments
 _DECORATION = ("```", "//", "#")
 _ENVELOPE = re.compile(r'"(?:resultType|hits|edges)"\s*:\s*["{\[]|"errorType"\s*:|"values"\s*:\s*\[')
+_KEY = re.compile(r" ?[\w.@-]++=")
 _PAIR = re.compile(r'(?:^|(?<=\s))([^\s="]++)=(?:"((?:[^"\\]|\\.)*+)"|([^\s"]*+)(?!"))')
 
 
@@ -35,7 +36,8 @@ def json_layout(intake: Intake) -> str | None:
     objects = sum(line.startswith("{") and line.rstrip(", ").endswith("}") for line in lines)
     if re.match(r"\[\s*[{\]]", body):
         return "document"
-    if re.match(r'\{\s*["}]', body) and (not objects or _ENVELOPE.search(lines[0][:4096])):
+    opens = bool(lines) and lines[0].rstrip().endswith(("{", "["))
+    if re.match(r'\{\s*["}]', body) and (opens or not objects or _ENVELOPE.search(lines[0][:4096])):
         return "document"
     return "lines" if objects * 2 >= len(lines) > 0 or re.match(r'\{\s*"', body) else None
 
@@ -54,9 +56,9 @@ def whole_text(intake: Intake, limit: int, advice: str = "") -> str:
     return b"".join(parts).decode()
 
 
-def documents(intake: Intake) -> Iterator[Any]:
+def documents(intake: Intake, limit: int | None = None) -> Iterator[Any]:
     """The file's JSON documents: several, when pages of answers were appended to it."""
-    text = whole_text(intake, limits.DOCUMENT_BYTES, "; split it, or export a record a line")
+    text = whole_text(intake, limit or limits.DOCUMENT_BYTES, "; split it, or export a record a line")
     check_nesting(text, intake.path)
     decoder, place = json.JSONDecoder(strict=False), 0
     while (place := _PREAMBLE.match(text, place).end()) < len(text) and text[place : place + 4] != "```":  # type: ignore[union-attr]
@@ -245,19 +247,25 @@ def _unescaped(text: str) -> str:
 
 def is_logfmt(intake: Intake) -> bool:
     lines = [line for line in intake.head_lines(20) if line.strip()]
-    timed = sum(bool(re.match(r"[\w.@-]+=", line) and fields.having(logfmt_pairs(line), fields.TIME)) for line in lines)
+    timed = sum(bool(_KEY.match(line) and fields.having(logfmt_pairs(line), fields.TIME)) for line in lines)
     return timed > 0 and timed * 3 >= len(lines)
 
 
 def logfmt_frames(intake: Intake, wanted: Wanted) -> Iterator[pl.DataFrame]:
     def records(chunk: Chunk) -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(chunk.data.decode().split("\n"), chunk.line):
-            if not line.strip() or line.startswith(_DECORATION):
-                continue
+        lines = chunk.data.decode().split("\n")
+        starts = [place for place, line in enumerate(lines) if _KEY.match(line)]
+        for number, line in enumerate(lines[: starts[0]] if starts else lines, chunk.line):
+            if line.strip() and not line.startswith(_DECORATION):
+                intake.lose(number, "is not a line of key=value pairs")
+        for start, end in pairwise([*starts, len(lines)]):
+            number, line = chunk.line + start, lines[start]
             pairs = logfmt_pairs(line)
             if not pairs or line.replace("\\\\", "").replace('\\"', "").count('"') % 2:
                 intake.lose(number, "is not a line of key=value pairs")
                 continue
+            if trace := [text for text in lines[start + 1 : end] if text.strip() and not text.startswith("```")]:
+                pairs["stack_trace"] = "\n".join(trace)
             if not any(fields.plain(key) in fields.MESSAGE for key in pairs):
                 pairs["message"] = " ".join(f"{key}={value}" for key, value in pairs.items() if not wanted(key))
             yield number, pairs

@@ -28,7 +28,7 @@ def event_frames(intake: Intake, text: Sequence[str], more: Sequence[str]) -> It
         frames = records.record_frames(intake, found, wanted)
     elif records.is_logfmt(intake):
         frames = records.logfmt_frames(intake, wanted)
-    elif header := find_header(intake, fields.TIME):
+    elif (header := find_header(intake, fields.TIME)) and (header.fits or fields.having(header.names, text)):
         intake.keys, intake.header_line = header.names, header.line
         if not (needed := fields.having(header.names, text)):
             raise lacking(intake, text)

@@ -23,11 +23,13 @@ _RFC5424 = (
     r'(?:-|(?:\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\])+)(?: \x{feff}?|$)'
 )
 _RFC3164 = rf"^{_PRIORITY}?(?P<time>{TIMESTAMP}):? (?P<host>[^ :\[]+):? (?:(?P<tag>[^ :\[]+)(?:\[[0-9]+\])?: ?)?"
+_CISCO = rf"^{_PRIORITY}(?:[0-9]+: )?(?P<host>[^ :]+): (?:[0-9]+: )?[*.]?(?P<time>{TIMESTAMP}): (?P<tag>)"
 # `kubectl logs --prefix` and `docker compose logs` put the source first.
 _SOURCE = r"(?:\[pod/(?P<pod>[^/\]]+)/[^\]]*\] |(?P<container>[A-Za-z][A-Za-z0-9_.-]*?)(?:[-_][0-9]+)? +\| )?"
 _EPOCH = r"1[0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?(?-u:\b)"
-_TIME_FIRST = rf"^{_SOURCE}\[?(?P<time>{TIMESTAMP}|{_EPOCH})\]?(?: (?:stdout|stderr) [FP])?(?:[ \t]|$|[:,|] ?)"
-_TIME_INSIDE = rf"^(?P<before>[^ \t].{{0,80}}?[ \t]|)\[?(?P<time>{TIMESTAMP})(?: 20[0-9]{{2}}\])?\]?:? ?"
+_BRACKETED = rf"{TIMESTAMP}(?: 20[0-9]{{2}}\])?"  # Apache puts the year last
+_TIME_FIRST = rf"^{_SOURCE}\[?(?P<time>{_BRACKETED}|{_EPOCH})\]?(?: (?:stdout|stderr) [FP])?(?:[ \t]|$|[:,|] ?)"
+_TIME_INSIDE = rf"^(?P<before>[^ \t].{{0,80}}?[ \t]|)\[?(?P<time>{_BRACKETED})\]?:? ?"
 _KLOG = r"^(?P<letter>[IWEF])(?P<time>[01][0-9][0-3][0-9] [0-9:]{8}\.[0-9]+) +[0-9]+ "
 _LEVEL_FIRST = rf"^[-| \t]*(?:\[ ?((?i:{_LEVELS})) *\]|({_LEVELS})(?-u:\b))(?::? +[-|] |:|\|)?[ \t]*"
 _LEVEL_INSIDE = rf"^.{{0,100}}?(?:(?:^|[ \t\[|])({_LEVELS})(?:[ \t\]:|]|$)|\[((?i:{_LEVELS}))\])"
@@ -71,20 +73,15 @@ def _patterns(intake: Intake) -> list[str]:
     sample = pl.Series([line[:500].replace("\xa0", " ") for line in intake.head_lines(500)]).str.replace_all(
         ESCAPES, ""
     )
-    first, inside, klog = (sample.str.contains(pattern).sum() for pattern in (_TIME_FIRST, _TIME_INSIDE, _KLOG))
+    first, inside, klog = (int(sample.str.contains(pattern).sum()) for pattern in (_TIME_FIRST, _TIME_INSIDE, _KLOG))
     old = sample.str.extract_groups(_RFC3164).struct.unnest().drop_nulls("time")
     # With an ISO time and no priority, only "host program[pid]:" on nearly every line tells syslog from other text.
     tagged = old.filter(pl.col("tag").is_not_null(), ~pl.col("host").str.contains(rf"(?i)^(?:{_LEVELS})$")).height
     has_pids = sample.str.contains(rf"^{TIMESTAMP} [^ ]+ [^ ]+\[[0-9]+\]: ").any()
-    by_month = old["time"].str.contains(r"^[A-Z][a-z]{2} +[0-9]+ [0-9]{2}:").any()
+    by_month = old["time"].str.contains(r"^[A-Z][a-z]{2} +[0-9]+ (?:[0-9]{4} )?[0-9]{2}:").any()
     by_host = has_pids or old["host"].is_in(list(intake.options.entities)).any()
-    if (
-        sample.str.contains(_RFC5424).any()
-        or old["priority"].count()
-        or by_month
-        or (by_host and tagged >= 0.9 * first)
-    ):
-        return [_RFC5424, _RFC3164]
+    if sample.str.contains(r"^<[0-9]{1,3}>").any() or by_month or (by_host and tagged >= 0.9 * first):
+        return [_RFC5424, _RFC3164, _CISCO]
     if klog > first:
         return [_KLOG]
     if not first and not inside:
@@ -109,14 +106,20 @@ def _split(intake: Intake, chunk: Chunk, patterns: list[str]) -> pl.DataFrame:
         heads = found["text"].str.extract(pattern, 0)
         rest = found["text"].str.strip_prefix(heads).alias("rest")
         pieces.append(found.hstack(heads.str.extract_groups(pattern).struct.unnest()).with_columns(rest))
-    if lines.height and intake.is_open_line(lines[LINE][-1]) and re.match(r"[<\[]?[0-9]", lines["text"][-1]):
+    if (
+        lines.height
+        and intake.is_open_line(lines[LINE][-1])
+        and re.match(r"[<\[]?[0-9]|[A-Z][a-z]{2} +[0-9]", lines["text"][-1])
+    ):
         intake.lose(lines[LINE][-1], "starts with no time")
         lines = lines[:-1]
     joined = pl.concat([*pieces, lines.with_columns(rest=text)], how="diagonal").sort(LINE)
     starts = pl.col("time").is_not_null()
     if patterns == [_TIME_FIRST]:  # kubectl stamps every line of a stack trace
-        starts &= ~pl.col("rest").str.contains(_STACK) | pl.col("rest").str.contains(_LEVEL_FIRST)
-    return joined.with_columns(starts=starts)
+        moment = pl.concat_str("pod", "container", pl.col("time").str.slice(0, 19), ignore_nulls=True)
+        in_trace = pl.col("rest").str.contains(_STACK) & ~pl.col("rest").str.contains(_LEVEL_FIRST)
+        starts &= ~(in_trace & moment.eq_missing(moment.shift()))
+    return joined.with_columns(pl.col("time").str.strip_suffix("]"), starts=starts)
 
 
 def _records(lines: pl.DataFrame, is_known: Callable[[str], object]) -> pl.DataFrame:

@@ -74,6 +74,11 @@ def test_an_export_gives_the_lines_that_it_was_made_of(tmp_path, name):
         ("Mar  4 10:00:00 r1 last message repeated", "r1", None, "last message repeated"),
         ("2026-03-04T10:00:00+00:00 r1 sshd[4]: Accepted", "r1", None, "sshd: Accepted"),
         (f'<164>1 {ISO} r1 zebra 9 ID47 [a@1 b="c\\]"][d] \ufeffmtu', "r1", "WARNING", "zebra: mtu"),
+        ("<187>9: r1: *Mar  4 10:00:00.000: %LINK-3-UPDOWN: down", "r1", "ERROR", "%LINK-3-UPDOWN: down"),
+        ("Mar  4 2026 10:00:00 r1 %%01IFNET/4/LINK_STATE(l)[0]:down", "r1", None, "%%01IFNET/4/LINK_STATE(l): down"),
+        ("[Wed Mar 04 10:00:00.000000 2026] [error] no slot", "api", "error", "no slot"),
+        (f"{ISO}   indented, time, again", "api", None, "  indented, time, again"),
+        (f"level=error msg=boom time={ISO}\n\tmain.go:1", "api", "error", "boom\n\tmain.go:1"),
         (f"<14>1 {ISO} r1 - - - - up", "r1", "INFO", "up"),
         (json.dumps({"log": "up\n", "stream": "stdout", "time": ISO}), "api", None, "up"),
         (json.dumps({"time": T * 1000, "level": 50, "msg": "up", "hostname": "h"}), "h", "ERROR", "up"),
@@ -135,8 +140,19 @@ def test_changes_from_a_spreadsheet(tmp_path):
         '{"data": [{"parent": "a", "child": "b", "callCount": 7}]}',
         "edges:\n  - {from: a, to: b}\n",
         "a: [b]\nb:\n",
+        '```json\n{\n"edges": [\n{"from": "a", "to": "b"},\n{"from": "a", "to": "b"}\n]}\n```\n',
         "Map\nFrom;To\na;b\n",
     ],
 )
 def test_topologies(tmp_path, text):
     assert open_topology(write(tmp_path / "map", text)).edges == [Edge(source="a", target="b")]
+
+
+def test_yaml_does_not_turn_names_into_other_things(tmp_path):
+    assert open_topology(write(tmp_path / "map", "- {from: no, to: 010}")).edges == [Edge(source="no", target="010")]
+
+
+def test_a_syslog_line_that_is_cut_off_is_not_taken_for_a_stack_trace(tmp_path):
+    logs = open_logs(write(tmp_path / "syslog", "Mar  4 10:00:00 r1 a: x\nMar  4 10:0"), SETTLED)
+    assert lines_of(logs) == [(T, "r1", None, "a: x")]
+    assert "cut off" in losses_of(logs)[0]

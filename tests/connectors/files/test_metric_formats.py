@@ -166,3 +166,11 @@ def test_two_values_for_one_moment_are_reported(tmp_path):
     path = write(tmp_path / "m.csv", f"timestamp,entity,metric,value\n{T},a,b,2\n{T},a,b,1\n{T},a,c,1\n{T},a,c,1\n")
     (loss,) = losses_of(open_metrics(path))
     assert "1 samples" in loss and "b of a" in loss
+
+
+def test_records_without_a_metric_are_counted(tmp_path):
+    sound = [{"time": T + n, "entity": "a", "metric": "b", "value": 1} for n in range(3)]
+    text = json_lines([*sound, sound[0] | {"metric": " "}, {"time": T}]).rstrip()
+    metrics = open_metrics(write(tmp_path / "api", text))
+    assert list(samples_of(metrics)) == [("a", "b")]
+    assert "2 of 5 rows" in losses_of(metrics)[0]
