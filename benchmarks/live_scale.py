@@ -104,7 +104,7 @@ def main() -> int:
     figures: dict[str, list[tuple[float, float, float, str]]] = {"topology file": [], "no topology": []}
     with scratch() as folder, lab.opensearch("1g") as opensearch:
         bundle = scenarios.simulate("retry_storm", 1, folder / "bundle")
-        culprit = yaml.safe_load((bundle / "expect.yaml").read_text())["causes"][0]["entity"]
+        culprit = yaml.safe_load((bundle / "expect.yaml").read_text())["causes"][0]["entity"][0]
         incident = json.loads((bundle / "incident.json").read_text())
         end = datetime.fromisoformat(incident["end"]).timestamp()
         question = [f"--{name}={incident[name]}" for name in ("entity", "start", "end")]

@@ -139,9 +139,10 @@ class Identity(Frozen):
             # A staging copy never stands in for a production service that has no telemetry.
             near = {scope for scope in near if not scope.is_rehearsal}
         for choice in (near, {scope for scope in near if scope.is_production}):
-            if all(one.agrees_with(other) for one in choice for other in choice):
+            if choice and all(one.agrees_with(other) for one in choice for other in choice):
                 return unscoped | choice
-        return unscoped
+        # A label that some of a name's series lack, such as a proxy's `cluster`, is a dimension and no place.
+        return unscoped and unscoped | near
 
 
 class Matcher:

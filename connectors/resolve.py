@@ -63,26 +63,25 @@ def _choose(name: str, places: Places, identity: Identity) -> tuple[str, str | N
     if not base and "/" in name:
         where, _, last = name.rpartition("/")
         base = identity.match(last, bases)
-    scopes = sorted(
-        scope for other, scope in places if other == base and set(filter(None, where.split("/"))) <= set(scope)
-    )
+    parts = set(filter(None, where.split("/")))
+    scopes = sorted(scope for other, scope in places if other == base and parts <= set(scope))
     if not base or not scopes:
         close = difflib.get_close_matches(name, set(places.values()), 3)
         hint = f" Did you mean {' or '.join(close)}?" if close else ""
         return identity.canonical(name), f"No metrics or logs are named {name}.{hint}" if places else None, identity
-    plain = [scope for scope in scopes if places[base, scope] == base]
-    chosen = plain if plain and not where else scopes
-    if not all(one.agrees_with(other) for one in chosen for other in chosen) or (
-        any(identity.home) and not plain and not where
-    ):
+    plain = [] if where else [scope for scope in scopes if places[base, scope] == base]
+    # A plain name that is only found away from home may be an unmonitored service and its staging copy.
+    if not plain and not (where and all(one.agrees_with(other) for one in scopes for other in scopes)):
         options = ", ".join(dict.fromkeys(f"{scope}/{base}" for scope in scopes))
-        raise InputError(f"Say which {base} you mean: {options}.")
-    home = max(chosen, key=lambda scope: sum(map(bool, scope)))
-    elsewhere = sorted({str(scope) for other, scope in places if other == base and not scope.agrees_with(home)})
-    if not plain or where:
+        if len(scopes) > 1:
+            raise InputError(f"Say which {base} you mean: {options}.")
+        return base, f"{base} has no telemetry here. For its namesake, ask about {options}.", identity
+    home = max(plain or scopes, key=lambda scope: sum(map(bool, scope)))
+    elsewhere = sorted(str(scope) for other, scope in places if other == base and scope not in (plain or scopes))
+    if where:
         # Its neighbours must go by their plain names too, as a topology file spells them.
         identity = identity.model_copy(update={part: value for part, value in home._asdict().items() if value})
     note = f"{name} is {base} in the telemetry." if base != name and not where else None
     if elsewhere:
-        note = f"{name} is taken to be {base} in {home}; its namesake in {', '.join(elsewhere)} is another entity."
+        note = f"Looking at {base}{f' in {home}' if any(home) else ''}, not its namesake in {', '.join(elsewhere)}."
     return base, note, identity

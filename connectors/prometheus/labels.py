@@ -2,7 +2,7 @@
 
 from connectors.live import NothingThere
 from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import HOST_LABELS, WORKLOAD_LABELS
+from connectors.prometheus.catalog import HOST_LABELS, WORKLOAD_LABELS, Found
 from connectors.prometheus.connector import PrometheusConnector
 from connectors.prometheus.promql import by, matcher, selector, whole
 from connectors.query import Window
@@ -35,15 +35,30 @@ def labels_for(source: PrometheusConnector, name: str, window: Window) -> tuple[
     chosen = selector([matcher(label, "=", name), *estate.base])
     rows = api.instant(f"count {by(estate.identifying)} (last_over_time({chosen}{whole(window)}))", window.end)
     takers = {
-        found.label
+        found
         for row in rows
         if (found := estate.locate(row["metric"]))
         and not source.identity.match(name, [estate.owners.get(found, "").rpartition("/")[2]])
     }
+    if not own:
+        return (
+            _first(label, estate.labels)
+            if all(_pervades(api, label, found, window) for found in list(takers)[:3])
+            else ()
+        )
     # Workloads that run on a host of that name are not mislabelled.
-    if label in HOST_LABELS and own and takers & set(WORKLOAD_LABELS) - {"job"}:
+    if label in HOST_LABELS and {found.label for found in takers} & set(WORKLOAD_LABELS) - {"job"}:
         return ()
-    return _first(label, estate.labels) if takers or not own else ()
+    # A scrape gives every series both labels, so here `job` is some metric's own.
+    has_stray_job = label == "instance" and "job" in estate.labels and any("job" not in row["metric"] for row in rows)
+    return _first(label, estate.labels) if takers or has_stray_job else ()
+
+
+def _pervades(api: Api, label: str, found: Found, window: Window) -> bool:
+    """Whether nearly all metrics of a supposed entity have the label, unlike a dimension such as `datname`."""
+    own = [matcher(found.label, "=", found.value), matcher("__name__", "!~", "up|scrape_.*")]
+    every, labelled = (api.values("__name__", window, [selector(m)]) for m in (own, [*own, matcher(label, "!=", "")]))
+    return len(labelled) >= 0.8 * len(every)
 
 
 def _first(label: str | None, others: tuple[str, ...]) -> tuple[str, ...]:

@@ -76,7 +76,7 @@ class DerivedTopology(LiveConnector):
             api = Api(metrics.http)
             for finder in attempt(lambda: [MetricEdges(api, in_metrics[0], names, window)]):
                 ways = (finder.service_graph, finder.istio, finder.lldp, finder.placements)
-                guesses = (finder.peers, finder.queues, finder.databases)
+                guesses = (finder.peers, finder.queues, finder.only_servers)
                 edges += [edge for found in metrics.http.each(attempt, (*ways, *guesses)) for edge in found]
                 servers = finder.servers
             troubles += api.warnings

@@ -73,6 +73,6 @@ def _direction(message: str, name: str) -> bool | None:
     if re.search(rf"(?i)\b{_CALLED_BY}{_GLUE}(?<![\w-]){word}", message):
         return False
     # `search` or `client` may be plain words; `tax-api` hardly is.
-    is_distinctive = re.search(r"[-_0-9]", name) and re.search(rf"(?<![\w./-]){word}", message)
+    is_distinctive = re.search(r"[-_]|...[0-9]", name) and re.search(rf"(?<![\w./-]){word}", message)
     is_address = re.search(rf"(?i){_CALLS}{_GLUE}(?<![\w-]){word}|(?<![\w./-]){word}:[0-9]{{2,5}}\b", message)
     return True if is_distinctive or is_address else None

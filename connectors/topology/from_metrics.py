@@ -28,15 +28,18 @@ CALLER_LABELS = (
     "consumer",
     "consumergroup",
 )
+ADDRESS_LABELS = ("host", "address", "authority")
 QUEUE_LABELS = ("queue", "topic", "messaging_destination_name")
 LLDP = {
     "remote": ("lldpRemSysName", "remote_system_name", "remote_name", "neighbor"),
     "remote_port": ("lldpRemPortId", "remote_port", "remote_port_id", "neighbor_port"),
     "port": ("ifName", "lldpLocPortId", "local_port", "interface", "device", "ifDescr"),
 }
-_BROKER = r"rabbitmq_.*|kafka_(?:topic|consumergroup|server|log)_.*|nats_.*|pulsar_.*|activemq_.*"
+_BROKER = r"(?:rabbitmq_(?:queue|global|channel_messages)|kafka_(?:topic|consumergroup|server)|nats|activemq)_.*"
 _DATABASE = r"pg_up|pg_settings_max_connections|pg_stat_database_numbackends|mysql_up|mysql_global_.*|mongodb_up"
 _DATABASE_CLIENT = r"(?:db|sql|jdbc|hikaricp|go_sql|pgx|pgxpool|sqlalchemy)_.*"
+_BROKER_CLIENT = r"(?:\w+_)?messages_(?:published|processed|consumed).*|kafka_(?:consumer|producer)_.*|messaging_.*"
+_OUTGOING = r"(?:\w+_)?(?:http|grpc|rpc|db)_client_.*|.*_(?:outgoing|outbound|upstream)_.*"
 
 Labels = dict[str, str]
 
@@ -50,7 +53,8 @@ class MetricEdges:
         self._names = names
         self._window = window
         self._metrics = [name for name in api.values("__name__", window) if not name.endswith("_bucket")]
-        self.servers = self._entities_with(f"{_BROKER}|{_DATABASE}")
+        self._having: dict[str, set[str]] = {}
+        self.servers = self._entities_with(_BROKER) | self._entities_with(_DATABASE)
 
     def service_graph(self) -> Iterator[Edge]:
         for row in self._rows(("client", "server"), self._named(f"{SERVICE_GRAPH}.*")):
@@ -87,13 +91,15 @@ class MetricEdges:
 
     def peers(self) -> Iterator[Edge]:
         ordinary = matcher("__name__", "!~", f".*_bucket|{SERVICE_GRAPH}.*|istio_.*|ALERTS.*")
-        for label in (*CALLEE_LABELS, *CALLER_LABELS):
-            if label in self._estate.all_labels and label not in self._estate.labels:
-                for row in self._rows([label], [matcher(label, "!=", ""), ordinary]):
+        for label in (*CALLEE_LABELS, *CALLER_LABELS, *ADDRESS_LABELS):
+            among = self._named(_OUTGOING) if label in ADDRESS_LABELS else [ordinary]
+            if among and label in self._estate.all_labels and label != self._estate.labels[0]:
+                for row in self._rows(("__name__", label), [matcher(label, "!=", ""), *among]):
                     own, other = self._estate.entity_of(row), self._names.find(row[label], _scope(row))
+                    # On a metric of outgoing calls, even `client_name` names what is called.
+                    calls = label in CALLEE_LABELS or re.fullmatch(_OUTGOING, row["__name__"])
                     if own and other:
-                        source, target = (own, other) if label in CALLEE_LABELS else (other, own)
-                        yield Edge(source=source, target=target, inferred=True)
+                        yield Edge(source=own if calls else other, target=other if calls else own, inferred=True)
 
     def queues(self) -> Iterator[Edge]:
         """Whoever reports on a queue depends on the broker that has it."""
@@ -108,15 +114,19 @@ class MetricEdges:
                         users.add((entity, queue))
             yield from (Edge(source=user, target=to, inferred=True) for user, queue in users for to in brokers[queue])
 
-    def databases(self) -> Iterator[Edge]:
-        """Where there is just one database, whoever has a connection pool uses it."""
-        databases = [entity for entity in self._entities_with(_DATABASE) if "/" not in entity]
-        for client in self._entities_with(_DATABASE_CLIENT) if len(databases) == 1 else ():
-            if "/" not in client:
-                yield Edge(source=client, target=databases[0], inferred=True)
+    def only_servers(self) -> Iterator[Edge]:
+        """Where there is just one database, whoever has a connection pool uses it; likewise a broker."""
+        for server, client in ((_DATABASE, _DATABASE_CLIENT), (_BROKER, _BROKER_CLIENT)):
+            servers = [entity for entity in self._entities_with(server) if "/" not in entity]
+            for entity in self._entities_with(client) if len(servers) == 1 else ():
+                if "/" not in entity:
+                    yield Edge(source=entity, target=servers[0], inferred=True)
 
     def _entities_with(self, pattern: str) -> set[str]:
-        return {entity for row in self._rows((), self._named(pattern)) if (entity := self._estate.entity_of(row))}
+        if pattern not in self._having:
+            rows = self._rows((), self._named(pattern))
+            self._having[pattern] = {entity for row in rows if (entity := self._estate.entity_of(row))}
+        return self._having[pattern]
 
     def _named(self, pattern: str) -> list[str]:
         found = [name for name in self._metrics if re.fullmatch(pattern, name)]

@@ -42,6 +42,7 @@ def test_other_spellings_match_only_when_they_are_unambiguous(name, entity):
         (Identity(), ["//shop", "//shop-preprod"], ["//shop"]),
         (Identity(), ["//dev"], ["//dev"]),
         (Identity(), ["//a", "//b"], []),
+        (Identity(), ["//", "a//", "b//", "//staging"], ["//", "a//", "b//"]),
         (Identity(), ["eu-prod//shop", "us-prod//shop"], []),
         (Identity(cluster="us-prod"), ["eu-prod//shop", "us-prod//shop"], ["us-prod//shop"]),
         (Identity(), ["eu//shop", "//shop", "//"], ["eu//shop", "//shop", "//"]),

@@ -81,6 +81,7 @@ def test_a_typed_name_resolves_and_says_how(cluster):
     assert "shop-prod" in plain.note and "staging" in plain.note
     assert resolve("team-b/cache", WINDOW, sources, Identity()).identity.namespace == "team-b"
     assert "Did you mean holey" in resolve("holy", WINDOW, sources, Identity()).note
+    assert "ask about staging/billing" in resolve("billing", WINDOW, sources, Identity()).note
     with pytest.raises(InputError, match="team-a/cache, team-b/cache"):
         resolve("cache", WINDOW, sources, Identity())
 
@@ -145,6 +146,11 @@ def test_the_entity_label_is_learnt_from_the_typed_name(labels, learnt):
         identity = resolve("orders", WINDOW, [metrics_at(url)], Identity()).identity
         assert identity.labels[0] == learnt
         assert [one.values[0] for one in read(metrics_at(url, identity), "billing").series] == [1]
+
+
+def test_a_dimension_is_not_mistaken_for_the_entity_label():
+    with prometheus_with({'pg_size{job="db",datname="orders"}': 1, 'pg_up{job="db"}': 1}, TIMES) as url:
+        assert resolve("orders", WINDOW, [metrics_at(url)], Identity()).identity == Identity()
 
 
 def test_a_wide_metric_is_aggregated_by_the_server_without_hiding_a_bad_node():

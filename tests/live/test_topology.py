@@ -45,9 +45,12 @@ def test_the_shared_database_and_queue_are_inferred():
         'rabbitmq_queue_messages_ready{job="broker",queue="orders"}',
         'messages_processed_total{job="consumer",queue="orders"}',
         'http_client_requests_total{job="consumer",peer="https://tax.internal:443/v1"}',
+        'http_client_requests_seconds_count{job="sync",client_name="tax"}',
+        'app_messages_published_total{job="sync"}',
         'http_client_requests_total{job="tax",peer="somebody-else"}',
     )
     pairs = [("consumer", "db"), ("sync", "db"), ("consumer", "broker"), ("consumer", "tax")]
+    pairs += [("sync", "tax"), ("sync", "broker")]
     assert edges == {Edge(source=source, target=target, inferred=True) for source, target in pairs}
 
 
