@@ -13,16 +13,17 @@ from ops_rca.evaluation.layout import FILE_NAME as FILE_NAME
 from ops_rca.model.report import Verdict
 
 NO_MECHANISM = "none"
+_KEYWORD_FIELDS = {"verdict", "source"}
 
 T = TypeVar("T")
 Name = Annotated[str, Field(min_length=1)]
 Source = Literal["metrics", "logs", "changes", "topology"]
 
 
-def _as_list(value: object) -> object:
+def _as_list(value: object) -> list[object]:
     if value is None:
         return []
-    return value if isinstance(value, list | tuple) else [value]
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _one_or_many(core_schema: Any, handler: Any) -> dict[str, Any]:
@@ -39,7 +40,7 @@ class Strict(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _keys_as_people_type_them(cls, content: object) -> object:
+    def _as_people_type_it(cls, content: object) -> object:
         if not isinstance(content, dict):
             return content
         plain = {plain_key(key): value for key, value in content.items()}
@@ -49,7 +50,11 @@ class Strict(BaseModel):
             close = difflib.get_close_matches(unknown, cls.model_fields, n=1)
             advice = f"did you mean `{close[0]}`?" if close else f"the keys are {', '.join(cls.model_fields)}"
             raise ValueError(f"unknown key `{unknown}`; {advice}")
-        return plain
+        if plain.get("version") == "1":
+            plain["version"] = 1
+        for key in _KEYWORD_FIELDS & plain.keys():
+            plain[key] = [plain_key(word) if isinstance(word, str) else word for word in _as_list(plain[key])]
+        return {key: value for key, value in plain.items() if value is not None}
 
 
 class Cause(Strict):

@@ -31,6 +31,11 @@ def test_one_value_stands_for_a_list_in_the_reader_and_the_schema(tmp_path):
         jsonschema.validate({"verdicts": "confirmed"}, SCHEMA)
 
 
+def test_spelling_of_keys_and_keywords_is_forgiven_but_names_are_kept(tmp_path):
+    expectation = load(tmp_path, 'version: "1"\ndescription:\nVerdict: No incident\nmust-not-blame: [Order DB, 42]')
+    assert expectation == Expectation(verdict=["no_incident"], must_not_blame=["Order DB", "42"])
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
