@@ -58,7 +58,7 @@ def capture(
     case = open_case(text, progress=progress, **keywords)
     store: dict[str, Reading] = {}
     try:
-        report = run_case(case, progress, store=store)
+        report = run_case(case, progress, store=store, can_ask=False)
         readings = list(store.values())
         ranked = _by_relevance(report, readings)
         if extra := _neighbour_queries(ranked[:MAX_NEIGHBOURS], readings):

@@ -20,6 +20,8 @@ Place = tuple[str | int, ...]
 _SECRET_HEADER = re.compile(r"authorization|cookie|token|secret|password|key", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"^(?:\w+://)?[^/]*@|^\w+://[^/:]*:[^0-9/].*@")
 
+_SLASH_IN_PASSWORD = re.compile(r"(?:\w+://)?+[^/@]*:[^/@]*/.*@")
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -70,6 +72,8 @@ class Layer:
             return next((word for word in arguments if str(word) == value.strip().lower()), value)
         if self.file:
             self._refuse_secret(value, kind, place)
+        if place[-1] == "url" and isinstance(value, str) and _SLASH_IN_PASSWORD.match(value):
+            self.refuse(place, "the URL must have its password percent-encoded, or it would be shown as a path")
         return value
 
     def _tidy_table(self, value: Any, schema: type[BaseModel], place: Place) -> Any:

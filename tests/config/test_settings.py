@@ -106,7 +106,7 @@ def test_a_fault_in_the_environment_is_named(monkeypatch, name, value, message):
         load_settings()
 
 
-@pytest.mark.parametrize("url", [f"ftp://me:{SECRET}@a", f"http://me:{SECRET}@a:x", f"http://me:{SECRET}/x@a"])
+@pytest.mark.parametrize("url", [f"ftp://me:{SECRET}@a", f"http://me:{SECRET}@a:x", f"http://me:12/{SECRET}@a"])
 def test_a_bad_url_flag_is_named_but_not_repeated(url):
     with pytest.raises(InputError, match=r"^--prometheus: the URL must") as caught:
         load_settings(prometheus=url)
