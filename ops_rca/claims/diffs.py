@@ -24,6 +24,7 @@ _ELEMENT = re.compile(r"<([\w.-]+)>([^<]*)</")
 _PAIR = re.compile(r"""["']?[\w.-]+["']?\s*[:=]\s*(?:"[^"]*"|[^,{}\s][^,{}]*)""")
 _UNDOING = re.compile(r"(no|undo|delete|del|deactivate) +", re.IGNORECASE)
 _SECTION = re.compile(r"\[.*\]$|(interface|iface|router|chain|ip access-list|acl) ", re.IGNORECASE)
+_COMMENT_DEPTH = -2  # a comment heads all that follows, until the next one
 _RULE_KEYS = ("alert", "alertname")
 
 
@@ -125,14 +126,19 @@ def _edited_lines(lines: list[str]) -> Iterator[_Line]:
                     edited = _Line(sign, raw, key, value, context, file, hunk, is_comment)
                     rule = (edited, depth) if key in _RULE_KEYS and following[:1] == sign else None
                     yield edited
-            if _opens_a_block(text) or (sign == " " and not _ASSIGNMENT.match(text)):
-                parents.append((-2 if is_comment else depth, text))
+            if is_comment:
+                parents = [parent for parent in parents if parent[0] != _COMMENT_DEPTH]
+            if _is_a_heading(text, sign):
+                parents.append((_COMMENT_DEPTH if is_comment else depth, text))
 
 
-def _opens_a_block(text: str) -> bool:
-    return not _COMMENT.match(text) and (
-        text.endswith((":", "{", "[")) or text[:2] == "- " or bool(_SECTION.match(text))
-    )
+def _is_a_heading(text: str, sign: str) -> bool:
+    if _SECTION.match(text):
+        return True
+    if len(text.split()) > 3:  # prose around a pasted diff
+        return False
+    opens = not _COMMENT.match(text) and (text.endswith((":", "{", "[")) or text.startswith("- "))
+    return opens or (sign == " " and not _ASSIGNMENT.match(text))
 
 
 def _settings(sign: str, text: str, line: str, context: tuple[str, ...]) -> list[tuple[str, str, str]]:

@@ -45,7 +45,7 @@ class ClaimDomain(ProposingDomain):
             return super().challenge(state, readings)
         assessment = self.assess(state, readings)
         update = {} if self.claim else self._read(state, assessment)
-        if unread := self._unread(assessment):
+        if unread := self._needed(assessment):
             self._added.update(unread)
             reason = "the claim's checks need it"
             decisions = [Decision(node="challenge", decision="read", reason=reason, entity=entity) for entity in unread]
@@ -70,7 +70,7 @@ class ClaimDomain(ProposingDomain):
         self.claim, answer = read_with_model(self._text, self.topics, assessment.graph.case, self.model, state.spent)
         return {"spent": answer.spent, "notes": [*state.notes, *filter(None, [answer.note])]}
 
-    def _unread(self, assessment: Assessment) -> list[str]:
+    def _needed(self, assessment: Assessment) -> list[str]:
         case, scales, wanted = assessment.graph.case, self.scales(assessment), []
         for assertion in self.claim.assertions if self.claim else []:
             entities = scales.entities_for(assertion)

@@ -9,7 +9,7 @@ from ops_rca.claims.vocabulary import pattern
 LINKED = r"and|to|<?-+>?|–|→|/|和|与|跟|到|至"  # between the two ends of a link
 
 _MARK = "[\ue000-\uf8ff]"
-_OBJECT = rf"(?= ?(?:(?:the|an?|our|its|all|up)\b|{_MARK}))"
+_OBJECT = rf"(?= ?(?:(?:the|an?|our|all|up)\b|{_MARK}))"
 _BY = r"(?:caused|triggered|driven|explained|exhausted|filled|saturated|overloaded|overwhelmed|flooded|hammered|slowed"
 _CAUSE_FOLLOWS = (
     rf"\b(?:because(?: of)?|due to|owing to|thanks to|{_BY}|starved|broken|hit|used up|eaten|consumed)(?: down| up)? by"
@@ -41,13 +41,18 @@ _ADVICE = (
 _DENIAL = (
     r"\b(?:not|no|never|none|neither|nor|nothing|cannot|unlikely|doubt|false|wrong to)\b|n't|\bisnt\b|不|没|未|无|并非"
 )
+_INNER_DENIAL = (
+    r" (?:not|never) (?:\w+ ){0,3}(?:exhaust|saturat|max|full|limit|cap|shut|disabled|used up)"
+    r"|[没未]有?被?(?:关|禁|抖|打满)"
+)
 _CLEARED = (
     r"\b(?:fine|healthy|ok|okay|normal|innocent|unrelated|irrelevant|ruled? out|red herring|coincidence|headroom"
     r"|plenty|valid|stable|below (?:the|its) limit)\b|正常|健康|排除|充足|够用"
 )
 _OF_CAUSE = (
     r"\b(?:cause|culprit|blame|problem|issue|fault|reason|responsible|unrelated|irrelevant|innocent|ruled? out|herring"
-    r"|to do with)\b|^\W*(?:it|this|that)(?:'s| is| was)(?: not|n't)|^\W*not\b|不是|并非|问题|原因|根因|无关|没关系|排除"
+    r"|to do with)\b|^\W*(?:it|this|that)(?:'s| is| was)(?: not|n't)|^\W*not\b|(?:think|doubt) it(?:'s| is)"
+    r"|不是|并非|问题|原因|根因|无关|没关系|排除"
 )
 _BLAMING = (
     r"\b(?:it|this|that|there|s|t|is|isn|was|wasn|are|be|been|has|have|could|might|must|may|did|does|do|the|an?|our|of|at|on"
@@ -62,13 +67,14 @@ _NOT_A_NAME = (
     r"|service|server|system|app|application|api|backend|client|pod|node|host|site|process|link|port|interface|path|device"
     r"|traffic|usage|rate|count|size|storm|loop|session|neighbou?r|rule|leak|mismatch|problem|issue|cause|culprit|query"
     r"|queries|requests?|calls?|users?|packets?|connections?|messages?|things|purpose|top|average|fire|recent|last|latest"
+    r"|use|progress|general|effect|place|fact|total|time|short|upstream|outside|customers?|clients?|boot"
 )
 _NAME_ENDINGS = "svc|api|service|db|worker|server|consumer|gateway|sync|job"
 _LOOKS_LIKE_A_NAME = (
     rf"(?<![\w./-])(?P<name>[a-z]\w*(?:[-.]\w+)*-(?:\d+|[a-z]|{_NAME_ENDINGS}))(?![\w-])",
     r"^\W*(?:the )?(?P<name>[a-z][\w-]+)(?:'s| (?:service|svc|api))?(?= (?:is|was|has|had|keeps|ran|went)\b| ?\0|\W*$)",
     r"\b(?:at|on|of|the) (?P<name>[a-z][\w-]+)(?= (?:service|svc|api)\b)",
-    r"\b(?:at|on|(?<=\0 )of|(?<=\0 )in) (?P<name>[a-z][\w-]+)\W*$",
+    r"\b(?:at|on|in|from|(?<=\0 )of) (?P<name>[a-z][\w-]+)\W*$",
 )
 _SUBJECT_OF_A_VERB = r" (?:service|svc|api|is|was|has|had|keeps|ran|went)\b|'s|\W*$"
 
@@ -90,11 +96,16 @@ def cause_in(sentence: str) -> tuple[str, bool, bool]:
         denied = bool(pattern(_DENIED_LINK).search(before)) and not before.endswith("是不")
         if not before.strip() and hits[-1][0] in ("because", "because of", "due to", "因为", "由于"):
             blamed = blamed.partition(",")[0]
-    if (hit := pattern(_CAUSE_PRECEDES).search(blamed)) and blamed[: hit.start()].strip():
+    if (hit := pattern(_CAUSE_PRECEDES).search(blamed)) and _is_a_subject(blamed[: hit.start()]):
         if "而是" in blamed[hit.end() :]:
             return blamed, False, False
         blamed, is_causal = blamed[: hit.start()], True
     return blamed, is_causal, denied and is_causal
+
+
+def _is_a_subject(words: str) -> bool:
+    """In "we exhausted the pool", nobody is blamed but the pool."""
+    return not pattern(r"\W*(?:we|we've|it|something|someone|the (?:app|application|service))?\W*").fullmatch(words)
 
 
 def clauses(sentence: str) -> list[str]:
@@ -128,8 +139,7 @@ def denies(text: str) -> bool:
 
 def inner_denial(phrase: str) -> str:
     """The denial in a phrase such as "connections are not exhausted"; "not enough connections" holds none."""
-    denial = r" (?:not|never) (?:\w+ ){0,3}(?:exhaust|saturat|max|full|limit|cap|shut|disabled|used up)|[没未]有?被?(?:关|禁|抖|打满)"
-    return " not " if pattern(denial).search(phrase) else ""
+    return " not " if pattern(_INNER_DENIAL).search(phrase) else ""
 
 
 def speaks_of_cause(clause: str) -> bool:

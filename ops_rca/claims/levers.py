@@ -41,7 +41,7 @@ _FINER = {
     r"max_(open|total|active)|(^|_)pool_(max_)?conn|max_overflow": "connection_limit",
     r"(wait|acquire)\w*_(ms|s|seconds|millis)$|max_wait": "timeout",
 }
-_RULES = ("filter", "shutdown", "route")  # these are there or not; a number in them is no amount
+RULES = ("filter", "shutdown", "route")  # these are there or not; a number in them is no amount
 _CAPS: dict[str, Direction] = {
     "retry": "down",
     "rate": "down",
@@ -59,7 +59,7 @@ def roles_of(change: SettingEdit, roles: Roles) -> tuple[str, ...]:
         finer = [role for expression, role in _FINER.items() if re.search(expression, words)]
         found = tuple(finer[:1]) or roles.of_setting(f"{name.lstrip('#!/ -')}\n{words}\n{words.replace('_', ' ')}")
         if not is_command and not any(word in words for word in ("shutdown", "disable", "link_down")):
-            found = tuple(role for role in found if role not in _RULES) or found
+            found = tuple(role for role in found if role not in RULES) or found
         if found and (name == change.key or found != ("cosmetic",)):
             return ("backoff",) if "backoff" in found else found
     return ()
@@ -68,7 +68,7 @@ def roles_of(change: SettingEdit, roles: Roles) -> tuple[str, ...]:
 def direction_of(change: SettingEdit, role: str = "") -> Direction | None:
     """For a filter, a shutdown or a discard route, `down` takes it away."""
     old, new = change.old, change.new
-    if role in _RULES:
+    if role in RULES:
         lets_through = bool(re.search(r"\b(permit|accept|allow)\b", f"{change.key} {new}", re.IGNORECASE))
         is_discard = bool(re.search(r"null ?0|black ?hole|discard|reject", change.key, re.IGNORECASE))
         is_there = _SWITCH.get((new or "").lower()) != 0 if new is not None else _SWITCH.get((old or "").lower()) == 0

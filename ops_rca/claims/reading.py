@@ -61,7 +61,7 @@ def read_claim(
     claim, reader = Claim(), _ClauseReader(topics, names, entities)
     for sentence in grammar.sentences(words):
         blamed, is_causal, denied = grammar.cause_in(sentence)
-        found = [one for clause in grammar.clauses(blamed) for one in reader.read(clause)]
+        found = _with_headings([one for clause in grammar.clauses(blamed) for one in reader.read(clause)])
         if is_causal and not found and blamed.strip():
             return Claim()  # it blames something that is not understood, whatever else it says
         if is_causal:
@@ -70,6 +70,16 @@ def read_claim(
         claim.any_of |= len(found) > 1 and grammar.offers_a_choice(blamed)
         claim.has_effect |= is_causal and bool(reader.read(sentence.replace(blamed, " ")))
     return claim
+
+
+def _with_headings(assertions: list[Assertion]) -> list[Assertion]:
+    """In "checkout: retry storm", the name says where, and is not blamed apart."""
+    if len(assertions) < 2 or assertions[0].topic or assertions[0].denied or not assertions[1].topic:
+        return assertions
+    heading, first, *rest = assertions
+    if first.denied or (first.topic and first.topic.name == "network"):
+        return assertions
+    return [replace(first, place=heading.place) if first.place.is_anywhere else first, *rest]
 
 
 def _normal(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from connectors.templates import PORT_NAME
@@ -79,13 +80,15 @@ class _Fix:
         fixes = set(self._mechanism.fixes) if self._mechanism else set()
         if mending := sorted(lever.role for lever in turned & fixes):
             return self._mending(mending[0])
-        if wrong := [lever for lever in turned if any(fix.role == lever.role for fix in fixes)]:
-            return (
-                "unknown",
-                f"it goes the wrong way: {self._fault} needs {_moved(wrong[0].role, levers.opposite(wrong[0].direction))}",
-            )
+        # More workers, at nobody knows whom, are more likely meant to drain a backlog than to feed its source.
+        doubted = {fix.role for fix in fixes} - (set() if self._target else {"concurrency"})
+        if wrong := [lever for lever in turned if lever.role in doubted]:
+            needed = _moved(wrong[0].role, levers.opposite(wrong[0].direction))
+            return "unknown", f"it goes the wrong way: {self._fault} calls for {needed}"
         if masking := self._masking(turned):
             return masking
+        if not turned and not set(self._roles).isdisjoint(_ROOM):
+            return "unknown", f"the diff does not show which way {self._change.key} moves"
         bearing = {fix.role for fix in fixes} | set(self._mechanism.name.split("_") if self._mechanism else ())
         bearing |= {role for tied in self._cause.changes for role in self._case.change_roles(tied)}
         if self._roles and self._mechanism and bearing.isdisjoint(self._roles):
@@ -94,9 +97,15 @@ class _Fix:
 
     def _direction(self, role: str) -> Direction | None:
         change, tied = self._change, self._counterpart()
-        if change.old is None and tied and tied.new and role not in ("filter", "shutdown", "route"):
-            change = SettingEdit(change.text, change.key, tied.new, change.new)
+        if change.old is None and role not in levers.RULES:
+            change = replace(change, old=tied.new if tied else self._measured(role))
         return levers.direction_of(change, role)
+
+    def _measured(self, role: str) -> str | None:
+        """Today's value of a limit, if the affected entities export just one."""
+        affected = {node.entity for node in self._graph.reach.get(self._cause.entity, ())}
+        values = {s.values[-1] for entity in affected for s in self._case.signals(entity) if s.role == role}
+        return f"{values.pop():.0f}" if len(values) == 1 and role == "connection_limit" else None
 
     def _entity_edited(self) -> str | None:
         """The entity that the file's path, a heading or an image's name gives; the cause, if it is among them."""
@@ -147,6 +156,10 @@ class _Fix:
     def _counterpart(self) -> SettingEdit | None:
         """The edit of the same setting in the change that is tied to the cause."""
         key = words_in(self._change.key)
+        if " " in self._change.key:  # a command that was rewritten is known by what it had become
+            rewritten = [tied for tied in self._tied if tied.new == self._change.old and " " in (tied.new or "")]
+            if rewritten:
+                return rewritten[0]
         names = [(words_in(tied.key), tied) for tied in self._tied]
         return next((tied for name, tied in names if f"_{key}".endswith(f"_{name}") or name.endswith(f"_{key}")), None)
 
@@ -167,8 +180,7 @@ class _Fix:
             or tied.new is None
             or not broke
             or role == "vlan"
-            or (" " in tied.key + was
-            and role != "mtu")
+            or (" " in tied.key + was and role != "mtu")
         ):
             return None
         if goes == broke or then == now or (self._direction(role) == broke and role != "rate"):
@@ -215,7 +227,7 @@ class _Fix:
             )
         masks = set(self._mechanism.masks) if self._mechanism else set()
         if cause.entity not in self._case.topology.links:
-            masks |= {Lever(role=role, direction="up") for role in _ROOM}
+            masks |= {Lever(role="rate", direction="down"), *(Lever(role=role, direction="up") for role in _ROOM)}
         if any(node.flow == "retry" for node in self._graph.reach.get(cause.entity, ())):
             masks |= calming
         if not (masking := sorted(turned & masks, key=lambda lever: lever.role)):
@@ -235,6 +247,6 @@ def _title(role: str) -> str:
 
 
 def _moved(role: str, direction: Direction | None) -> str:
-    if role in ("filter", "shutdown", "route"):
+    if role in levers.RULES:
         return f"{'adding' if direction == 'up' else 'lifting'} the {'discard ' * (role == 'route')}{role}"
     return f"a {'higher' if direction == 'up' else 'lower'} {_title(role)} setting"

@@ -31,11 +31,15 @@ topics:
   - name: rebalance_storm
     says: 're-?balanc\w*|max[._ ]poll\S*|重平衡|再均衡|再平衡|重均衡'
     roles: [rebalances]
+    aimed: true
+    callers: true
   - name: poison_message
     says: |-
       poison\w*|(bad|malformed|corrupt\w*|unparse?able|unreadable|invalid|broken) (message|record|payload|event)s?
       |(can.?t|cannot|fail\w* to) (parse|decode|deseriali[sz]e)|deseriali[sz]\w*|毒丸|毒消息|[坏脏]消息|异常消息|反序列化|消息(格式错误|解析失败|无法解析)
     roles: [bad_message]
+    aimed: true
+    callers: true
   - name: retry_storm
     says: |-
       (no|without( any| a)?|zero|missing) back.?off|\bre-?tr(y|ies|ying|ied)\w*( too (much|often|fast)| non-?stop| without (limit|end))?|re-?queu\w*|redeliver\w*|nack loop
@@ -44,7 +48,7 @@ topics:
     aimed: true
   - name: cache_stampede
     says: |-
-      stampede|thundering herd|dog.?pil\w*|cold cache|cache[ -](miss\w*|flush\w*|avalanche|evict\w*|expir\w*|hit \w+)
+      stampede|\bflush(ed|all|db)\b|thundering herd|dog.?pil\w*|cold cache|cache[ -](miss\w*|flush\w*|avalanche|evict\w*|expir\w*|hit \w+)
       |(?<=cache )(is|was|got|went|has been) (cold|flushed|cleared|empty|emptied|wiped)|hit (rate|ratio)|击穿|雪崩|穿透|(?<=缓存)被?(失效|清空|未命中|过期)|命中率
     roles: [cache_misses, cache_hits]
   - name: lock_contention

@@ -91,7 +91,8 @@ class Scales:
                 return False
             entities = [cause.entity]
         if topic and topic.aimed and place.is_target:
-            entities = [*entities, *(e for target in entities for e in self._case.topology.dependents(target))]
+            hit = {node.entity for node in self._graph.reach.get(cause.entity, ())}.intersection(entities)
+            entities = [*entities, *(e for target in hit for e in self._case.topology.dependents(target))]
         return any(
             (place.is_anywhere or entity in entities) and (not place.port or not port or _same(place.port, port))
             for entity, port in ends.items()
@@ -105,22 +106,21 @@ class Scales:
             site = site_at(entity, port, self._assessment)
             return fact_at(site, topic, mechanism, self._case, port_is_named=bool(port))
 
+        meant = entities if place.is_anywhere else places.entities_at(place, self._case)
         for cause in self._causes:
             if self._is_meant(cause, place, entities, topic) and self._is_the_fault(cause, topic):
-                if (found := fact(cause.entity, None)).result == "holds" and not found.off_path:
-                    return Outcome(
-                        "supported", f"{fault_of(cause)} is the confirmed cause", "holds", found.proofs, cause
-                    )
+                found = fact(cause.entity, None)
+                if found.result == "holds" and not found.off_path:
+                    return _supported(cause, found.proofs)
         facts = [fact(entity, place.port) for entity in entities]
-        meant = entities if place.is_anywhere else places.entities_at(place, self._case)
         if true := [one for one in facts if one.result == "holds"]:
-            outcome = self._true_but(true, signs_of(topic, mechanism))
-            # Whether the database itself was at its limit matters, even if a caller's pool was.
-            asked_about = [
-                one for one in facts if one.result == "fails" and one.entity in meant and not place.is_anywhere
-            ]
-            also = "".join(f"; and {_telling(one)}" for one in asked_about[:1])
-            return replace(outcome, reason=outcome.reason + also, proofs=[*_proofs(asked_about), *outcome.proofs])
+            outcome = self._true_but(true, signs_of(topic, mechanism), place)
+            # That the database itself was not at its limit matters, even if a caller's pool was.
+            not_so = [one for one in facts if one.result == "fails" and one.entity in meant]
+            if not not_so or any(one.entity in meant for one in true):
+                return outcome
+            reason = f"{_telling(not_so[0])}. {outcome.reason[0].upper()}{outcome.reason[1:]}"
+            return replace(outcome, reason=reason, fact="fails", proofs=[*_proofs(not_so), *outcome.proofs])
         failed = [one for one in facts if one.result == "fails"]
         undecided = [one for one in facts if one.result == "unknown"]
         # Callers that do not measure a pool of their own leave no doubt about the database's.
@@ -141,14 +141,16 @@ class Scales:
             return topic.plain and bool(set(topic.roles) & set(cause.named.mechanism.signs))
         return any(finding.has_role(topic.roles) for node in cause.path[:1] for finding in node.findings)
 
-    def _true_but(self, facts: list[Fact], signs: tuple[str, ...]) -> Outcome:
+    def _true_but(self, facts: list[Fact], signs: tuple[str, ...], place: Place) -> Outcome:
         for fact in facts:
             if not fact.off_path and (cause := self._cause_behind(fact.entity, signs)):
-                reason = f"{_telling(fact)}, but that is an effect of {fault_of(cause)}"
+                reason = f"{_telling(fact)}; that is an effect of {fault_of(cause)}"
                 return Outcome("symptom", reason, "holds", fact.proofs, cause)
         fact = min(facts, key=lambda fact: fact.off_path)
-        if fact.off_path and all(one.off_path for one in facts):
-            return Outcome("refuted", f"it is so at {fact.entity}, but {fact.proofs[0].summary}", "holds", fact.proofs)
+        if fact.off_path:
+            # While the cause is open, the same fault may yet be on an unobserved part of the path.
+            result: Answer = "unknown" if place.is_anywhere and not self._is_settled else "refuted"
+            return Outcome(result, f"it is so at {fact.entity}, but {fact.proofs[0].summary}", "holds", fact.proofs)
         if self._is_settled:
             return Outcome("refuted", f"{_telling(fact)}, but that does not lead to the symptom", "holds", fact.proofs)
         return Outcome("unknown", f"{_telling(fact)}, but it is not shown to be the cause", "holds", fact.proofs)
@@ -170,16 +172,16 @@ class Scales:
         for cause in self._causes:
             is_network = cause.entity in case.topology.links and (cause.site.port or cause.entity not in _ends(case))
             if is_network if network else self._is_meant(cause, place, entities, None):
-                return Outcome("supported", f"{fault_of(cause)} is the confirmed cause", "holds", [], cause)
+                return _supported(cause, [])
         origins = [origin for origin in self._assessment.origins if origin.entity in entities and origin.nodes]
         for origin in origins:
             if behind := self._cause_behind(origin.entity):
                 proofs = [proof_of(node.lead, case) for node in origin.nodes[:2]]
                 reason = f"{origin.entity} is affected, but as an effect of {fault_of(behind)}"
                 return Outcome("symptom", reason, "holds", proofs, behind)
-        if unseen := [entity for entity in entities if not case.seen.sees(entity, "metrics")]:
-            if not self._causes or not (network or place.kind):
-                return Outcome("unknown", f"{unseen[0]} is not fully observed", unmeasured=unseen[0])
+        unseen = [entity for entity in entities if not case.seen.sees(entity, "metrics")]
+        if unseen and not (self._causes and (network or place.kind)):
+            return Outcome("unknown", f"{unseen[0]} is not fully observed", unmeasured=unseen[0])
         if origins:
             reason = f"{origins[0].entity}: {standing_of(origins[0], self._graph)}"
             return Outcome(
@@ -193,7 +195,8 @@ class Scales:
             for role in [role for role in _HEALTH if any(s.role == role for s in case.signals(entity))][:2]
             for proof in evaluate(Shifted(role=(role,)), site_at(entity, None, self._assessment), case)
         ]
-        reason = f"nothing left its baseline at {wording.listed(entities)}"
+        seen = [entity for entity in entities if entity not in unseen]
+        reason = f"nothing left its baseline at {wording.listed(seen)}" if seen else f"{unseen[0]} is not observed"
         return Outcome("refuted" if self._is_settled else "unknown", reason, "fails", steady)
 
     def _change(self, place: Place, topic: Topic) -> Outcome:
@@ -225,6 +228,10 @@ class Scales:
 def _ends(case: Case) -> set[str]:
     """The hosts at the edge of the network, whose own faults are not the network's."""
     return {entity for entity in case.topology.links if len(case.topology.link_peers(entity)) == 1}
+
+
+def _supported(cause: Origin, proofs: list[Proof]) -> Outcome:
+    return Outcome("supported", f"the diagnosis confirms it: {fault_of(cause)}", "holds", proofs, cause)
 
 
 def _denial_of(outcome: Outcome, about_cause: bool) -> Outcome:

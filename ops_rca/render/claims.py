@@ -5,8 +5,7 @@ from collections import Counter
 from ops_rca.model.judgement import Review, Verification
 from ops_rca.render.outline import OPENINGS
 from ops_rca.render.safe import plain
-from ops_rca.render.text import _wrapped as wrapped
-from ops_rca.render.text import evidence_lines
+from ops_rca.render.text import evidence_lines, wrapped
 
 _ANSWERS = {
     "supported": ("Supported", "1;32"),
