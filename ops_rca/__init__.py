@@ -6,10 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from connectors.errors import InputError
     from ops_rca.api.diagnosis import diagnose
+    from ops_rca.api.traces import trace
     from ops_rca.model.report import Report
+    from ops_rca.runs.checkpoints import LangGraphRerun
 
-__all__ = ["InputError", "Report", "diagnose"]
-_HOMES = {"InputError": "connectors.errors", "Report": "ops_rca.model.report", "diagnose": "ops_rca.api.diagnosis"}
+__all__ = ["InputError", "LangGraphRerun", "Report", "diagnose", "trace"]
+_HOMES = {
+    "InputError": "connectors.errors",
+    "LangGraphRerun": "ops_rca.runs.checkpoints",
+    "Report": "ops_rca.model.report",
+    "diagnose": "ops_rca.api.diagnosis",
+    "trace": "ops_rca.api.traces",
+}
 
 
 def __getattr__(name: str) -> Any:

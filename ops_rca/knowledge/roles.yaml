@@ -34,7 +34,8 @@ roles:
   disk_errors: {title: failed disk writes, up: trouble, prior: 0.8, rare: true}
   memory_errors: {title: out-of-memory events, up: trouble, prior: 0.9, rare: true}
   overload: {title: overload, up: trouble, prior: 0.4}
-  silence: {title: a log statement that fell silent, down: trouble, prior: 0.6}
+  silence: {title: a log statement that fell silent, down: trouble, prior: 0.9}
+  calls_stopped: {title: calls to a dependency, down: trouble, prior: 0.6}
   retries: {title: retries, up: retry, prior: 0.7}
 
   # Load

@@ -45,7 +45,7 @@ class Finding(Frozen):
 
     @property
     def id(self) -> str:
-        return f"{self.signal}:{self.direction}"
+        return f"{self.signal}:{self.role}:{self.direction}"
 
     def has_role(self, roles: tuple[str, ...]) -> bool:
         return self.role in roles or any(tag in roles for tag in self.tags)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ops_rca.model.report import Evidence, Part, Unknown, Verdict
+from ops_rca.model.report import Evidence, Part, Spent, Unknown, Verdict
 
 
 class Verification(Part):
@@ -15,6 +15,8 @@ class Verification(Part):
     cause: str | None = None  # for `symptom`, the entity whose effect it is
     evidence: list[Evidence] = []
     unknowns: list[Unknown] = []
+    notes: list[str] = []
+    spent: Spent = Spent()
 
 
 class Edit(Part):
@@ -29,3 +31,5 @@ class Review(Part):
     verdict: Verdict
     headline: str
     edits: list[Edit]
+    notes: list[str] = []
+    spent: Spent = Spent()

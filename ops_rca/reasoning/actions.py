@@ -65,9 +65,10 @@ def hops_through(origin: Origin, case: Case) -> list[Hop]:
     if far and far[0] not in devices:
         devices.append(far[0])
     targets = [signal.labels.get("target", "") for signal in case.signals(case.subject) if signal.role == "probe"]
-    onward = [
-        route for end in (*targets, *reversed(case.needed)) if (route := topology.link_route(devices[-1], end))[1:]
-    ]
+    # With no probe to name the far end, it is the busiest device that leads nowhere further.
+    ends = [end for end in case.needed if end != case.subject and len(topology.link_peers(end)) == 1][:50]
+    ends.sort(key=lambda end: -(case.traffic_on(end, topology.port_towards(end, topology.link_peers(end)[0])) or 0))
+    onward = [route for end in (*targets, *ends) if (route := topology.link_route(devices[-1], end))[1:]]
     devices += next((route[1:] for route in onward if set(devices).isdisjoint(route[1:])), [])
     return [
         Hop(

@@ -43,6 +43,7 @@ def unseen(entities: list[str], case: Case, *, strictly: bool) -> list[str]:
         )
         lacks_metrics = case.seen.has_source("metrics") and not case.seen.sees(entity, "metrics")
         dark = case.seen.is_unread(entity) or case.is_dark(entity)
-        if (dark and not measured_by_caller) or (strictly and (dark or lacks_metrics)):
+        is_down = any(kind == "metrics" and gap.status == "failed" for kind, gap in case.seen.gaps)
+        if ((dark or (is_down and lacks_metrics)) and not measured_by_caller) or (strictly and (dark or lacks_metrics)):
             found.append(entity)
     return found

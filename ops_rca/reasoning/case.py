@@ -1,7 +1,7 @@
 """One incident's observations, placed on its topology."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,14 +12,14 @@ from ops_rca.model.checks import Place
 from ops_rca.model.finding import Finding
 from ops_rca.model.incident import Incident
 from ops_rca.model.report import Result
+from ops_rca.reasoning import context
 from ops_rca.reasoning.topology import Topology, port_key
 from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
 from ops_rca.signals.observations import Observations
 from ops_rca.signals.series import Signal
-from ops_rca.signals.shifts import SIGNIFICANT
+
 
 FELT_FLOWS = ("trouble", "retry", "queue", "quiet")
-_LINK_SIGNS = ("dark_port", "link_down", "link_state")  # either end of the link can be behind these
 _IDLE_BYTES = 1e3  # a second; keep-alives stay below it
 
 
@@ -27,7 +27,8 @@ class Case:
     def __init__(self, incident: Incident, seen: Observations, roles: Roles) -> None:
         self.incident, self.seen, self.roles, self.scope = incident, seen, roles, seen.scope
         self.subject = incident.entity
-        self.topology = Topology(seen.edges or _edges_from_labels(seen))
+        self.topology = Topology([*seen.edges, *_edges_from_labels(seen)])
+        self.topology.avoid(_idle_links(self.topology, seen))
         self.complaint = roles.of_complaint(incident.title)
         self._on_path: dict[tuple[str, str | None], tuple[Result, str]] = {}
         self._about: dict[str, list[Signal]] = defaultdict(list)
@@ -42,8 +43,16 @@ class Case:
         self.off_path = [f for f in kept if f.port and self.on_path(f.entity, f.port)[0] == "fails"]
         elsewhere = {finding.id for finding in self.off_path}
         kept = [finding for finding in kept if finding.id not in elsewhere]
-        kept = self._blaming_dark_peers(self._without_starved_ports(self._with_recoveries(kept)))
-        self.findings = sorted(self._timely(kept), key=lambda f: (-f.severity, f.id))
+        kept = context.with_recoveries(kept, roles)
+        kept = context.without_starved_ports(kept, self.topology)
+        kept = context.blaming_dark_peers(kept, self.topology, self.has_no_telemetry)
+        kept = context.without_healthy_callees(kept, self.signals)
+        kept = context.without_idle_waits(kept, self.signals)
+        kept = context.without_clean_restarts(kept, self.signals, self.scope)
+        kept = context.without_spare_capacity(kept, self.signals)
+        kept = [*kept, *context.stopped_calls(kept, self.topology)]
+        kept = list(context.timely(kept, self._felt(kept), self.scope))
+        self.findings = sorted(kept, key=lambda f: (-f.severity, f.id))
         self.by_entity: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
             if finding.significant:
@@ -158,80 +167,21 @@ class Case:
         ]
         return max(rates, default=None)
 
-    def _timely(self, findings: Sequence[Finding]) -> Iterator[Finding]:
-        """What was over before the symptom began is left out; what had long gone on without it counts for less."""
-        felt = [finding for finding in self._felt(findings) if finding.flow != "quiet"]
-        loudest = max((finding.severity for finding in felt), default=0.0)
-        loud = [finding.onset.start for finding in felt if finding.severity >= max(loudest / 2, 2.0)]
-        began, length = min([*loud, self.scope.noticed]), self.scope.incident.length
-        for finding in findings:
-            lead = began - finding.onset.end
-            if finding.ended and began - finding.ended > (max(length, 600.0) if loud else length / 2):
-                continue
-            builds_up = finding.flow != "trouble" and finding.severity >= 3 and (loud or finding.flow == "fault")
-            if not builds_up and lead > max(length, 300.0):
-                severity = finding.severity * max(max(length, 300.0) / lead, 0.35)
-                finding = finding.model_copy(
-                    update={"severity": severity, "significant": finding.significant and severity >= SIGNIFICANT}
-                )
-            yield finding
-
-    def _with_recoveries(self, findings: Sequence[Finding]) -> list[Finding]:
-        """An event is logged once while the state behind it lasts: only a sign of recovery ends it."""
-        recovered: dict[tuple[str, str | None], float] = {}
-        for f in findings:
-            if f.role == "link_up" and f.ended or (f.role == "link_state" and f.ended):
-                recovered[f.entity, port_key(f.port)] = f.ended or 0.0
-        still_down = {(f.entity, port_key(f.port)) for f in findings if f.role == "link_state" and not f.ended}
-        settled = []
-        for finding in findings:
-            if (
-                finding.ended
-                and self.roles[finding.role].rare
-                and finding.role not in ("link_state", "link_up", "admin_state")
-            ):
-                place = (finding.entity, port_key(finding.port))
-                ends = [
-                    at for (entity, port), at in recovered.items() if entity == place[0] and place[1] in (None, port)
-                ]
-                came_back = (
-                    finding.flow == "fault"
-                    and place not in still_down
-                    and any(abs(at - finding.ended) < 600 for at in ends)
-                )
-                lasting = finding.flow == "fault" or finding.role in ("stopped", "route_change", "disk_errors")
-                finding = finding if came_back or not lasting else finding.model_copy(update={"ended": None})
-            settled.append(finding)
-        return settled
-
-    def _without_starved_ports(self, findings: Sequence[Finding]) -> list[Finding]:
-        """Dark ports single out a device only if they all touch it. A whole dark path is traffic that went away."""
-        dark = [finding for finding in findings if finding.role == "dark_port" and finding.significant]
-        ends = [{f.entity, *(self.topology.far_end(f.entity, f.port) or ())[:1]} for f in dark]
-        if not ends or set.intersection(*ends):
-            return list(findings)
-        return [
-            f.model_copy(update={"role": "link_traffic", "flow": "load" if f.direction == "up" else "quiet"})
-            if f.role == "dark_port"
-            else f
-            for f in findings
-        ]
-
-    def _blaming_dark_peers(self, findings: Sequence[Finding]) -> list[Finding]:
-        """A port that goes dark with no local reason points at its far end, if that end reports nothing."""
-        local = {
-            f.entity for f in findings if f.significant and f.role in ("admin_state", "admin_down", "optical_power")
-        }
-        blamed = []
-        for finding in findings:
-            far = self.topology.far_end(finding.entity, finding.port)
-            if far and finding.role in _LINK_SIGNS and finding.entity not in local and self.has_no_telemetry(far[0]):
-                finding = finding.model_copy(update={"entity": far[0], "port": far[1]})
-            blamed.append(finding)
-        return blamed
-
 
 def _edges_from_labels(seen: Observations) -> list[Edge]:
-    """Without a topology, a caller's series that name their callees still give part of one."""
+    """A caller's series that name their callees show edges that the topology may lack."""
     pairs = {(s.observer, s.entity) for signals in seen.signals.values() for s in signals if s.observer != s.entity}
-    return [Edge(source=caller, target=callee, inferred=True) for caller, callee in sorted(pairs)]
+    pairs -= {(edge.source, edge.target) for edge in seen.edges if not edge.inferred}
+    return [Edge(source=caller, target=callee) for caller, callee in sorted(pairs)]
+
+
+def _idle_links(topology: Topology, seen: Observations) -> set[frozenset[str]]:
+    """Standby links: they are measured, and carried next to nothing before the incident."""
+    usual: dict[frozenset[str], float] = defaultdict(float)
+    for entity in topology.ports:
+        for signal in seen.signals.get(entity, []):
+            if signal.role == "link_traffic" and (far := topology.far_end(entity, signal.port)):
+                link = frozenset((entity, far[0]))
+                usual[link] = max(usual[link], float(np.median(signal.values[: len(signal.values) // 3 + 1])))
+    busiest = max(usual.values(), default=0.0)
+    return {link for link, level in usual.items() if level < busiest / 1000}

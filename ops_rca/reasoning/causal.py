@@ -27,7 +27,9 @@ class CausalGraph:
     def __init__(self, case: Case) -> None:
         self.case = case
         felt = {finding.id for finding in case.symptoms}
-        nodes = nodes_of((finding for finding in case.findings if finding.significant), case)
+        nodes = nodes_of(
+            (finding for finding in case.findings if finding.significant and finding.role != "reconfigured"), case
+        )
         is_felt = {node: any(finding.id in felt for finding in node.findings) for node in nodes}
         self.nodes = sorted(nodes, key=lambda node: (not (case.subject and is_felt[node]), -node.weight))[:MAX_NODES]
         self.symptoms = [node for node in self.nodes if is_felt[node]]
@@ -47,7 +49,7 @@ class CausalGraph:
     def _join(self, cause: Node, effect: Node, way: str, route: list[str]) -> None:
         # A chain reads best through the strongest findings and through every entity that has any.
         skipped = sum(bool(self.case.by_entity.get(entity)) for entity in route[1:-1]) if way != "network" else 0
-        vague = effect.role in ("unknown", "host", "bytes", "reconfigured") or effect.flow == "quiet"
+        vague = effect.role in ("unknown", "host", "bytes") or effect.flow == "quiet"
         cost = (0.3 if way == "within" else 1) + 1 / (1 + effect.severity) + 2 * skipped + 2 * vague
         self.edges.add_edge(cause, effect, way=way, route=route, weight=cost + (5 if way == "order" else 0))
 

@@ -37,7 +37,8 @@ class Step:
 def own_proofs(origin: Origin, case: Case) -> list[Proof]:
     """What shows the cause at its own entity: the best finding from each kind of source, and the mechanism's checks."""
     nodes = [*origin.path[:1], *sorted(origin.own or origin.nodes, key=lambda node: -node.weight)]
-    findings = [finding for node in nodes for finding in node.findings if _shows_cause(finding, origin)]
+    applied = [finding for finding in case.by_entity[origin.entity] if finding.role == "reconfigured"]
+    findings = [f for f in (*(f for node in nodes for f in node.findings), *applied) if _shows_cause(f, origin)]
     if not findings:
         findings = [finding for finding in case.findings if finding.entity == origin.entity][:1]
     firsts = {(f.source_kind, f.observer == origin.entity): f for f in reversed(findings)}

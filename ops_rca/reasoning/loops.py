@@ -14,7 +14,7 @@ _LIKELY = 0.3  # the chance of the right order below which an edge does not coun
 _CLOSE = 0.7  # of the winner's claim
 _CHANGE_LEAD = 180.0  # seconds
 _UNDER_LOAD = ("latency", "errors", "availability", "timeouts", "refusals", "overload", "drops", "lag", "wait")
-_SLICES = (np.arange(16) + 0.5) / 16
+_SLICES = ((np.arange(16) + 0.5) / 16) ** 0.7  # an interval is generous towards the past
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ def sources_of(graph: "nx.DiGraph[Node]") -> list[set[Node]]:
 
 
 def chance_first(one: Window, other: Window) -> float:
-    """That the one onset came before the other, if each is equally likely anywhere in its interval."""
+    """That the one onset came before the other, given the interval of each."""
     lead = np.subtract.outer(other.start + _SLICES * other.length, one.start + _SLICES * one.length)
     return float((np.sign(lead).mean() + 1) / 2)
 

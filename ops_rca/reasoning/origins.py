@@ -19,6 +19,9 @@ from ops_rca.reasoning.proof import Proof
 from ops_rca.reasoning.routes import Node, is_unharmed
 
 
+_PLAIN_HARMS = ("latency", "availability")
+
+
 @dataclass
 class Trial:
     """One mechanism's checks at one origin. Each inner list holds the proofs that decide one check."""
@@ -140,6 +143,14 @@ def _own_evidence(origin: Origin, graph: CausalGraph) -> float:
     best: dict[str, float] = defaultdict(float)  # many ports of one role tell one thing
     for node in (*origin.nodes, *weak):
         share = 1.0 if node in heads else 0.8 if node in origin.own else 0.15 if node in origin.nodes else 0.25
+        if case.complaint and node.flow == "trouble" and node.role not in case.complaint and node.role in _PLAIN_HARMS:
+            share *= 0.75  # slowness does not answer a complaint about errors, nor the other way round
+        if (
+            node.port
+            and not case.traffic_on(node.entity, node.port)
+            and not case.topology.far_end(node.entity, node.port)
+        ):
+            share *= 0.3
         if node.flow == "resource" and is_unharmed(node.entity, case):
             share *= 0.6
         if not any(map(case.is_current, node.findings)) and not origin.path:
@@ -165,7 +176,9 @@ def _relevance(origin: Origin, graph: CausalGraph) -> float:
             if graph.edges[cause][effect]["way"] == "failure"
             for entity in graph.edges[cause][effect]["route"][1:-1]
         ]
-        return max(0.75 ** sum(is_unharmed(entity, case) for entity in hops), 0.5) * _moves_with_symptom(origin, case)
+        by_timing = any(graph.edges[cause][effect]["way"] == "order" for cause, effect in pairwise(origin.path))
+        spanned = max(0.75 ** sum(is_unharmed(entity, case) for entity in hops), 0.5)
+        return spanned * _moves_with_symptom(origin, case) * (0.7 if by_timing else 1)
     if origin.entity in case.needed:
         return 0.6 if case.symptoms else 1.0
     if not case.is_mapped:

@@ -49,7 +49,7 @@ def report_of(judgement: Judgement, graph: CausalGraph) -> Report:
             Action(
                 entity=first.entity or case.subject or "",
                 operation=first.next_step.rstrip("."),
-                verify="run the diagnosis again",
+                verify="the new data is in; then diagnose again",
             ),
         )
     onsets = [cause.site.onset.end for cause in judgement.causes] or [

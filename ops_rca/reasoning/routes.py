@@ -97,18 +97,13 @@ def way_between(cause: Node, effect: Node, case: Case) -> tuple[Way, list[str]] 
     """How the cause could reach the effect, with the entities on the way. Time is not considered."""
     if not _is_big_enough(cause, effect):
         return None
-    if (
-        cause.role in _SESSION_LOSS
-        and effect.flow == "fault"
-        and effect.role not in (*_SESSION_LOSS, "ospf_stuck", "dark_port")
-    ):
-        return None  # a session rides on its link, not the other way round
     if effect.role == "dark_port" and _starves_port(cause, effect, case):
         return (
             ("within", [cause.entity]) if cause.entity == effect.entity else ("network", [cause.entity, effect.entity])
         )
-    if cause.role == "dark_port" and effect.flow == "fault" and effect.role not in _SESSION_LOSS:
-        return None
+    if cause.role in (*_SESSION_LOSS, "dark_port") and effect.flow == "fault" and effect.role not in _SESSION_LOSS:
+        # A session rides on its link, and so does traffic: neither breaks it.
+        return ("within", [cause.entity]) if cause.entity == effect.entity and effect.role == "ospf_stuck" else None
     if cause.entity == effect.entity:
         return ("within", [cause.entity]) if _reaches_within(cause, effect) else None
     topology = case.topology
@@ -131,7 +126,11 @@ def way_between(cause: Node, effect: Node, case: Case) -> tuple[Way, list[str]] 
 def _starves_port(cause: Node, effect: Node, case: Case) -> bool:
     """A sound port goes dark too when its traffic is stopped elsewhere."""
     connected = cause.entity == effect.entity or case.topology.link_hops(cause.entity, effect.entity)
-    return bool(connected) and (cause.flow == "fault" or cause.role in (*PACKET_LOSS, "up", "stopped"))
+    return (
+        bool(connected)
+        and cause.role != "sessions_down"
+        and (cause.flow == "fault" or cause.role in (*PACKET_LOSS, "up", "stopped"))
+    )
 
 
 def _is_big_enough(cause: Node, effect: Node) -> bool:
@@ -160,6 +159,8 @@ def _reaches_within(cause: Node, effect: Node) -> bool:
         return False
     if effect.role in _OWN_DOING and cause.role in _FELT_ONLY and effect.role != "silence":
         return False
+    if cause.flow == "other" and effect.flow == "trouble":
+        return cause.lead.direction == "up" and effect.role not in (*_PROCESS_EVENTS, "up")
     if cause.flow == "load" and effect.flow == "resource":
         return cause.severity >= effect.severity - 1.5  # use grows with load, not much faster
     if cause.flow == "trouble" and effect.flow == "spill":
@@ -261,7 +262,13 @@ def is_unharmed(entity: str, case: Case) -> bool:
 
 def is_in_time(cause: Node, effect: Node, end: float) -> bool:
     """The cause may have come first, and either lasted or set off something that feeds itself."""
-    if cause.onset.start > effect.onset.end:
+    # Load that arrives was sent by somebody, even if its noise made it seem to rise a sample earlier.
+    slack = (
+        cause.onset.length
+        if effect.role == "traffic" and cause.flow in ("load", "retry") and cause.entity != effect.entity
+        else 0
+    )
+    if cause.onset.start - slack > effect.onset.end:
         return False
     if cause.ended is None or (
         cause.entity == effect.entity and cause.flow != "fault" and cause.ended >= effect.onset.start

@@ -23,6 +23,7 @@ class Topology:
         self.ports: dict[str, dict[str | None, tuple[str, str | None]]] = {}  # entity, port key, far end
         self._routes: dict[str, dict[str, list[str]]] = {}
         self._hops: dict[str, dict[str, int]] = {}
+        self._idle: set[frozenset[str]] = set()
         self._port_names: dict[tuple[str, str], str | None] = {}
         for edge in sorted(edges, key=lambda edge: (not edge.inferred, edge.source, edge.target)):
             if edge.source == edge.target:
@@ -37,6 +38,14 @@ class Topology:
         self._port_names.setdefault((entity, peer), port)
         if port:
             self.ports.setdefault(entity, {})[port_key(port)] = (peer, peer_port)
+
+    def avoid(self, idle: set[frozenset[str]]) -> None:
+        """Routes take these links only where there is no other way."""
+        self._idle = idle
+        self._routes.clear()
+
+    def _cost(self, one: str, other: str, _: object) -> int:
+        return 20 if frozenset((one, other)) in self._idle else 1
 
     def __contains__(self, entity: str | None) -> bool:
         return entity in self.calls
@@ -62,8 +71,13 @@ class Topology:
     def routes_from(self, entity: str) -> dict[str, list[str]]:
         """The shortest route to everything that the entity depends on, itself included, nearest first."""
         if entity not in self._routes:
-            found = nx.single_source_shortest_path(self.calls, entity) if entity in self else {entity: [entity]}
-            self._routes[entity] = dict(found)
+            if entity not in self:
+                self._routes[entity] = {entity: [entity]}
+            elif self._idle:
+                lengths, routes = nx.single_source_dijkstra(self.calls, entity, weight=self._cost)
+                self._routes[entity] = {other: routes[other] for other in lengths}  # type: ignore[index,union-attr]
+            else:
+                self._routes[entity] = dict(nx.single_source_shortest_path(self.calls, entity))
         return self._routes[entity]
 
     def link_hops(self, entity: str, other: str) -> int | None:
@@ -75,7 +89,9 @@ class Topology:
 
     def link_route(self, entity: str, other: str) -> list[str]:
         """The devices from the one to the other; just the other, if no links join them."""
-        return list(nx.shortest_path(self.links, entity, other)) if self.link_hops(entity, other) else [other]
+        return (
+            list(nx.shortest_path(self.links, entity, other, self._cost)) if self.link_hops(entity, other) else [other]
+        )
 
     def is_inferred(self, one: str, other: str) -> bool:
         edge = self.calls.get_edge_data(one, other) or self.calls.get_edge_data(other, one)

@@ -74,7 +74,7 @@ def _failed_sources(case: Case) -> Iterator[Unknown]:
     }
     for source, (kind, gap) in failed.items():
         summary = f"{source} failed, so {kind} are missing: {gap.reason.rstrip('.')}."
-        yield Unknown(entity=source, summary=summary, next_step=f"Restore {source} or its login, then run this again.")
+        yield Unknown(entity=source, summary=summary, next_step=f"Restore {source} or its login.")
 
 
 def _unmeasured_symptom(case: Case) -> Iterator[Unknown]:
@@ -169,7 +169,7 @@ def _to_confirm(judgement: Judgement, case: Case) -> Iterator[Unknown]:
             yield Unknown(
                 entity=entity,
                 summary=summary,
-                next_step=f"Supply the missing {trial.undecided[0].source_kind} for {trial.undecided[0].entity}, then run this again.",
+                next_step=f"Supply the missing {trial.undecided[0].source_kind} for {trial.undecided[0].entity}.",
             )
             break
     rival = next((other for other in judgement.origins[1:3] if other.own and other.score > 0.4 * leader.score), None)
@@ -195,7 +195,7 @@ def _shortfalls(case: Case) -> Iterator[Unknown]:
             step = _SET_UP[kind] if kind == "topology" else f"Mend that in {source}, or narrow the window"
             yield Unknown(
                 entity=entities[0] if entities else source,
-                summary=f"The {kind}{whose} from {source} are incomplete: {reason.rstrip('.')}.",
+                summary=f"{source} gave incomplete {kind}{whose}: {reason.rstrip('.')}.",
                 next_step=f"{step}.",
             )
         elif not case.seen.has_source(kind) and kind in _SET_UP:

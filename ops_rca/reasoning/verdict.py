@@ -11,13 +11,26 @@ from ops_rca.reasoning.causal import CausalGraph, descendants
 from ops_rca.reasoning.chain import own_proofs, route_of
 from ops_rca.reasoning.conflicts import Disagreement, disagreements
 from ops_rca.reasoning.origins import Origin
+from ops_rca.reasoning.routes import Node
 from ops_rca.signals.series import Signal
 from ops_rca.signals.shifts import MIN_BASELINE
 
-AMISS = 1.3  # the score from which a dependency counts as unwell
+_FELT = 1.5  # the severity from which the symptom counts as present
+_AMISS = 2.0  # the severity from which a dependency counts as unwell
 _STARVED = 4.0  # summed severity of falls in traffic from which something is amiss, though nothing fails
 _SUSPECT = 1.6  # the least score that is worth naming
-_CLEAR_LEAD = 1.6  # times the runner-up's score
+_CLEAR_LEAD = 1.4  # times the runner-up's score
+_STOPS = (
+    "up",
+    "stopped",
+    "crashes",
+    "restarts",
+    "memory_errors",
+    "disk_errors",
+    "replicas",
+    "link_down",
+    "certificate",
+)
 _NEGLIGIBLE = 0.25  # of the leader's score: too small to account for the symptom
 
 
@@ -77,18 +90,29 @@ def _is_quiet(origins: list[Origin], case: Case) -> bool:
         return False
     if not case.subject and any(hole.source_kind == "metrics" for hole in seen.holes):
         return False
-    if case.subject and any(finding.flow != "quiet" and finding.entity == case.subject for finding in case.symptoms):
+    if any(f.flow != "quiet" and f.entity == case.subject and f.severity >= _FELT for f in case.symptoms):
         return False
     matters = [o for o in origins if o.entity in case.needed or not case.is_mapped or not case.subject]
     starved = [
         f
         for o in matters
         for f in case.by_entity[o.entity]
-        if f.flow == "quiet" and f.role != "vanished" and case.is_current(f)
+        if f.flow == "quiet" and f.role not in ("vanished", "bytes") and case.is_current(f)
     ]
     if sum(finding.severity for finding in starved) >= _STARVED:
         return False
-    return not any(o.score >= AMISS and any(case.is_current(node.lead) for node in o.nodes) for o in matters)
+    return not any(_is_amiss(node, case) for origin in matters for node in origin.nodes)
+
+
+def _is_amiss(node: Node, case: Case) -> bool:
+    if node.flow == "quiet" or (node.ended and node.ended < case.scope.noticed and node.severity < 2 * _AMISS):
+        return False
+    if node.role in ("host", "bytes", "link_up") or (node.role == "call_latency" and node.lead.observer == node.entity):
+        return False
+    # Logs have already been held to a stricter test.
+    return node.severity >= (
+        2.5 * _AMISS if node.flow == "other" else _FELT if node.lead.source_kind == "logs" else _AMISS
+    )
 
 
 def _blind_to(origin: Origin, case: Case, *, strictly: bool) -> list[str]:
@@ -115,11 +139,11 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
         origin.path
         and origin.path[0].severity >= 3
         and origin.path[0].flow not in ("quiet", "queue", "demand", "load")
-        and origin.path[0].role != "silence"
+        and origin.path[0].role not in ("silence", "calls_stopped")
     ):
         unmet.append(f"What {entity} shows could be an effect, and no mechanism's checks say otherwise.")
     if blind := _blind_to(origin, case, strictly=True):
-        unmet.append(f"{wording.listed(blind)} could equally explain it, and is not fully observed.")
+        unmet.append(f"What is not fully observed could equally explain it: {wording.listed(blind)}.")
     kinds = sorted(
         {p.source_kind for p in own_proofs(origin, case) if p.entity == entity and p.source_kind != "topology"}
     )
@@ -127,6 +151,14 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
         unmet.append(
             f"{f'Only its {kinds[0]} show' if kinds else 'None of its own telemetry shows'} the cause at {entity}; it takes two of metrics, logs and changes."
         )
+    senders = [
+        e for e in case.topology.dependents(entity) if any(f.flow in ("load", "retry") for f in case.by_entity[e])
+    ]
+    if senders and origin.path and origin.path[0].role in ("traffic", "work", "enqueued"):
+        unmet.append(f"The load on {entity} may come from {wording.listed(senders)}.")
+    lasting = [hole for hole in case.seen.holes if hole.entity == entity and hole.source_kind == "metrics"]
+    if lasting and not any(node.role in _STOPS for node in origin.own):
+        unmet.append(f"The timing at {entity} cannot be trusted: {lasting[0].reason}.")
     on_chain = {"logs", *route_of(origin, graph)}
     unmet += [f"Sources disagree at {c.entity}: {c.summary}." for c in conflicts if c.entity in on_chain]
     return unmet
@@ -187,9 +219,16 @@ def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
     has_route = bool(leader.path) or not case.subject or leader.entity in case.needed or not case.is_mapped
     if not telling or not has_route or _blind_to(leader, case, strictly=False):
         return False
+    if (
+        leader.site.port
+        and not case.traffic_on(leader.entity, leader.site.port)
+        and not case.topology.far_end(leader.entity, leader.site.port)
+    ):
+        return False  # nothing shows that this port matters
     if leader.entity == case.subject and len(case.needed) == 1 and all(node.prior < 0.5 for node in telling):
         return False  # the symptom does not explain itself
-    return leader.score >= max(_SUSPECT, _CLEAR_LEAD * runner_up)
+    least = _SUSPECT if leader.path and case.subject else 1.7 * _SUSPECT  # with no chain, it must speak for itself
+    return leader.score >= max(least, _CLEAR_LEAD * runner_up)
 
 
 def _status(origin: Origin, judgement: Judgement, graph: CausalGraph) -> Status:

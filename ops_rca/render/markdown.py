@@ -3,7 +3,7 @@
 import re
 
 from ops_rca.model.report import Report
-from ops_rca.render.outline import footer, outline_of, sparkline
+from ops_rca.render.outline import footer, outline_of, quotations, sparkline
 from ops_rca.render.safe import plain
 
 
@@ -34,6 +34,7 @@ def render_markdown(report: Report) -> str:
                 lines.append(
                     f"{'  ' if item.text else ''}- {code(spark) + ' ' if spark else ''}{said} ({evidence.id}, {evidence.result})"
                 )
+                lines += [f"    - {code(quote)}" for quote in quotations(evidence)]
     if report.evidence:
         lines += ["", "## Queries", ""]
         lines += [f"- {evidence.id}: {code(evidence.query)}" for evidence in report.evidence]

@@ -43,6 +43,11 @@ def sparkline(chart: Chart) -> str:
     return "".join(_BARS[round((mean - low) / (high - low) * 7)] if high > low else _BARS[0] for mean in means)
 
 
+def quotations(evidence: Evidence) -> list[str]:
+    """In an agent run the quotations are the evidence; a log line is already quoted in its summary."""
+    return evidence.samples[:3] if evidence.source_kind == "trace" else []
+
+
 def outline_of(report: Report) -> Outline:
     by_id, shown = {evidence.id: evidence for evidence in report.evidence}, set[str]()
 
@@ -95,7 +100,7 @@ def outline_of(report: Report) -> Outline:
     )
     unknowns = [Item(unknown.summary, f"Next: {unknown.next_step}") for unknown in report.unknowns[:_UNKNOWNS]]
     if more := len(report.unknowns[_UNKNOWNS:]):
-        unknowns.append(Item(f"{more} more are in the JSON report."))
+        unknowns.append(Item(f"The JSON report lists {more} more."))
     sections.append(("Unknowns", unknowns))
     sections.append(
         ("Further actions", [Item(action.operation, f"Done when {action.verify}") for action in report.actions[1:]])
@@ -115,7 +120,7 @@ def _summary(report: Report) -> list[tuple[str, str]]:
         lines.append(("Window", f"{report.incident.start:%Y-%m-%d %H:%M:%S} to {report.incident.end:%H:%M:%S %Z}"))
     if report.actions:
         lines.append(("Next", report.actions[0].operation))
-        lines.append(("Done when" if report.verdict == "confirmed" else "Then", report.actions[0].verify))
+        lines.append(("Done when", report.actions[0].verify))
     elif report.verdict == "no_incident":
         lines.append(("Next", "Nothing to fix here. If users still feel it, name another entity or window"))
     elif report.unknowns:
@@ -136,7 +141,7 @@ def _path(hops: list[Hop]) -> list[Item]:
 def footer(report: Report) -> str:
     spent = report.spent
     parts = [f"Run {report.run_id}"] if report.run_id else []
-    parts.append(f"{spent.queries} queries in {spent.rounds} rounds")
+    parts.append(f"queries: {spent.queries} · rounds: {spent.rounds}")
     if spent.model_calls:
         parts.append(f"{spent.model_calls} model calls, {spent.model_tokens:,} tokens, ${spent.model_cost:.4f}")
     return " · ".join([*parts, *(["times in UTC"] if report.incident else [])])

@@ -3,14 +3,14 @@
 import textwrap
 
 from ops_rca.model.report import Evidence, Report
-from ops_rca.render.outline import SPARK_WIDTH, footer, outline_of, sparkline
+from ops_rca.render.outline import SPARK_WIDTH, footer, outline_of, quotations, sparkline
 from ops_rca.render.safe import plain
 
 _COLORS = {"confirmed": "1;31", "suspected": "1;33", "unknown": "1;36", "no_incident": "1;32"}
 _MARKS = {"holds": "✓", "fails": "✗", "unknown": "?"}
 
 
-def _wrapped(text: str, first: str, width: int) -> list[str]:
+def wrapped(text: str, first: str, width: int) -> list[str]:
     return textwrap.wrap(
         plain(text),
         max(width, len(first) + 30),
@@ -24,7 +24,8 @@ def _wrapped(text: str, first: str, width: int) -> list[str]:
 def evidence_lines(evidence: Evidence, width: int = 100, indent: int = 4) -> list[str]:
     spark = sparkline(evidence.charts[0]) if evidence.charts else ""
     first = f"{' ' * indent}{_MARKS[evidence.result]} {spark or evidence.source_kind:<{SPARK_WIDTH}} "
-    return _wrapped(f"{evidence.entity}: {evidence.summary} [{evidence.id}]", first, width)
+    lines = wrapped(f"{evidence.entity}: {evidence.summary} [{evidence.id}]", first, width)
+    return lines + [line for quote in quotations(evidence) for line in wrapped(quote, " " * len(first) + "> ", width)]
 
 
 def render_text(report: Report, color: bool = False, width: int = 100) -> str:
@@ -38,7 +39,7 @@ def render_text(report: Report, color: bool = False, width: int = 100) -> str:
     for heading, items in outline.sections:
         lines += ["", styled(plain(heading), "1")]
         for item in items:
-            lines += _wrapped(item.text, "  - ", width)
-            lines += _wrapped(item.detail, "    ", width)
+            lines += wrapped(item.text, "  - ", width)
+            lines += wrapped(item.detail, "    ", width)
             lines += [line for evidence in item.evidence for line in evidence_lines(evidence, width)]
     return "\n".join([*lines, "", styled(plain(footer(report)), "2")]) + "\n"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -17,8 +17,8 @@ from ops_rca.signals.days import DAY
 from ops_rca.signals.lifetimes import vanished_in, with_history
 from ops_rca.signals.limits import limit_of
 from ops_rca.signals.logs import Tally, Template, silence_in, surge_in, templates_in
-from ops_rca.signals.series import Signal, signals_of
-from ops_rca.signals.shifts import growth_in, shifts_in
+from ops_rca.signals.series import Signal, callee_of, signals_of
+from ops_rca.signals.shifts import CAN_LEAK, growth_in, shifts_in
 
 Value = TypeVar("Value")
 
@@ -120,6 +120,7 @@ class Observer:
             seen.gaps.extend((query.source_kind, gap) for gap in reading.gaps)
         for entity, sampled in samples.items():
             self._add_logs(seen, entity, sampled)
+        _name_callees(seen)
         return seen
 
     def signals(self, reading: Reading) -> dict[str, list[Signal]]:
@@ -138,7 +139,9 @@ class Observer:
             for own in by_entity.values():
                 limits = [signal for signal in own if signal.role.endswith("_limit")]
                 for signal in own:
-                    if growth := growth_in(signal, limit_of(signal, limits, self._roles), scope):
+                    if signal.role in CAN_LEAK and (
+                        growth := growth_in(signal, limit_of(signal, limits, self._roles), scope)
+                    ):
                         known = found.get(growth.id)
                         found[growth.id] = known if known and known.severity > growth.severity else growth
                 found |= {finding.id: finding for finding in vanished_in(own, scope)}
@@ -204,3 +207,16 @@ class Observer:
         findings, holes = self._once(sampled, ("logs", entity, seen.scope, id(everything.count)), work)
         seen.findings.extend(findings)
         seen.holes.extend(holes)
+
+
+def _name_callees(seen: Observations) -> None:
+    """A series of outgoing calls is about the callee, if any of its labels names a known entity."""
+    known = seen.listed | {entity for edge in seen.edges for entity in (edge.source, edge.target)}
+    moved = {}
+    for observer, signals in seen.signals.items():
+        named = [(signal, callee_of(signal, known)) for signal in signals]
+        moved |= {signal.key: callee for signal, callee in named if callee}
+        seen.signals[observer] = [replace(signal, entity=callee) if callee else signal for signal, callee in named]
+    seen.findings = [
+        f.model_copy(update={"entity": moved[f.signal]}) if f.signal in moved else f for f in seen.findings
+    ]

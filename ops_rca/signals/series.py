@@ -26,7 +26,7 @@ _PORT_LABELS = (
     "iface",
     "name",
 )
-_PEER_LABELS = ("peer", "server", "upstream", "dependency", "peer_service", "destination_service_name", "destination")
+_PLACES = ("node", "instance", "pod", "job", "namespace", "db_system", "system")  # they name no callee
 _PORT_ROLES = {
     "link_traffic",
     "link_state",
@@ -278,16 +278,28 @@ def unit_of(metric: str, role: str) -> str:
 
 
 def _attributed(signal: Signal) -> Signal:
-    """A caller's measure of a named callee is about the callee."""
-    callee = next((signal.labels[name] for name in _PEER_LABELS if name in signal.labels), None)
-    if not callee or callee == signal.observer:
+    """A service graph's series are about the edge's server."""
+    callee = signal.labels.get("server")
+    if not callee or "client" not in signal.labels:
         return signal
-    if "client" in signal.labels and "server" in signal.labels:
-        callers_side = "client" in words_in(signal.metric).split("_")
-        if signal.role in _TIMED_ROLES:
-            return replace(signal, entity=callee, role="call_latency" if callers_side else "latency")
-        return replace(signal, entity=callee)
-    return replace(signal, entity=callee) if signal.role in ("call_latency", "call_errors") else signal
+    callers_side = "client" in words_in(signal.metric).split("_")
+    role = signal.role if signal.role not in _TIMED_ROLES else "call_latency" if callers_side else "latency"
+    return replace(signal, entity=callee, role=role)
+
+
+def callee_of(signal: Signal, known: set[str]) -> str | None:
+    if (
+        signal.role not in ("call_latency", "call_errors")
+        or signal.entity != signal.observer
+        or "probe" in signal.metric
+    ):
+        return None
+    for key, value in signal.labels.items():
+        host = re.sub(r"^\w+://|[:/].*", "", value)
+        for name in (value, host, host.partition(".")[0]):
+            if name in known and name != signal.observer and key not in _PLACES:
+                return name
+    return None
 
 
 def _transit_times(signals: list[Signal]) -> Iterator[Signal]:

@@ -20,6 +20,7 @@ _LATENCY_FLOOR = {"s": 0.005, "ms": 5.0}
 _FROM_NOTHING = 30.0  # the effect given to a move off a flat zero, whose unit says nothing about its size
 _DARK = 1e-3  # a port that carries less than this share of its other level carries only keep-alives
 _BATCH = 2_000
+_CLUSTER = 12  # samples within which the deviant ones must fall
 
 
 def severity_of(effect: float) -> float:
@@ -34,7 +35,7 @@ def shifts_in(signals: Sequence[Signal], scope: Scope, roles: Roles) -> list[Fin
     findings = []
     for first in range(0, len(usable), _BATCH):
         for signal, direction in _screen(usable[first : first + _BATCH], scope, roles):
-            if finding := _shift(signal, direction, scope, roles):
+            if finding := _shift(signal, direction, scope, roles, _reference_size(signal, scope)):
                 findings.append(finding)
     return findings
 
@@ -53,18 +54,26 @@ def _screen(signals: Sequence[Signal], scope: Scope, roles: Roles) -> Iterator[t
     is_reference = np.arange(values.shape[1]) < sizes[:, None]
     ordered = np.sort(np.where(is_reference, values, np.nan)[:, : sizes.max()], axis=1)
     low, centre, high = (
-        ordered[np.arange(len(signals)), np.round(q * (sizes - 1)).astype(int)] for q in (0.2, 0.5, 0.8)
+        ordered[np.arange(len(signals)), np.round(q * (sizes - 1)).astype(int)] for q in (0.1, 0.5, 0.9)
     )
     floors = np.array([_floor(s, roles[s.role], level) for s, level in zip(signals, centre, strict=True)])
-    needed = np.array([1 if roles[signal.role].rare or signal.step >= 60 else 2 for signal in signals])
+    needed = np.array([1 if roles[signal.role].rare or signal.step >= 60 else 3 for signal in signals])
     later = np.where(is_reference, np.nan, values - centre[:, None])
     sides: tuple[tuple[Direction, Array, Array], ...] = (
-        ("up", later, high - centre),
-        ("down", -later, (centre - low) / 2),
+        ("up", later, (high - centre) / 1.28),
+        (
+            "down",
+            -later,
+            np.where(low > centre / 3, np.minimum((centre - low) / 1.28, abs(centre) / 5), (centre - low) / 1.28),
+        ),
     )
     for direction, excess, spread in sides:
-        deviants = (excess > 2.5 * np.maximum(spread, floors)[:, None]).sum(axis=1)
-        for index in np.flatnonzero(deviants >= needed):
+        deviant = excess > _DEVIANT * np.maximum(spread, floors)[:, None]
+        totals = np.cumsum(deviant, axis=1, dtype=np.int32)
+        clustered = np.maximum(
+            totals[:, :_CLUSTER].max(axis=1), (totals[:, _CLUSTER:] - totals[:, :-_CLUSTER]).max(axis=1, initial=0)
+        )
+        for index in np.flatnonzero(clustered >= needed):
             if roles[signals[index].role].flow(direction):
                 yield signals[index], direction
 
@@ -106,12 +115,12 @@ def _episode(deviant: NDArray[np.bool_], first: int, reference: int, rare: bool)
     return best_episode(np.where(deviant, 1.0, -max(_CALM_COST, 3 * usual)), first)
 
 
-def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles) -> Finding | None:
+def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles, reference: int) -> Finding | None:
     role, times, sign = roles[signal.role], signal.times, 1 if direction == "up" else -1
-    reference = _reference_size(signal, scope)
     centre, spread = _centre_and_spread(signal.values[:reference], signal, role, sign)
     excess = sign * (signal.values - centre)
-    earliest = max(reference * 2 // 3, MIN_BASELINE)
+    recent = int(np.searchsorted(times, scope.noticed - scope.incident.length))
+    earliest = max(reference * 2 // 3 if reference == _reference_size(signal, scope) else reference, MIN_BASELINE)
     episode = _episode(excess > _DEVIANT * spread, earliest, reference, role.rare)
     if not episode:
         return None
@@ -125,7 +134,7 @@ def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles) -> 
     inside = excess[episode[0] : episode[1] + 1]
     threshold = max(_DEVIANT * spread, 0.2 * float(np.median(inside[inside > _DEVIANT * spread])))
     first, last = _episode(excess > threshold, earliest, reference, role.rare) or episode
-    while first > earliest and excess[first - 1] > _DEVIANT * spread:
+    while first > earliest and excess[first - 1] > max(_DEVIANT * spread, threshold / 5):
         first -= 1
     rising = first
     while rising > earliest and spread < excess[rising - 1] < excess[rising] + spread / 2 and first - rising < 20:
@@ -137,10 +146,14 @@ def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles) -> 
     deviants = inside[inside > _DEVIANT * spread]
     if not len(deviants):
         return None
+    if reference < recent and first < recent <= last and len(deviants) < min(0.75 * len(inside), 12) and not role.rare:
+        return _shift(signal, direction, scope, roles, recent)  # a few scattered spikes long before are its habit
     size = float(np.median(deviants))
     level = centre + sign * size
     flat_zero = spread <= 1e-12
     effect = _FROM_NOTHING if flat_zero or (role.rare and not role.floor) else size / spread
+    if flat_zero and role.flow(direction) in ("load", "other"):
+        effect = _FROM_NOTHING / 4  # idle before, which is no harm
     name = signal.role
     if name == "link_traffic" and max(centre, level) > 1e4 and min(centre, level) < _DARK * max(centre, level):
         name, effect = "dark_port", _FROM_NOTHING
@@ -149,9 +162,10 @@ def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles) -> 
     lasted = len(deviants) * step / max(scope.incident.length, step)
     persistence = 1.0 if role.rare else min(1.0, math.sqrt(lasted / 0.4))
     margin = _placebo_margin(excess, size, rising, first, last)
-    severity = severity_of(effect) * persistence * min(1.0, margin / (1.5 * _PLACEBO_MARGIN))
+    trust = min(1.0, 0.55 + rising / 30)  # a handful of samples says little about what is normal
+    severity = severity_of(effect) * persistence * trust * min(1.0, margin / (1.5 * _PLACEBO_MARGIN))
     enough = len(deviants) >= (1 if role.rare else 2 if step >= 60 else 3) or (
-        step >= 60 and last == len(times) - 1 and effect > 30
+        step >= 60 and last == len(times) - 1 and effect > 30 and "latency" not in name
     )
     calm = np.diff(np.flatnonzero(inside > _DEVIANT * spread)).max(initial=1)
     # A call is counted when it ends, which may be long after it began to be slow.
@@ -187,10 +201,13 @@ def _placebo_margin(excess: Array, size: float, rising: int, first: int, last: i
     return max(float(means[first : last - width + 2].max() / max(worst, size / 100)), 0.0)
 
 
+CAN_LEAK = ("memory", "disk", "connections", "pool", "memory_free", "disk_free")
+
+
 def growth_in(signal: Signal, limit: float | None, scope: Scope) -> Finding | None:
     """A leak climbs through the whole window, so it has no baseline to stand out from."""
     values, times = signal.values, signal.times
-    if len(values) < 12 or signal.role not in ("memory", "disk", "connections", "pool", "memory_free", "disk_free"):
+    if len(values) < 12:
         return None
     falling = signal.role.endswith("_free")
     stop = int(np.argmin(values) if falling else np.argmax(values))

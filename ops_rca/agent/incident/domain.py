@@ -1,6 +1,6 @@
 """Incidents as a domain of the loop."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,10 +28,6 @@ class Assessment:
     judgement: Judgement
 
 
-# Called when the rules have nothing more to read. An update with new `proposed` hypotheses earns another round.
-Proposer = Callable[[IncidentState, Assessment], Update]
-
-
 class IncidentDomain:
     """`challenge` and `catalogue` can be turned off to measure what each is worth."""
 
@@ -41,13 +37,12 @@ class IncidentDomain:
         self,
         roles_files: Iterable[str | Path] = (),
         mechanism_dirs: Iterable[str | Path] = (),
-        proposers: Sequence[Proposer] = (),
         challenge: bool = True,
         catalogue: bool = True,
     ) -> None:
         self.roles = Roles.load(roles_files)
         self.mechanisms = load_mechanisms(self.roles, mechanism_dirs) if catalogue else []
-        self._proposers, self._challenges = proposers, challenge
+        self._challenges = challenge
         self._observer = Observer(self.roles)
         self._graph: tuple[object, CausalGraph] | None = None
         self._assessment: tuple[list[Hypothesis], Assessment] | None = None
@@ -62,7 +57,7 @@ class IncidentDomain:
 
     def assess(self, state: IncidentState, readings: Readings) -> Assessment:
         graph, kept = self.graph(state, readings), self._assessment
-        hypotheses = [*proposers.from_graph(graph), *proposers.from_catalogue(graph, self.mechanisms), *state.proposed]
+        hypotheses = [*proposers.from_graph(graph), *proposers.from_catalogue(graph, self.mechanisms)]
         if not kept or kept[1].graph is not graph or kept[0] != hypotheses:
             origins = rank(hypotheses, graph)
             kept = self._assessment = (hypotheses, Assessment(graph, origins, judge(origins, graph)))
@@ -139,15 +134,10 @@ class IncidentDomain:
                 Decision(node="challenge", decision="read", reason=why, entity=entity) for entity, why in wanted.items()
             ]
             return {"wanted": wanted, "go_on": True, "decisions": decisions}
-        update: Update = {}
-        for proposer in self._proposers if not state.stopped else ():
-            update |= proposer(state.model_copy(update=update), assessment)
-        if update.get("proposed", state.proposed) != state.proposed:
-            return update | {"wanted": {}, "go_on": True}
         stop = Decision(
             node="challenge", decision="stop", reason="no unread entity could explain a finding or hold a rival"
         )
-        return update | {"wanted": {}, "go_on": False, "decisions": [*update.get("decisions", []), stop]}
+        return {"wanted": {}, "go_on": False, "decisions": [stop]}
 
     def report(self, state: IncidentState, readings: Readings) -> Report:
         assessment = self.assess(state, readings)

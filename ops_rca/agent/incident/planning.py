@@ -40,7 +40,10 @@ def survey(case: Case) -> dict[str, str]:
     wanted = {}
     if case.subject:
         wanted[case.subject] = "it shows the symptom"
-        wanted |= dict.fromkeys(case.topology.dependencies(case.subject)[:_SURVEY], f"{case.subject} depends on it")
+        wanted |= dict.fromkeys(
+            [] if needs_movers(case) else case.topology.dependencies(case.subject)[:_SURVEY],
+            f"{case.subject} depends on it",
+        )
     wanted |= {s.entity: "a person reported an event there" for s in case.incident.statements if s.entity}
     if not case.subject or not case.is_mapped:
         if len(case.seen.listed) <= _SMALL_SYSTEM:
@@ -49,7 +52,7 @@ def survey(case: Case) -> dict[str, str]:
 
 
 def _movers(case: Case) -> dict[str, str]:
-    related = [e for e in case.seen.movers if e in case.needed or not case.is_mapped or not case.subject]
+    related = [e for e in case.seen.movers if not case.is_mapped or not case.subject]
     return dict.fromkeys(related, "it is among the entities that moved most")
 
 
@@ -58,9 +61,12 @@ def follow_ups(origins: Sequence[Origin], graph: CausalGraph) -> dict[str, str]:
     case, wanted = graph.case, dict[str, str]()
 
     def want(entities: Sequence[str], reason: str) -> None:
-        for entity in entities:
-            if case.seen.is_unread(entity):
-                wanted.setdefault(entity, reason)
+        unread = [entity for entity in entities if case.seen.is_unread(entity)]
+        # In a wide fan-out, a few at a time: those that moved may settle it.
+        for entity in sorted(unread, key=lambda entity: entity not in case.seen.movers)[
+            : _SURVEY if case.seen.movers else None
+        ]:
+            wanted.setdefault(entity, reason)
 
     leads = [origin for origin in origins if origin.nodes][:_LEADS]
     for origin in leads:
@@ -77,7 +83,8 @@ def follow_ups(origins: Sequence[Origin], graph: CausalGraph) -> dict[str, str]:
             node.entity == origin.entity for origin in origins[: 2 * _LEADS]
         ):
             want(could_explain(node, case), f"it could be the source of the load on {node.entity}")
-    want(list(case.needed) if case.subject else [], f"{case.subject} depends on it, so it could hold a rival")
+    rivals = [entity for entity in case.needed if not case.seen.movers or entity in case.seen.movers[:_SURVEY]]
+    want(rivals if case.subject else [], f"{case.subject} depends on it, so it could hold a rival")
     if not case.is_mapped:
         recent = [c.entity for c in reversed(case.seen.changes) if c.timestamp >= case.scope.window.start]
         want(list(dict.fromkeys(recent))[:_SURVEY], "it was changed, and no topology rules it out")

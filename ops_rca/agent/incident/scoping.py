@@ -60,7 +60,7 @@ def fitted_scope(incident: Incident, readings: Readings) -> Scope:
     if not span or span.start >= scope.noticed:
         return scope
     # Several days of data are compared day by day, so the window itself can stay short.
-    lookback = _FILE_LOOKBACK if scope.noticed - span.start < DAY else 2 * _LIVE_LOOKBACK
+    lookback = _FILE_LOOKBACK if scope.noticed - span.start < DAY else _LIVE_LOOKBACK
     start = max(span.start, min(scope.window.start, scope.noticed - lookback))
     return scope.model_copy(update={"window": Window(start=start, end=scope.window.end)})
 

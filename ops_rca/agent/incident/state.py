@@ -12,5 +12,4 @@ class IncidentState(LoopState):
     scoped: bool = False  # whether the window is final: it has to hold a baseline without the symptom
     findings: list[Finding] = []
     hypotheses: list[Hypothesis] = []
-    proposed: list[Hypothesis] = []  # from outside the graph and the catalogue: a model, or a claim to verify
     wanted: dict[str, str] = {}  # entities to read next, each with the reason

@@ -1,0 +1,33 @@
+# Needs only Python 3.11+ and make: uv is installed into .tools, and the locked packages into .venv.
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+SYNC := $(UV) sync --locked --quiet --python $(PYTHON)
+
+.PHONY: demo test lint lab install install-all
+
+demo: install
+	@$(BIN)/ops-rca demo
+
+test: install-all
+	$(BIN)/pytest -n 2 --dist loadgroup -ra
+
+lint: install-all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lab: install-all
+	$(BIN)/ops-rca lab
+
+install: $(UV)
+	@$(SYNC) --inexact --no-dev
+
+install-all: $(UV)
+	@$(SYNC) --inexact --all-extras
+
+$(UV):
+	@echo "Setting up; this takes a minute the first time." >&2
+	@$(PYTHON) -m venv .tools
+	@.tools/bin/pip install --quiet --disable-pip-version-check uv
