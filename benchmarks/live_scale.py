@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import re
+import signal
 import statistics
 import subprocess
 import sys
@@ -34,7 +35,12 @@ OPS_RCA = str(Path(sys.executable).with_name("ops-rca"))
 SERVICES, SERIES_EACH, LINES_EACH = 500, 200, 2_000
 SCRAPE_SECONDS = 60
 # The unrelated services use the metric names that a diagnosis looks at, so they cannot be skipped by name.
-METRICS = ("http_requests_total", "http_server_errors_total", "http_request_duration_seconds_sum", "queue_depth")
+METRICS = (
+    "http_requests_total",
+    "http_request_duration_seconds_count",
+    "http_request_duration_seconds_sum",
+    "queue_depth",
+)
 WORDINGS = (
     ("INFO", "GET /v1/items/{} 200 12ms"),
     ("INFO", "cache refreshed with {} items"),
@@ -101,6 +107,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--repeats", type=int, default=3)
     repeats = parser.parse_args().repeats
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the servers are stopped
     figures: dict[str, list[tuple[float, float, float, str]]] = {"topology file": [], "no topology": []}
     with scratch() as folder, lab.opensearch("1g") as opensearch:
         bundle = scenarios.simulate("retry_storm", 1, folder / "bundle")

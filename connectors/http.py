@@ -66,7 +66,8 @@ class Http:
                 try:
                     result = send()
                 except SourceError as error:
-                    passing = isinstance(error, Unreachable) or error.status in RETRY_STATUSES
+                    is_too_heavy = "timed out" in str(error)
+                    passing = isinstance(error, Unreachable) or (error.status in RETRY_STATUSES and not is_too_heavy)
                     if not passing or attempt >= self.endpoint.retries:
                         self._note_failure(error)
                         raise

@@ -20,7 +20,8 @@ class Api:
     def __init__(self, http: Http) -> None:
         self.http = http
         self.warnings: list[str] = []
-        self._limit = {"timeout": duration(http.endpoint.timeout)}  # so that the server stops working when we leave
+        # The server gives up first: it stops working, and one heavy query is not taken for a dead backend.
+        self._limit = {"timeout": duration(0.8 * http.endpoint.timeout)}
         self._client: Any = PrometheusConnect(
             http.endpoint.url, session=cast(Any, _Session(http, self.warnings)), method="POST"
         )

@@ -1,22 +1,30 @@
-"""Have the server rank entities by how far their metrics moved. It only picks where to look."""
+"""Rank entities by how far their metrics moved. It only picks where to look; findings are made elsewhere.
+
+This is the one query that touches every entity, so it reads each metric once, at a few instants, summed by the server.
+"""
 
 import math
 import re
+import statistics
+import time
 from collections import defaultdict
 
+from connectors.background import in_background
 from connectors.http import SourceError
 from connectors.prometheus.api import Api
 from connectors.prometheus.catalog import CALLER, SERVICE_GRAPH, Estate
 from connectors.prometheus.metric_types import MetricTypes
-from connectors.prometheus.promql import by, duration, selector
+from connectors.prometheus.promql import by, selector
 from connectors.query import Movers
 
 MAX_METRICS = 60
-BASELINE_SECONDS = 1800
-POINTS = 12
+STEPS_AFTER, STEPS_BEFORE = 3, 8
+THREADS = 2  # leaves the backend free for the reads that a report rests on
 CAP = 50
 CAME_OR_WENT = 6
 
+# Summed together, a few failures would drown in the successes.
+_OUTCOME = re.compile(r"(?:.*_)?(?:code|status|result|outcome|state|mode)")
 _PRIORITIES = tuple(
     re.compile(words, re.IGNORECASE)
     for words in (
@@ -35,23 +43,35 @@ def telling_metrics(names: list[str]) -> list[str]:
 
 
 def rank(api: Api, estate: Estate, types: MetricTypes, query: Movers, metrics: list[str]) -> list[str]:
+    """Metrics that fail, or whose turn comes too late, are left out with a warning."""
+    window, deadline = query.window, time.monotonic() + api.http.endpoint.timeout
+    step = max(math.floor((window.end - query.split) / STEPS_AFTER), 1)
+    start = window.end - step * min(STEPS_AFTER + STEPS_BEFORE, math.floor(window.length / step))
+    outcomes = sorted(label for label in estate.all_labels if _OUTCOME.fullmatch(label))
     failures: list[SourceError] = []
 
-    def scores_of(metric: str) -> list[tuple[str, float]]:
-        labels = (*estate.identifying, *[CALLER] * metric.startswith(SERVICE_GRAPH))
-        shift = _shift(selector(estate.base, metric), types.is_counter(metric), query)
+    def scores_of(metric: str) -> list[tuple[str | None, float]]:
+        labels = (*estate.identifying, *outcomes, *[CALLER] * metric.startswith(SERVICE_GRAPH))
+        chosen = selector(estate.base, metric)
+        # Unlike `rate`, `irate` needs no knowledge of the scrape interval and is not diluted where data is short.
+        value = f"irate({chosen}[10m])" if types.is_counter(metric) else chosen
         try:
-            rows = api.instant(f"topk({query.limit}, max {by(labels)} ({shift}))", query.window.end)
+            if time.monotonic() > deadline:
+                raise SourceError("there was no time to compare every metric")
+            rows = api.stepped(f"sum {by(labels)} ({value})", start, window.end, step)
         except SourceError as error:
             failures.append(error)
             return []
-        owned = [(estate.entity_of(row["metric"], metric), float(row["value"][1])) for row in rows]
-        return [(entity, min(score, CAP)) for entity, score in owned if entity and score >= 0]
+        return [
+            (estate.entity_of(row["metric"], metric), _shift(row.get("values", []), query.split + step / 2))
+            for row in rows
+        ]
 
     scores = defaultdict(list)
-    for found in api.http.each(scores_of, metrics):
-        for entity, score in found:
-            scores[entity].append(score)
+    for future in in_background(scores_of, metrics, THREADS):
+        for entity, score in future.result():
+            if entity:
+                scores[entity].append(score)
     if failures and not scores:
         raise failures[0]
     api.warnings += map(str, failures[:1])
@@ -62,16 +82,15 @@ def rank(api: Api, estate: Estate, types: MetricTypes, query: Movers, metrics: l
     return sorted(scores, key=lambda entity: (-total(entity), entity))[: query.limit]
 
 
-def _shift(chosen: str, is_counter: bool, query: Movers) -> str:
-    """Each series' change of mean, in units of its earlier spread or a twentieth of its earlier mean."""
-    since = max(query.window.end - query.split, 1)
-    # An alert comes after the onset, so the baseline reaches well back; but short data must still get some points.
-    earlier = max(min(query.split - query.window.start, max(BASELINE_SECONDS, 3 * since)), 1)
-    step = max(math.ceil(since / POINTS), math.ceil(earlier / (5 * POINTS)))
-    value = f"irate({chosen}[10m])" if is_counter else chosen
-    after = f"avg_over_time({value}[{duration(since)}:{duration(max(since // POINTS, 1))}])"
-    past = f"{value}[{duration(earlier)}:{step}s] offset {duration(since)}"
-    before = f"quantile_over_time(0.5, {past})"
-    spread = f"(quantile_over_time(0.7, {past}) - quantile_over_time(0.1, {past}))"
-    moved = f"abs({after} - {before}) / ({spread} + abs({before}) / 20 + 1e-9) >= 0"
-    return f"({moved}) or ({after} != 0) * 0 + {CAME_OR_WENT} >= 0 or {before} * 0 + {CAME_OR_WENT} >= 0"
+def _shift(points: list[tuple[float, str]], split: float) -> float:
+    """The change of level, in units of the earlier spread or of a twentieth of the earlier level."""
+    finite = [(moment, value) for moment, text in points if math.isfinite(value := float(text))]
+    before, after = [v for moment, v in finite if moment < split], [v for moment, v in finite if moment >= split]
+    if not before or not after:
+        return CAME_OR_WENT if any(before + after) else 0
+    # An alert comes after the onset, so the last points before it may be sick already.
+    calm = before[: max(len(before) * 2 // 3, 1)]
+    usual = statistics.median(calm)
+    spread = max(statistics.median(abs(value - usual) for value in calm) * 2, abs(usual) / 20)
+    moved = abs(statistics.median(after) - usual)
+    return min(moved / spread, CAP) if spread else CAME_OR_WENT * bool(moved)

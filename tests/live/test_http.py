@@ -105,6 +105,15 @@ def test_only_passing_trouble_is_retried_and_redirects_are_not_followed(status, 
     assert len(front.seen) == tries
 
 
+def test_a_query_that_the_server_gave_up_on_is_not_sent_again():
+    with serving(lambda request: (503, {"error": "query timed out in expression evaluation"})) as front:
+        http = Http(Endpoint(url=front.url))
+        for _ in range(3):
+            with pytest.raises(SourceError, match="query timed out"):
+                http.json("GET", "/")
+    assert len(front.seen) == 3
+
+
 def test_a_refused_login_is_not_tried_again_and_again():
     with serving(lambda request: (401, b"no org id")) as front:
         source = metrics_at(front.url)
