@@ -28,8 +28,9 @@ class LogFiles(FileConnector):
         super().__init__(origin)
         self._lines = lines
         self._logs: dict[str, EntityLog] = {}
-        groups = lines.select("entity").with_row_index("row").group_by("entity").agg("row")
-        self._rows = dict(sorted(zip(groups["entity"], groups["row"], strict=True), key=lambda pair: pair[0]))
+        groups = lines.select("entity").with_row_index("row").group_by("entity").agg("row").sort("entity")
+        rows, ends = groups["row"].explode().drop_nulls().to_numpy(), groups["row"].list.len().cum_sum().to_numpy()
+        self._rows = dict(zip(groups["entity"], np.split(rows, ends), strict=False))
         self._times = lines["time"].to_numpy()
         if lines.height:
             self.span = Window(start=self._times.min(), end=self._times.max())
@@ -43,7 +44,7 @@ class LogFiles(FileConnector):
         match query:
             case Inventory(of="logs"):
                 inside = (self._times >= query.window.start) & (self._times <= query.window.end)
-                names = [entity for entity, rows in self._rows.items() if inside[rows.to_numpy()].any()]
+                names = [entity for entity, rows in self._rows.items() if inside[rows].any()]
                 gaps = self._unseen(query.window) + self._over(len(names), query.limit, "entities")
                 return self._answer(query, bool(names), gaps, entities=names[: query.limit])
             case LogSample():
