@@ -13,7 +13,9 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import datetime
+from http.client import HTTPConnection
 from pathlib import Path
 
 import requests
@@ -23,7 +25,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import scenarios
 from ops_rca.server.options import AlertOptions
 from tests.support.servers import prometheus
-from tests.support.service import Server, alert, eventually, running
+from tests.support.service import TOKEN, Server, alert, eventually, running
 
 ALERTS = 1_000
 PER_SECOND = 50  # 20 s in all, so that the storm outlasts the 10 s of gathering
@@ -36,6 +38,15 @@ def backend_queries(url: str) -> int:
     return int(sum(float(line.split()[-1]) for line in counted))
 
 
+def notify(url: str, one: dict) -> None:
+    """With http.client, since `requests` would take more of the shared cores than the server does."""
+    headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
+    with closing(HTTPConnection(url.removeprefix("http://"), timeout=60)) as connection:
+        connection.request("POST", "/v1/alerts", json.dumps({"alerts": [one]}), headers)
+        if (answer := connection.getresponse()).status != 202:
+            raise SystemExit(f"an alert was refused: {answer.read()!r}")
+
+
 def storm(folder: Path, bundle: Path, backend: str, alerts: list[dict], per_second: float) -> dict[str, float]:
     server = Server(folder, ["--prometheus", backend, "--topology", bundle / "topology.json"])
     with running(server, show_logs=False), ThreadPoolExecutor(SENDERS) as senders:
@@ -46,7 +57,7 @@ def storm(folder: Path, bundle: Path, backend: str, alerts: list[dict], per_seco
             due = began + number / per_second
             time.sleep(max(due - time.monotonic(), 0))
             due = due if per_second < float("inf") else time.monotonic()
-            server.post("/v1/alerts", {"alerts": [alerts[number]]}).raise_for_status()
+            notify(server.url, alerts[number])
             return time.monotonic() - due
 
         waits = sorted(senders.map(send, range(len(alerts))))
@@ -77,7 +88,7 @@ def main() -> int:
         loads = {
             "one alert": (alerts[:1], PER_SECOND),
             f"{ALERTS} at {PER_SECOND}/s": (alerts, PER_SECOND),
-            f"{ALERTS} at once": (alerts, float("inf")),
+            f"{ALERTS} in a burst": (alerts, float("inf")),
         }
         with prometheus(bundle) as backend:
             results = {
@@ -85,10 +96,10 @@ def main() -> int:
                 for number, (name, load) in enumerate(loads.items())
             }
     reference = results["one alert"]["queries"]
-    print(f"{'':16}{'median':>10}{'p99':>10}{'diagnoses':>11}{'queries':>9}{'ratio':>7}")
+    print(f"{'':18}{'median':>10}{'p99':>10}{'diagnoses':>11}{'queries':>9}{'ratio':>7}")
     for name, one in results.items():
         waits = f"{one['median'] * 1000:7.0f} ms{one['p99'] * 1000:7.0f} ms"
-        print(f"{name:16}{waits}{one['diagnoses']:11}{one['queries']:9}{one['queries'] / reference:7.1f}")
+        print(f"{name:18}{waits}{one['diagnoses']:11}{one['queries']:9}{one['queries'] / reference:7.1f}")
     most = AlertOptions().diagnoses_per_10_minutes
     is_met = all(
         one["p99"] < 1 and one["diagnoses"] <= most and one["queries"] <= 2 * most * reference

@@ -55,6 +55,7 @@ class Words:
     busy: str = "Too many runs are waiting. Try again shortly."
     alerts: str = "{count} alerts in this incident"
     overflow: str = "Too many incidents at once, so these alerts, and any like them, get no diagnosis. Ask by name."
+    joined: str = "More alerts seem to belong to this incident. If one does not, ask me about it by name."
     resolved: str = "All alerts of this incident have resolved."
     help: str = (
         'Ask like "why is order-sync slow since 14:00". Then, in the thread: "is it the pool?", '
@@ -110,6 +111,7 @@ _CHINESE = Words(
     busy="排队的任务太多，请稍后再试。",
     alerts="本次故障共 {count} 条告警",
     overflow="同时发生的故障太多，以下及类似告警不再自动排查。请按名称提问。",
+    joined="以下告警似乎也属于本次故障。如有无关的，请按名称提问。",
     resolved="本次故障的告警已全部恢复。",
     help="可以这样问：“下单从14:00开始好慢”。之后在话题中追问：“是连接池吗？”“为什么不是数据库？”“再查一次”“我们02:10发布过”。",
 )

@@ -7,6 +7,7 @@ from datetime import datetime, tzinfo
 
 from connectors.query import Window
 from ops_rca.model.report import ChangeMark, Chart, Evidence
+from ops_rca.reasoning.wording import amount
 
 MOST_PANELS = 4
 _TICK_SECONDS = [
@@ -71,15 +72,6 @@ def figure_of(evidence: Sequence[Evidence], changes: Sequence[ChangeMark], zone:
     ]
     panels = [_panel(entity, chart, axis) for (entity, _), chart in charts.items()]
     return Figure(panels, _ticks(axis, zone), sorted(marks[:4], key=lambda mark: mark.at))
-
-
-def amount(value: float, unit: str = "") -> str:
-    size = abs(value)
-    scale, prefix = next(
-        ((10**power, name) for power, name in ((12, "T"), (9, "G"), (6, "M")) if size >= 10**power), (1, "")
-    )
-    digits = f"{value:,.0f}" if 1000 <= size < 1e6 else f"{float(f'{value / scale:.3g}'):g}"
-    return f"{digits}{prefix}{unit}" if unit[:1] in ("", "/", "%") else f"{digits} {prefix}{unit}"
 
 
 def _points(chart: Chart) -> list[float]:

@@ -1,7 +1,8 @@
 """Take Alertmanager's and Grafana's notifications in. Only storing happens here, so the answer is quick."""
 
 import time
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import sqlalchemy as sa
 from pydantic import AwareDatetime, BaseModel, Field
@@ -47,33 +48,29 @@ class AlertInbox:
         self._jobs = jobs
         self._options = options
 
-    def receive(self, source: str, notification: Notification) -> Receipt:
-        now = time.time()
-        wanted = [alert for alert in notification.alerts if alert.labels.get("alertname") not in self._options.ignore]
-        # Sorted, so that two notifications with the same alerts lock their rows in the same order.
-        keyed = sorted({_key(source, alert): alert for alert in wanted}.items())
-        firing = [
-            {
-                "key": key,
-                "source": source,
-                "labels": {plain(name): plain(value[:300]) for name, value in alert.labels.items()},
-                "summary": alert.summary,
-                # A sender whose clock is ahead, or that sends Go's zero time, still means "now".
-                "starts_at": min(alert.starts_at.timestamp(), now) if alert.starts_at.year > 1970 else now,
-                "received_at": now,
-            }
-            for key, alert in keyed
-            if alert.status == "firing"
+    def receive(self, batch: Sequence[tuple[str, Notification]]) -> list[Receipt]:
+        """Store notifications, each with the name of its source, in one transaction."""
+        now, ignored = time.time(), self._options.ignore
+        keyed = [
+            {_key(source, one): (source, one) for one in sent.alerts if one.labels.get("alertname") not in ignored}
+            for source, sent in batch
         ]
-        new = 0
+        # Sorted, so that two servers with the same alerts lock their rows in the same order.
+        everything = sorted((item for each in keyed for item in each.items()), key=lambda item: item[0])
+        firing = {key: _row(key, source, alert, now) for key, (source, alert) in everything if alert.status == "firing"}
+        new: set[str] = set()
         with self._database.write() as db:
             if firing:
                 insert = self._database.insert(alerts).on_conflict_do_nothing().returning(alerts.c.key)
-                new = len(db.execute(insert, firing).all())
+                new = set(db.scalars(insert, list(firing.values())))
             if new:
                 self.request_triage(db)
-            self._resolve(db, [(key, alert) for key, alert in keyed if alert.status == "resolved"], now)
-        return Receipt(new=new, known=len(keyed) - new)
+            self._resolve(db, [(key, alert) for key, (_, alert) in everything if alert.status == "resolved"], now)
+        receipts = []
+        for each in keyed:
+            receipts.append(Receipt(new=len(each.keys() & new), known=len(each.keys() - new)))
+            new -= each.keys()
+        return receipts
 
     def request_triage(self, db: sa.Connection) -> None:
         """All alerts of one interval share a job, which starts when the interval is over."""
@@ -94,3 +91,15 @@ class AlertInbox:
 def _key(source: str, alert: Alert) -> str:
     """The labels are what a fingerprint is made of, and not every sender includes one."""
     return key_of(source, sorted(alert.labels.items()), int(alert.starts_at.timestamp()))
+
+
+def _row(key: str, source: str, alert: Alert, now: float) -> dict[str, Any]:
+    return {
+        "key": key,
+        "source": source,
+        "labels": {plain(name): plain(value[:300]) for name, value in alert.labels.items()},
+        "summary": alert.summary,
+        # A sender whose clock is ahead, or that sends Go's zero time, still means "now".
+        "starts_at": min(alert.starts_at.timestamp(), now) if alert.starts_at.year > 1970 else now,
+        "received_at": now,
+    }

@@ -9,6 +9,7 @@ import logging
 import secrets
 import socket
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -146,7 +147,13 @@ class Jobs:
 def _register(name: str, queue: Queue) -> None:
     @DBOS.step(name=f"{name}.step", retries_allowed=True, max_attempts=queue.attempts, max_interval_seconds=60)
     def step(argument: Any) -> None:
-        queue.handler(argument)
+        # An outage of the database must not use up the attempts, or accepted work would be dropped.
+        while True:
+            try:
+                return queue.handler(argument)
+            except (sa.exc.OperationalError, sa.exc.TimeoutError):
+                log.warning("a %s job waits for the database", name)
+                time.sleep(2)
 
     @DBOS.workflow(name=name)
     def workflow(argument: Any) -> None:

@@ -11,6 +11,7 @@ from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from connectors.errors import InputError
+from ops_rca.api.claims import review_diff, verify_claim
 from ops_rca.api.diagnosis import Case, run_case
 from ops_rca.server.sources import Sources
 
@@ -64,8 +65,6 @@ def build_server(sources: Sources) -> MCPServer:
     ) -> dict[str, Any]:
         """Check a claim about the cause, in English or Chinese. `result` is supported, symptom (true, but an effect
         of `cause`), refuted or unknown."""
-        from ops_rca.api.claims import verify_claim
-
         with opened(source, text, entity=entity, start=start, end=end) as case:
             return _for_a_model(verify_claim(claim, case.incident, case.connectors, case.settings))
 
@@ -79,8 +78,6 @@ def build_server(sources: Sources) -> MCPServer:
         source: Source = None,
     ) -> dict[str, Any]:
         """Judge a proposed fix. Each edit is addresses_cause, masks_symptom, silences_alert, unrelated or unknown."""
-        from ops_rca.api.claims import review_diff
-
         with opened(source, text, entity=entity, start=start, end=end) as case:
             return _for_a_model(review_diff(diff, case.incident, case.connectors, case.settings))
 

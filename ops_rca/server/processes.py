@@ -13,6 +13,7 @@ from typing import NoReturn
 import uvicorn
 
 from connectors.errors import InputError
+from connectors.files.text import read_text
 from ops_rca.config import Settings
 from ops_rca.server.service import Service
 from ops_rca.server.sources import NO_SOURCE
@@ -45,6 +46,7 @@ def serve(settings: Settings, bundle: Path | None, host: str, port: int, *, take
     config = uvicorn.Config(
         build_app(service, token), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=3
     )
+    sys.setswitchinterval(0.001)  # each time a request waits for the interpreter, a diagnosis holds it this long
     _stop_signal()  # uvicorn raises the signal again when it is done, which would skip the clean stop
     uvicorn.Server(config).run([listener])
     _stop(service)
@@ -97,7 +99,7 @@ def _stored_token(path: Path) -> str:
         path.touch(mode=0o600)
         path.write_text(secrets.token_hex(24))
         log.info("made an API token, shown only now and kept in %s: %s", path, path.read_text())
-    return path.read_text().strip()
+    return read_text(path).strip()
 
 
 def _stop_signal() -> threading.Event:

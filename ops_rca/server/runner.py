@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from connectors.errors import InputError
 from connectors.router import is_local
-from ops_rca.api import history, running
+from ops_rca.api import claims, history, running
 from ops_rca.api.diagnosis import Case
 from ops_rca.api.recheck import recheck
 from ops_rca.model.judgement import Verification
@@ -61,7 +61,7 @@ class Runner:
             self._work(run, task)
         except InputError as error:
             self._fail(run, task, str(error))
-        except sa.exc.OperationalError:
+        except (sa.exc.OperationalError, sa.exc.TimeoutError):
             raise  # our own database is away; the job is retried
         except Exception as error:
             log.exception("run %s failed", run_id)
@@ -74,10 +74,9 @@ class Runner:
         with self._sources.case(task.source, task.text, entity=task.entity, start=task.start, end=task.end) as case:
             case = replace(case, incident=case.incident.model_copy(update={"statements": task.statements}))
             if task.kind != "diagnosis":
-                from ops_rca.api import claims
-
                 judge = claims.verify_claim if task.kind == "verification" else claims.review_diff
-                self._finish(run, task, judge(task.subject, case.incident, case.connectors, case.settings))
+                result = judge(task.subject, case.incident, case.connectors, case.settings, progress=progress)
+                self._finish(run, task, result)
             elif report := self._diagnose(run, task, case, progress):
                 self._finish(run, task, report, _state_now(report, case) if task.recheck else None)
 

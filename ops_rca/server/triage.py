@@ -36,6 +36,7 @@ class Group:
     reach: set[str] = field(default_factory=set)  # its entities and all that they depend on
     added: list[tuple[Any, str | None]] = field(default_factory=list)
     overflow: list[tuple[Any, str | None]] = field(default_factory=list)
+    announced: set[str | None] = field(default_factory=set)  # the entities of its earlier alerts
     is_new: bool = False
 
     def fits(self, alert: Any, reach: set[str], join_seconds: float) -> bool:
@@ -123,6 +124,7 @@ class Triage:
         for alert in self._database.rows(filed.order_by(alerts.c.starts_at)):
             group = groups.setdefault(alert.run_id, _group_of(alert.run_id, alert))
             group.include(alert, landscape.reach(alert.entity))
+            group.announced.add(alert.entity)
         return list(groups.values())
 
     def _recent_runs(self, source: str) -> list[str]:
@@ -133,6 +135,10 @@ class Triage:
     def _store(self, db: sa.Connection, group: Group) -> None:
         if group.is_new:
             self._start(db, group)
+        elif others := [(alert, entity) for alert, entity in group.added if entity not in group.announced]:
+            # Grouping is a guess, so say what it took in; but seldom, for a storm brings more all the time.
+            message = Message(title=self._words.joined, sections=[Section(lines=_listing(others))], is_interim=True)
+            self._tell(db, group.run_id, f"joined-{time.time() // 300}", message)
         filed = [
             {"alert": alert.key, "entity": entity, "run_id": group.run_id, "related": related}
             for related, members in ((True, group.added), (False, group.overflow))

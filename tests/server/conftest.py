@@ -27,9 +27,10 @@ def tiny(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny")
     incident = {"title": "web is slow", "entity": "web", "start": "2026-03-01T12:00:00Z", "end": "2026-03-01T12:10:00Z"}
     rows = [
-        f"{1772366400 + 60 * minute},{entity},request_latency_seconds,{(slow if minute >= -5 else 0.1) + minute % 3 / 500}"
+        f"{1772366400 + 60 * minute},{entity},request_latency_seconds,{level + minute % 3 / 500}"
         for entity, slow in {"web": 2, "api": 1.5, "db": 1, "mail": 0.1, "smtp": 0.1}.items()
         for minute in range(-50, 11)
+        for level in [slow if minute >= -5 else 0.1]
     ]
     edges = [{"from": "web", "to": "api"}, {"from": "api", "to": "db"}, {"from": "mail", "to": "smtp"}]
     (folder / "incident.json").write_text(json.dumps(incident))

@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def at(minutes):
 
 
 def send(service, *alerts):
-    receipt = service.alerts.receive("default", Notification(alerts=list(alerts)))
+    [receipt] = service.alerts.receive([("default", Notification(alerts=list(alerts)))])
     service.triage.sort()
     return receipt.new
 
@@ -83,14 +84,20 @@ def test_reads_grafana(idle_service):
 @pytest.mark.xdist_group("service")
 def test_every_platform_hears_of_an_incident_once(world):
     firing = [alert("Slow", "web", at(0)), alert("Slow", "db", at(0))]
-    for _ in range(3):
-        assert world.server.post("/v1/alerts?source=tiny", {"alerts": firing}).status_code == 202
+    with ThreadPoolExecutor(8) as senders:
+        receipts = list(
+            senders.map(lambda _: world.server.post("/v1/alerts?source=tiny", {"alerts": firing}), range(8))
+        )
+    assert sorted(receipt.json()["new"] for receipt in receipts) == [0] * 7 + [2]
     world.slack.said("alerts", 2)
+    firing.append(alert("Errors", "api", at(3)))
+    world.server.post("/v1/alerts?source=tiny", {"alerts": firing})
+    world.slack.said("alerts", 3)
     world.server.post("/v1/alerts?source=tiny", {"alerts": [one | {"status": "resolved"} for one in firing]})
 
     for platform, thread, own_id in ((world.slack, "thread_ts", "ts"), (world.feishu, "root", "id")):
-        opening, answer, resolved = platform.said("alerts", 3)
-        assert "2 alerts" in opening and "/runs/" in answer and "resolved" in resolved
+        opening, answer, joined, resolved = platform.said("alerts", 4)
+        assert "2 alerts" in opening and "/runs/" in answer and "Errors: api" in joined and "resolved" in resolved
         root, *replies = platform.posted("alerts")
         assert {reply[thread] for reply in replies} == {root[own_id]}
     [dingtalk], [_] = world.hooks.said("dingtalk", 1), world.hooks.said("webhook", 1)

@@ -19,6 +19,7 @@ from ops_rca.server.alerts import Notification, Receipt
 from ops_rca.server.database import key_of
 from ops_rca.server.runs import RESULT_TYPES, Kind, Task
 from ops_rca.server.service import Service
+from ops_rca.server.web.batching import Batcher
 from ops_rca.server.web.schemas import ClaimRequest, DiffRequest, IncidentRequest, RunView
 
 IdempotencyKey = Annotated[str | None, Header(description="The same key with the same body gives the same run.")]
@@ -29,6 +30,7 @@ _KEEP_ALIVE_POLLS = 60
 def api_routes(service: Service) -> APIRouter:
     # The gate checks the token; this only describes it.
     router = APIRouter(prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False))])
+    alerts = Batcher(service.alerts.receive)
 
     @router.post("/diagnoses", status_code=202)
     def diagnose(request: IncidentRequest, idempotency_key: IdempotencyKey = None) -> RunView:
@@ -46,9 +48,9 @@ def api_routes(service: Service) -> APIRouter:
         return _submit(service, "review", request, request.diff, idempotency_key)
 
     @router.post("/alerts", status_code=202)
-    def take_alerts(notification: Notification, source: str | None = None) -> Receipt:
+    async def take_alerts(notification: Notification, source: str | None = None) -> Receipt:
         """The webhook for Alertmanager and Grafana."""
-        return service.alerts.receive(service.sources.choose(source), notification)
+        return await alerts.add((service.sources.choose(source), notification))
 
     @router.get("/sources")
     def list_sources() -> list[str]:
