@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -30,25 +30,17 @@ MOST_ATTEMPTS = 3  # a run that kills its worker must not go on to kill them all
 _UNFINISHED = runs.c.status.in_(("queued", "running"))
 
 
+@dataclass
 class Runner:
-    def __init__(
-        self,
-        database: Database,
-        runs: Runs,
-        outbox: Outbox,
-        sources: Sources,
-        public_url: str,
-        approving: Collection[str],
-    ) -> None:
-        self._database = database
-        self._runs = runs
-        self._outbox = outbox
-        self._sources = sources
-        self._public_url = public_url
-        self._approving = approving  # the platforms that have approvers
+    database: Database
+    runs: Runs
+    outbox: Outbox
+    sources: Sources
+    public_url: str
+    approving: Collection[str]  # the platforms that have approvers
 
     def run(self, run_id: str) -> None:
-        with self._database.write() as db:
+        with self.database.write() as db:
             begin = runs.update().where(runs.c.id == run_id, _UNFINISHED)
             run = db.execute(begin.values(status="running", attempts=runs.c.attempts + 1).returning(runs)).first()
         if run is None:
@@ -69,9 +61,9 @@ class Runner:
 
     def _work(self, run: Any, task: Task) -> None:
         def progress(text: str) -> None:
-            self._runs.note(run.id, text)
+            self.runs.note(run.id, text)
 
-        with self._sources.case(task.source, task.text, entity=task.entity, start=task.start, end=task.end) as case:
+        with self.sources.case(task.source, task.text, entity=task.entity, start=task.start, end=task.end) as case:
             case = replace(case, incident=case.incident.model_copy(update={"statements": task.statements}))
             if task.kind != "diagnosis":
                 judge = claims.verify_claim if task.kind == "verification" else claims.review_diff
@@ -100,7 +92,7 @@ class Runner:
                 self._pause(run, task, calls)
                 return None
             decision["used"] = True  # before the call, so that one approval never makes it twice
-            with self._database.write() as db:
+            with self.database.write() as db:
                 db.execute(runs.update().where(runs.c.id == run.id).values(decisions=decisions))
             report = history.resume(
                 run.id, decision["approved"], decision["by"], case.settings, case.connectors, progress
@@ -108,12 +100,12 @@ class Runner:
         return report
 
     def _can_ask(self, task: Task, case: Case) -> bool:
-        heard = sa.select(threads.c.id).where(threads.c.id.in_(task.threads), threads.c.platform.in_(self._approving))
-        return case.settings.guard.approval != "refuse" and self._database.row(heard) is not None
+        heard = sa.select(threads.c.id).where(threads.c.id.in_(task.threads), threads.c.platform.in_(self.approving))
+        return case.settings.guard.approval != "refuse" and self.database.row(heard) is not None
 
     def _finish(self, run: Any, task: Task, result: Result, state_now: str | None = None) -> None:
-        link = link_of(run, self._public_url)
-        message = result_message(result, link, self._sources.settings(task.source).zone, words_for(task.language))
+        link = link_of(run, self.public_url)
+        message = result_message(result, link, self.sources.settings(task.source).zone, words_for(task.language))
         if state_now:
             message.sections.insert(0, Section(heading=words_for(task.language).right_now, lines=[state_now]))
         summary = result.summary if isinstance(result, Verification) else result.headline
@@ -141,10 +133,10 @@ class Runner:
         self._settle(run, task, f"pause-{len(run.decisions)}", message, status="paused", pause={"calls": calls})
 
     def _settle(self, run: Any, task: Task, occasion: str, message: Message, **changes: Any) -> None:
-        with self._database.write() as db:
+        with self.database.write() as db:
             if db.execute(runs.update().where(runs.c.id == run.id, _UNFINISHED).values(changes)).rowcount:
                 for thread_id in task.threads:
-                    self._outbox.post(db, thread_id, f"{run.id}-{occasion}", message)
+                    self.outbox.post(db, thread_id, f"{run.id}-{occasion}", message)
                 log.info("%s %s: %s", run.kind, run.id, changes.get("outcome") or changes["status"])
 
 

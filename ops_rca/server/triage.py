@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from ops_rca.agent.redaction import Redactor
 from ops_rca.render.chat import Message, Section, window_words
-from ops_rca.render.chat_words import words_for
+from ops_rca.render.chat_words import Words, words_for
 from ops_rca.server.database import Database, key_of
 from ops_rca.server.options import ServerOptions
 from ops_rca.server.outbox import Outbox
@@ -54,46 +54,38 @@ class Group:
         self.reach |= reach
 
 
+@dataclass
 class Triage:
-    def __init__(
-        self,
-        database: Database,
-        runs: Runs,
-        outbox: Outbox,
-        sources: Sources,
-        options: ServerOptions,
-        redactor: Redactor,
-        zone: tzinfo,
-    ) -> None:
-        self._database = database
-        self._runs = runs
-        self._outbox = outbox
-        self._sources = sources
-        self._options = options
-        self._redactor = redactor
-        self._zone = zone
-        self._words = words_for(options.language)
+    database: Database
+    runs: Runs
+    outbox: Outbox
+    sources: Sources
+    options: ServerOptions
+    redactor: Redactor
+    zone: tzinfo
+
+    @property
+    def _words(self) -> Words:
+        return words_for(self.options.language)
 
     def sort(self, _: None = None) -> None:
-        waiting = self._database.rows(alerts.select().where(alerts.c.run_id.is_(None)).order_by(alerts.c.starts_at))
+        waiting = self.database.rows(alerts.select().where(alerts.c.run_id.is_(None)).order_by(alerts.c.starts_at))
         for source in dict.fromkeys(alert.source for alert in waiting):
-            landscape = self._sources.landscape(source) if source in self._sources.names else Landscape()
+            landscape = self.sources.landscape(source) if source in self.sources.names else Landscape()
             groups = self._group([alert for alert in waiting if alert.source == source], landscape)
-            with self._database.write() as db:
+            with self.database.write() as db:
                 for group in groups:
                     self._store(db, group)
 
     def announce_resolved(self, run_id: str) -> None:
-        ends = [
-            row.ends_at for row in self._database.rows(sa.select(alerts.c.ends_at).where(alerts.c.run_id == run_id))
-        ]
+        ends = [row.ends_at for row in self.database.rows(sa.select(alerts.c.ends_at).where(alerts.c.run_id == run_id))]
         if ends and None not in ends:
             message = Message(title=self._words.resolved, is_interim=True)
-            with self._database.write() as db:
+            with self.database.write() as db:
                 self._tell(db, run_id, "resolved", message)
 
     def _group(self, waiting: list[Any], landscape: Landscape) -> list[Group]:
-        source, limits = waiting[0].source, self._options.alerts
+        source, limits = waiting[0].source, self.options.alerts
         groups, recent = self._open_groups(waiting[0], landscape), self._recent_runs(source)
         entities = {alert.key: landscape.entity_of(alert.labels) for alert in waiting}
         reaches = {entity: landscape.reach(entity) for entity in set(entities.values())}
@@ -121,7 +113,7 @@ class Triage:
         since = earliest.starts_at - _LONGEST_INCIDENT_SECONDS
         filed = alerts.select().where(alerts.c.source == earliest.source, alerts.c.related, alerts.c.starts_at >= since)
         groups: dict[str, Group] = {}
-        for alert in self._database.rows(filed.order_by(alerts.c.starts_at)):
+        for alert in self.database.rows(filed.order_by(alerts.c.starts_at)):
             group = groups.setdefault(alert.run_id, _group_of(alert.run_id, alert))
             group.include(alert, landscape.reach(alert.entity))
             group.announced.add(alert.entity)
@@ -130,7 +122,7 @@ class Triage:
     def _recent_runs(self, source: str) -> list[str]:
         from_alerts = sa.exists().where(alerts.c.run_id == runs.c.id, alerts.c.source == source)
         recent = sa.select(runs.c.id).where(runs.c.created_at > time.time() - 600, from_alerts)
-        return [row.id for row in self._database.rows(recent.order_by(runs.c.created_at))]
+        return [row.id for row in self.database.rows(recent.order_by(runs.c.created_at))]
 
     def _store(self, db: sa.Connection, group: Group) -> None:
         if group.is_new:
@@ -154,18 +146,18 @@ class Triage:
         lead, entity = min(group.added, key=lambda pair: (pair[1] is None, _severity(pair[0])))
         ends = [alert.ends_at or time.time() for alert, _ in group.added]
         end = max(min(max(ends), group.last + _LONGEST_WINDOW_SECONDS), group.first + 1)
-        title = self._redactor.text(lead.summary)
+        title = self.redactor.text(lead.summary)
         task = Task(
             source=group.source,
             text=title,
             entity=entity,
             start=moment(group.first),
             end=moment(end),
-            threads=self._outbox.open_alert_threads(db, group.run_id),
-            language=self._options.language,
+            threads=self.outbox.open_alert_threads(db, group.run_id),
+            language=self.options.language,
         )
-        self._runs.submit(db, group.run_id, task)
-        scope = window_words(entity, moment(group.first), moment(end), self._zone, self._words)
+        self.runs.submit(db, group.run_id, task)
+        scope = window_words(entity, moment(group.first), moment(end), self.zone, self._words)
         sections = [Section(lines=[self._words.looking.format(scope=scope)])]
         if len(group.added) > 1:
             heading = self._words.alerts.format(count=len(group.added))
@@ -173,8 +165,8 @@ class Triage:
         self._tell(db, group.run_id, "alert", Message(title=title, sections=sections, is_interim=True))
 
     def _tell(self, db: sa.Connection, run_id: str, occasion: str, message: Message) -> None:
-        for thread_id in self._outbox.open_alert_threads(db, run_id):
-            self._outbox.post(db, thread_id, occasion, message)
+        for thread_id in self.outbox.open_alert_threads(db, run_id):
+            self.outbox.post(db, thread_id, occasion, message)
 
 
 def _group_of(run_id: str, alert: Any) -> Group:

@@ -8,7 +8,7 @@ import psycopg
 
 from tests.support import chat
 from tests.support.servers import postgres
-from tests.support.service import Process, Server, eventually, running
+from tests.support.service import Process, Server, alert, eventually, running
 
 IN_CHAT, BY_API = 150, 50
 
@@ -60,3 +60,24 @@ def test_200_requests_survive_a_dead_worker_and_a_restarted_server(tmp_path, tin
         assert [run_id for run_id, _ in reports] == [reported for _, reported in reports]
         posts = Counter((post["thread_ts"], "/runs/" in post["words"]) for post in slack.messages)
         assert posts == {(event["event"]["ts"], is_answer): 1 for event in events for is_answer in (False, True)}
+
+
+def test_without_its_database_the_service_asks_for_a_retry_and_then_goes_on(tmp_path, tiny):
+    with postgres() as database, psycopg.connect(database.url, autocommit=True) as admin:
+        admin.execute("CREATE DATABASE rca")
+        environment = {"TEST_DATABASE": database.url.removesuffix("postgres") + "rca"}
+        settings = {"server": {"database_env": "TEST_DATABASE"}}
+        with running(Server(tmp_path, ["--bundle", tiny], settings, environment)) as server:
+            path = f"/v1/diagnoses/{server.post('/v1/diagnoses', {}).json()['id']}"
+            eventually(lambda: server.get(path).json()["status"] != "queued")
+            admin.execute("ALTER DATABASE rca ALLOW_CONNECTIONS false")
+            admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = 'rca'")
+            notification = {"alerts": [alert("Slow", "web", "2026-03-01T12:00:00Z")]}
+            assert (server.get("/healthz").status_code, server.post("/v1/alerts", notification).status_code) == (
+                503,
+                503,
+            )
+
+            admin.execute("ALTER DATABASE rca ALLOW_CONNECTIONS true")
+            assert server.post("/v1/alerts", notification).json() == {"new": 1, "known": 0}
+            assert server.finished(path)["status"] == "done"

@@ -57,29 +57,20 @@ class Turn:
         return self.incoming.person_name or self.incoming.person
 
 
+@dataclass
 class Conversation:
-    def __init__(
-        self,
-        database: Database,
-        runs: Runs,
-        outbox: Outbox,
-        sources: Sources,
-        bots: Mapping[str, BotOptions],
-        language: Language,
-        public_url: str,
-    ) -> None:
-        self._database = database
-        self._runs = runs
-        self._outbox = outbox
-        self._sources = sources
-        self._bots = bots
-        self._language = language
-        self._public_url = public_url
+    database: Database
+    runs: Runs
+    outbox: Outbox
+    sources: Sources
+    bots: Mapping[str, BotOptions]
+    language: Language
+    public_url: str
 
     def answer(self, argument: dict[str, Any]) -> None:
         incoming = Incoming.model_validate(argument)
         turn, intent = self._turn(incoming), read_intent(incoming.text)
-        if self._database.row(sa.select(posts.c.key).where(posts.c.key == key_of(turn.thread_id, incoming.id))):
+        if self.database.row(sa.select(posts.c.key).where(posts.c.key == key_of(turn.thread_id, incoming.id))):
             return  # answered before the worker was cut off
         if intent.kind in ("approve", "deny") and not incoming.is_over_limit:
             self._decide(turn, intent.kind == "approve")
@@ -87,32 +78,32 @@ class Conversation:
         try:
             answer = self._answer(turn, intent)
             if answer and answer.task:
-                self._runs.require_room()
+                self.runs.require_room()
         except InputError as error:
             answer = Answer(Message(title=turn.words.failed.format(reason=error)), question=turn.question)
         except Busy:
             answer = Answer(Message(title=turn.words.busy), question=turn.question)
         if answer:
-            with self._database.write() as db:
+            with self.database.write() as db:
                 self._write(db, turn, answer)
 
     def _turn(self, incoming: Incoming) -> Turn:
-        thread = incoming.root and self._outbox.find_thread(incoming.platform, incoming.channel, incoming.root)
+        thread = incoming.root and self.outbox.find_thread(incoming.platform, incoming.channel, incoming.root)
         if not thread:
             thread_id = key_of(incoming.platform, incoming.channel, incoming.root or incoming.id)
-            return Turn(incoming, thread_id, language_of(incoming.text, self._language))
-        run = self._runs.get(thread.run_id)
+            return Turn(incoming, thread_id, language_of(incoming.text, self.language))
+        run = self.runs.get(thread.run_id)
         task = Task.model_validate(run.task) if run else None
-        usual = thread.question["language"] if thread.question else task.language if task else self._language
+        usual = thread.question["language"] if thread.question else task.language if task else self.language
         return Turn(incoming, thread.id, language_of(incoming.text, usual), thread.question, run, task)
 
     def _write(self, db: sa.Connection, turn: Turn, answer: Answer) -> None:
         incoming, message = turn.incoming, answer.message
-        self._outbox.open_thread(db, turn.thread_id, incoming.platform, incoming.channel, root=incoming.root)
+        self.outbox.open_thread(db, turn.thread_id, incoming.platform, incoming.channel, root=incoming.root)
         changes: dict[str, Any] = {"question": answer.question}
         if answer.task:
             run_id = key_of(turn.thread_id, incoming.id, "run")
-            self._runs.submit(
+            self.runs.submit(
                 db, run_id, answer.task.model_copy(update={"threads": (turn.thread_id,), "language": turn.language})
             )
             if answer.task.kind == "diagnosis":
@@ -121,7 +112,7 @@ class Conversation:
         if incoming.root is None:  # nobody else has seen a slash command
             asked = turn.words.asked.format(person=turn.person, text=incoming.text)
             message = Message(title=asked, sections=[Section(lines=[message.title]), *message.sections])
-        self._outbox.post(db, turn.thread_id, incoming.id, message)
+        self.outbox.post(db, turn.thread_id, incoming.id, message)
 
     def _answer(self, turn: Turn, intent: Intent) -> Answer | None:
         is_addressed = turn.incoming.is_addressed
@@ -142,16 +133,16 @@ class Conversation:
     def _source(self, turn: Turn) -> str:
         if turn.task:
             return turn.task.source
-        return self._sources.choose(self._bots[turn.incoming.platform].sources.get(turn.incoming.channel))
+        return self.sources.choose(self.bots[turn.incoming.platform].sources.get(turn.incoming.channel))
 
     def _landscape(self, turn: Turn) -> Landscape:
-        return self._sources.landscape(self._source(turn))
+        return self.sources.landscape(self._source(turn))
 
     def _usual_period(self, turn: Turn) -> Period:
         return self._landscape(turn).usual_period(datetime.fromtimestamp(int(turn.incoming.sent_at), UTC))
 
     def _read(self, turn: Turn, text: str) -> Request:
-        landscape, zone = self._landscape(turn), self._sources.settings(self._source(turn)).zone
+        landscape, zone = self._landscape(turn), self.sources.settings(self._source(turn)).zone
         now = self._usual_period(turn).end
         return parse_request(text, now=now, zone=zone, entities=landscape.entities, aliases=landscape.aliases)
 
@@ -213,11 +204,11 @@ class Conversation:
             alerts.c.starts_at > time.time() - 7200,
         )
         found: dict[str, str] = {}
-        for alert in self._database.rows(firing.order_by(alerts.c.starts_at.desc()).limit(50)):
+        for alert in self.database.rows(firing.order_by(alerts.c.starts_at.desc()).limit(50)):
             found.setdefault(alert.entity, alert.labels.get("alertname", ""))
         if len(found) < 3:
-            with self._sources.connect(source) as (connectors, _):
-                for entity, move in likeliest_symptoms(connectors, self._sources.settings(source), period, text):
+            with self.sources.connect(source) as (connectors, _):
+                for entity, move in likeliest_symptoms(connectors, self.sources.settings(source), period, text):
                     found.setdefault(entity, move)
         return list(found.items())[:3]
 
@@ -227,7 +218,7 @@ class Conversation:
             if not isinstance(report := result_of(turn.run), Report):
                 return Answer(Message(title=words.not_finished))
             if message := why_not(report, intent.subject, self._landscape(turn).aliases, words):
-                link = {"link": link_of(turn.run, self._public_url), "link_label": words.open_report}
+                link = {"link": link_of(turn.run, self.public_url), "link_label": words.open_report}
                 return Answer(message.model_copy(update=link))
         if intent.kind in ("claim", "why_not"):
             task = task.model_copy(update={"kind": "verification", "subject": intent.subject})
@@ -245,23 +236,23 @@ class Conversation:
 
     def _decide(self, turn: Turn, approved: bool) -> None:
         incoming, words = turn.incoming, turn.words
-        paused = self._database.rows(
+        paused = self.database.rows(
             sa.select(runs.c.id, runs.c.task).where(runs.c.status == "paused").order_by(runs.c.created_at)
         )
         waiting = [run.id for run in paused if turn.thread_id in run.task["threads"]]
         if not waiting and not incoming.is_addressed:
             return
-        with self._database.write() as db:
-            if waiting and incoming.person not in self._bots[incoming.platform].approvers:
+        with self.database.write() as db:
+            if waiting and incoming.person not in self.bots[incoming.platform].approvers:
                 title = words.not_approver
-            elif waiting and self._runs.decide(db, waiting[-1], approved, f"{incoming.platform}:{incoming.person}"):
+            elif waiting and self.runs.decide(db, waiting[-1], approved, f"{incoming.platform}:{incoming.person}"):
                 title = (words.approved if approved else words.denied).format(person=turn.person)
             else:
                 title = words.nothing_paused
             self._write(db, turn, Answer(Message(title=title), question=turn.question))
 
     def _scope(self, turn: Turn, task: Task) -> str:
-        usual, zone = self._usual_period(turn), self._sources.settings(task.source).zone
+        usual, zone = self._usual_period(turn), self.sources.settings(task.source).zone
         return window_words(task.entity, task.start or usual.start, task.end or usual.end, zone, turn.words)
 
 
