@@ -75,6 +75,8 @@ def measure(folder: Path, case: str, repeats: int, peers_python: str | None) -> 
         "ops-rca": (OPS_RCA, "diagnose", "--bundle", bundle, "--format", "json"),
         "parse": (sys.executable, "-c", PARSE, bundle),
     }
+    if case == "x10":
+        del commands["parse"]  # no target needs it, and polars alone would hold every row at once
     # In turns, so that a busy spell of the machine hits both.
     rounds = [{name: run(*command) for name, command in commands.items()} for _ in range(repeats)]
     runs = {name: median([one[name] for one in rounds]) for name in commands}

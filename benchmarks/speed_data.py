@@ -84,7 +84,7 @@ def noise_lines(rng: np.random.Generator, names: pl.Series, count: int, start: i
             "word": pl.Series(WORDS).gather(rng.integers(0, len(WORDS), size)),
             "id": pl.Series(rng.integers(10_000, 65_000, size)),
             "n": pl.Series(rng.integers(1, 250, size)),
-            "hex": pl.Series([f"{number:016x}" for number in rng.integers(0, 2**63, size).tolist()]),
+            "hex": pl.Series(np.frombuffer(rng.bytes(8 * size).hex().encode(), "S16")),
         }
         messages = pl.Series([text for _, _, text in LINES]).gather(kinds)
         for blank, values in blanks.items():
@@ -110,13 +110,18 @@ def bury(folder: Path, series: int, lines: int, entities: int, upstream: int) ->
     metrics, logs = pl.read_csv(folder / "metrics.csv", infer_schema=False), (folder / "logs.jsonl").read_bytes()
     start, end = metrics["timestamp"].cast(pl.Int64).sort()[[0, -1]]
     names = pl.Series([f"{WORDS[number % len(WORDS)]}-{number:04}" for number in range(entities)], dtype=pl.String)
-    header = metrics.with_columns(shard=pl.lit(None, pl.String))
-    with gzip.open(folder / "metrics.csv.gz", "wb", 6) as file:
+    # Labels go into the metric's name: as twenty empty columns they would slow the bare parse, and flatter the ratio.
+    labels = pl.concat_str(
+        (pl.format(f'{name}="{{}}"', name) for name in metrics.columns[4:]), separator=",", ignore_nulls=True
+    )
+    named = pl.col("metric") + "{" + labels + "}"
+    header = metrics.select("timestamp", "entity", named, "value", shard=pl.lit(None, pl.String))
+    with gzip.open(folder / "metrics.csv.gz", "wb", 3) as file:
         file.write(header.write_csv().encode())
         for frame in noise_series(rng, names, series, start, end):
             frame = pl.concat([header.clear(), frame], how="diagonal_relaxed")
             file.write(frame.write_csv(include_header=False).encode())
-    with gzip.open(folder / "logs.jsonl.gz", "wb", 6) as file:
+    with gzip.open(folder / "logs.jsonl.gz", "wb", 3) as file:
         file.write(logs)
         for frame in noise_lines(rng, names, lines, start, end):
             file.write(frame.write_ndjson().encode())

@@ -174,3 +174,15 @@ def test_records_without_a_metric_are_counted(tmp_path):
     metrics = open_metrics(write(tmp_path / "api", text))
     assert list(samples_of(metrics)) == [("a", "b")]
     assert "2 of 5 rows" in losses_of(metrics)[0]
+
+
+def test_a_flipped_byte_in_parquet_is_never_a_crash(tmp_path):
+    # Found by fuzzing: for some of these polars panics, which is no Exception.
+    pl.DataFrame({"time": [T], "up": [1.0]}).write_parquet(tmp_path / "api")
+    sound, refused = (tmp_path / "api").read_bytes(), 0
+    for place in range(4, 120):
+        try:
+            open_metrics(write(tmp_path / "api", sound[:place] + b"\0" + sound[place + 1 :]))
+        except InputError:
+            refused += 1
+    assert refused > 10
