@@ -270,9 +270,14 @@ def _claims(found: Dependencies) -> Iterator[Sign]:
 
 
 def _wording(found: Dependencies) -> Iterator[Sign]:
+    steps = found.run.steps
+    callers = {index: caller for index in range(len(steps)) if (caller := caller_of(found.run, index)) is not None}
+    last_result = {steps[caller].content: steps[index] for index, caller in callers.items()}
     first_said: dict[str, int] = {}
-    for index, step in enumerate(found.run.steps):
-        if (failure := failure_in(step)) and (caller := caller_of(found.run, index)) is not None:
+    for index, step in enumerate(steps):
+        caller = callers.get(index)
+        # A call that worked when it was tried again was not at fault.
+        if caller is not None and (failure := failure_in(step)) and failure_in(last_result[steps[caller].content]):
             quotes = (_quote(found, caller), _quote(found, index, failure.start()))
             yield Sign("failed_call", caller, f"makes a call that fails at step {index}", quotes)
         if step.role != "assistant":

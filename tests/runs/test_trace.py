@@ -132,6 +132,7 @@ def long_run():
     return steps
 
 
+@pytest.mark.xdist_group("model")
 def test_the_model_reads_every_part_and_a_later_one_overturns_its_answer():
     def reply(request):
         unread = {one["step"] for one in json.loads(request["messages"][1]["content"])["unread_steps"]}
@@ -148,6 +149,7 @@ def test_the_model_reads_every_part_and_a_later_one_overturns_its_answer():
     assert replay(report.run_id).report.candidates == report.candidates
 
 
+@pytest.mark.xdist_group("model")
 def test_an_invented_quotation_is_dropped_and_a_spent_budget_is_said():
     with scripted_model({"step": 4, "quote": "I deleted the database", "reason": "made up"}) as model:
         report = trace(long_run(), config=model.settings(max_calls=1))

@@ -12,7 +12,7 @@ from ops_rca.runs.readers.messages import Message, as_text, first, is_message, p
 from ops_rca.runs.run import Call
 
 _KINDS = {
-    **dict.fromkeys(("chat", "text_completion", "generate_content", "llm", "generation"), "model"),
+    **dict.fromkeys(("chat", "chat_model", "text_completion", "generate_content", "llm", "generation"), "model"),
     **dict.fromkeys(("execute_tool", "tool", "retriever"), "tool"),
     **dict.fromkeys(("invoke_agent", "agent"), "agent"),
 }
