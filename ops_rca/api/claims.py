@@ -93,9 +93,6 @@ def _diagnosed(
         locations=locations,
         can_ask=False,
     )
-    if progress:
-        for note in report.notes:
-            progress(note)
     return domain, report
 
 

@@ -21,7 +21,7 @@ _COMMENT = re.compile(r"(#|//|;|!|-- |/\*|<!--)")
 _PREFIX = re.compile(r"(?:- +|--?(?=\w)|export +|env +|alter system set +|set (?:global|persist) +)+", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"""["']?([\w.@/\[\]-]+)["']?\s*(?:=|:(?=\s|$|["\d{\[])|\sto\s)\s*(.*)""", re.IGNORECASE)
 _ELEMENT = re.compile(r"<([\w.-]+)>([^<]*)</")
-_PAIR = re.compile(r"""["']?[\w.-]+["']?\s*[:=]\s*(?:"[^"]*"|[^,{}\s][^,{}]*)""")
+_PAIR = re.compile(r"""["']?(?<![\w.-])[\w.-]+["']?\s*[:=]\s*(?:"[^"]*"|[^,{}\s][^,{}]*)""")
 _UNDOING = re.compile(r"(no|undo|delete|del|deactivate) +", re.IGNORECASE)
 _SECTION = re.compile(r"\[.*\]$|(interface|iface|router|chain|ip access-list|acl) ", re.IGNORECASE)
 _COMMENT_DEPTH = -2  # a comment heads all that follows, until the next one

@@ -24,7 +24,7 @@ _CAUSE_PRECEDES = (
     r"|(?:is|are) (?:responsible|to blame) for)\b"
     rf"|\b(?:(?:exhaust|fill|overload|overwhelm|flood|hammer|slow|swamp|kill|load)(?:ed|s|ing)|(?:saturat|starv)(?:ed|es|ing)"
     rf"|cause(?= (?:it|this)))(?: down)?\b(?:{_OBJECT}|(?= (?:it|this)\b))"
-    r"|导致|造成|引起|引发|致使|使得|所以|因此|拖慢|拖垮|压垮|打爆|把|(?:打满|占满|耗尽)了(?=.*\w)(?=[^,.;!?吗吧])"
+    r"|导致|造成|引起|引发|致使|使得|所以|因此|拖慢|拖垮|压垮|打爆|把|(?:打满|占满|耗尽)了(?=[^,.;!?吗吧])"
 )
 _ZH_BLAME = r"是(?!不是|否)([^,]+?)(?:导致|造成|引起|引发)的|被([^,]+?)(?:打满|占满|耗尽|拖慢|拖垮|压垮|打爆)"
 _DENIED_LINK = r"(?:\bnot|n't|\bnever|不是?|并非|没有?) ?(?:really |actually |what |being )?$"
@@ -34,9 +34,10 @@ _PREAMBLE = (
     r"|是不是|会不会|有没有|是否|难道不是|不会是|^\W*(?:我觉得|我认为|我怀疑|怀疑|可能|应该|估计|看起来|而是?|但是?)"
 )
 _ADVICE = (
-    r"^\W*(?:please |let's |(?:we|you|i) (?:should|must|need to|could|can) |(?:i |we )?(?:recommend|suggest)"
-    r"|(?:fix|recommendation|action|mitigation|solution|next steps?)\W*:|(?:raise|restart|roll back|revert|scale|bump"
-    r"|increase(?! in| of)|reduce|add|consider|try) |建议|请(?!求)|需要|可以把?|先把)"
+    r"^\W*(?:please (?!check|verify)|let's |(?:we|you|i) (?:should|must|need to|could|can) "
+    r"|(?:i |we )?(?:recommend|suggest)|(?:fix|recommendation|action|mitigation|solution|next steps?)\W*:"
+    r"|(?:raise|restart|roll back|revert|scale|bump|increase(?! in| of)|reduce|add|consider|try) "
+    r"|建议|请(?!求|问|检查|验证)|需要|可以把?|先把)"
 )
 _DENIAL = (
     r"\b(?:not|no|never|none|neither|nor|nothing|cannot|unlikely|doubt|false|wrong to)\b|n't|\bisnt\b|不|没|未|无|并非"
@@ -60,27 +61,30 @@ _BLAMING = (
     r"|responsible|incident|outage|here|again|just|really|definitely|likely|most|service|server|side|device|link|between"
     r"|node|instance|acting|up|having|unhealthy|bottleneck|source|origin|itself)\b"
     r"|出了?|有|问题|故障|根因|原因|异常|坏了?|的锅|服务|设备|链路|之间|本身|关系?|就|是|的|了|吗|吧|呢|在|和|与|跟|这|它|又"
+    r"|可能|应该|肯定|好像|估计"
 )
 _NOT_A_NAME = (
     r"it|this|that|there|what|everything|something|someone|somebody|nothing|nobody|which|who|one|we|they|peak|night|least"
     r"|all|once|times|scale|capacity|fault|max|maximum|limit|startup|prod|production|its|our|the|an?|some|each|every|both"
     r"|service|server|system|app|application|api|backend|client|pod|node|host|site|process|link|port|interface|path|device"
     r"|traffic|usage|rate|count|size|storm|loop|session|neighbou?r|rule|leak|mismatch|problem|issue|cause|culprit|query"
-    r"|queries|requests?|calls?|users?|packets?|connections?|messages?|things|purpose|top|average|fire|recent|last|latest"
+    r"|queries|requests?|calls?|users?|packets?|connections?|messages?|things|purpose|top|average|fire|recent|last|latest|time|wait|error|alert|data|evidence|logs?"
     r"|use|progress|general|effect|place|fact|total|time|short|upstream|outside|customers?|clients?|boot"
 )
 _NAME_ENDINGS = "svc|api|service|db|worker|server|consumer|gateway|sync|job"
 _LOOKS_LIKE_A_NAME = (
     rf"(?<![\w./-])(?P<name>[a-z]\w*(?:[-.]\w+)*-(?:\d+|[a-z]|{_NAME_ENDINGS}))(?![\w-])",
-    r"^\W*(?:the )?(?P<name>[a-z][\w-]+)(?:'s| (?:service|svc|api))?(?= (?:is|was|has|had|keeps|ran|went)\b| ?\0|\W*$)",
+    r"^\W*(?:the )?(?P<name>[a-z][\w-]+)(?='s| (?:service|svc|api|is|was|has|had|keeps|ran|went)\b)",
+    r"^\W*是?(?![这那该某整我有])(?P<name>[\u4e00-\u9fff]{2,6}?)(?=服务|系统)",
     r"\b(?:at|on|of|the) (?P<name>[a-z][\w-]+)(?= (?:service|svc|api)\b)",
     r"\b(?:at|on|in|from|(?<=\0 )of) (?P<name>[a-z][\w-]+)\W*$",
 )
-_SUBJECT_OF_A_VERB = r" (?:service|svc|api|is|was|has|had|keeps|ran|went)\b|'s|\W*$"
+_SUBJECT_OF_A_VERB = r" (?:service|svc|api|is|was|has|had|keeps|ran|went)\b|'s|\W*$|服务|系统"
 
 
 def sentences(text: str) -> list[str]:
-    return [part for part in re.split(r"[!?;。\n]|\.(?:\s|$)", text) if part.strip()]
+    """Without those that give advice."""
+    return [part for part in re.split(r"[!?;。\n]|\.(?:\s|$)", text) if part.strip() and not is_advice(part)]
 
 
 def cause_in(sentence: str) -> tuple[str, bool, bool]:
@@ -109,6 +113,7 @@ def _is_a_subject(words: str) -> bool:
 
 
 def clauses(sentence: str) -> list[str]:
+    sentence = pattern(r"((?:^|,) ?(?:the )?\w+) and (?=\w+ (?:are|were|look))").sub(r"\1 & ", sentence)  # one subject
     joined = rf"(?<!{_MARK}) and (?!down\b)|(?<={_MARK}) and (?!{_MARK})"
     parts = pattern(
         rf",|:(?= )| - |—|{joined}|\b(?:but|while|or)\b|(?=\brather than|\binstead of)|而且|并且|(?=而是)|还是|或者?"

@@ -62,13 +62,14 @@ def read_claim(
     for sentence in grammar.sentences(words):
         blamed, is_causal, denied = grammar.cause_in(sentence)
         found = _with_headings([one for clause in grammar.clauses(blamed) for one in reader.read(clause)])
-        if is_causal and not found and blamed.strip():
-            return Claim()  # it blames something that is not understood, whatever else it says
+        effects = reader.read(sentence.replace(blamed, " ")) if is_causal and blamed else []
+        if not found and not sentence.startswith(blamed) and any(one.topic and not one.topic.plain for one in effects):
+            return Claim()  # it puts a fault down to something that is not understood, whatever else it says
         if is_causal:
             found = [replace(one, denied=one.denied != denied, about_cause=True) for one in found]
         claim.assertions += [one for one in found if one not in claim.assertions]
         claim.any_of |= len(found) > 1 and grammar.offers_a_choice(blamed)
-        claim.has_effect |= is_causal and bool(reader.read(sentence.replace(blamed, " ")))
+        claim.has_effect |= bool(effects)
     return claim
 
 

@@ -36,7 +36,14 @@ def review_of(changes: Sequence[SettingEdit], assessment: Assessment, report: Re
     for change in changes:
         result, reason = _ruling(change, assessment)
         edits.append(Edit(text=change.text, result=result, reason=f"{reason[0].upper()}{reason[1:]}."))
-    return Review(run_id=report.run_id, verdict=report.verdict, headline=report.headline, edits=edits)
+    return Review(
+        run_id=report.run_id,
+        verdict=report.verdict,
+        headline=report.headline,
+        edits=edits,
+        notes=report.notes,
+        spent=report.spent,
+    )
 
 
 def _ruling(change: SettingEdit, assessment: Assessment) -> Ruling:

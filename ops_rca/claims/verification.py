@@ -29,13 +29,14 @@ def verification_of(text: str, claim: Claim, scales: Scales, assessment: Assessm
         _deciding(weighed, claim.any_of) if weighed else Outcome("unknown", "the claim cannot be mapped to checks")
     )
     others = [other for _, other in weighed if other is not outcome]
+    others.sort(key=lambda other: other.result != "refuted")
     ledger = Ledger(case)
     ledger.cite(proof for one in (outcome, *others) for proof in one.proofs)
     ledger.cite(proof for cause in judgement.causes if weighed for proof in own_proofs(cause, case))
     sentences = [outcome.reason, *(f"also, {other.reason}" for other in others[:2] if other.reason != outcome.reason)]
     if not any(one.cause for one in (outcome, *others[:2])):
         sentences.append(_diagnosis(assessment, report))
-    readings = [_reading(assertion, case) for assertion in claim.assertions]
+    readings = [_reading(assertion, case, is_aside=one is not outcome) for assertion, one in weighed]
     read_as = ("; or " if claim.any_of else "; and ").join(readings) or NOT_READ
     remarks = ["what it is said to lead to is not checked"] * claim.has_effect + ["read by the model"] * claim.by_model
     return Verification(
@@ -47,6 +48,8 @@ def verification_of(text: str, claim: Claim, scales: Scales, assessment: Assessm
         cause=outcome.cause.entity if outcome.cause and outcome.result == "symptom" else None,
         evidence=ledger.evidence,
         unknowns=_unknowns(outcome, claim, report),
+        notes=report.notes,
+        spent=report.spent,
     )
 
 
@@ -59,7 +62,10 @@ def _deciding(weighed: Sequence[tuple[Assertion, Outcome]], any_of: bool) -> Out
     faults.sort(key=lambda pair: not pair[0].about_cause)
     if not faults and blaming:
         faults = [min(blaming, key=lambda pair: _BEST_FIRST.index(pair[1].result))]
-    outcomes = [outcome for _, outcome in (*faults, *(pair for pair in weighed if pair[0].denied))]
+    # An aside such as "memory is fine" is answered in the summary, but does not decide.
+    denials = [pair for pair in weighed if pair[0].denied and (not faults or pair[0].about_cause)]
+    denials = [pair for pair in denials if not faults or pair[1].result == "refuted"]
+    outcomes = [outcome for _, outcome in (*faults, *denials)]
     if outcomes[0].result != "supported":
         return outcomes[0]
     return next((one for result in ("refuted", "unknown") for one in outcomes if one.result == result), outcomes[0])
@@ -75,7 +81,7 @@ def _diagnosis(assessment: Assessment, report: Report) -> str:
     }[report.verdict]
 
 
-def _reading(assertion: Assertion, case: Case) -> str:
+def _reading(assertion: Assertion, case: Case, *, is_aside: bool) -> str:
     place, topic = assertion.place, assertion.topic
     entities = places.entities_at(place, case)
     where = " and ".join(entities) if len(place.entities) == 2 else wording.listed(entities)
@@ -84,6 +90,8 @@ def _reading(assertion: Assertion, case: Case) -> str:
     what = (
         where if not topic else topic.title if topic.name == "network" else f"{topic.title} at {where or 'any entity'}"
     )
+    if is_aside and topic and topic.plain and not assertion.denied and not assertion.about_cause:
+        return f"it shows as {what}"
     if assertion.denied and not assertion.about_cause:
         return f"not so: {what}" if topic else f"nothing is wrong at {what}"
     return f"the cause is {'not ' * assertion.denied}{what}"

@@ -52,8 +52,8 @@ def _shipped() -> _File:
 
 @cache
 def pattern(expression: str) -> re.Pattern[str]:
-    """ASCII word boundaries, so that a Latin word may touch Chinese. A long expression may span lines."""
-    return re.compile(expression.replace("\n", ""), re.ASCII)
+    r"""`\b` and `\w` are ASCII, so that a Latin word may touch Chinese; `\W` is spaces and punctuation alone."""
+    return re.compile(expression.replace("\n", "").replace(r"\W", r"[ -/:-@\[-`{-~、。]"), re.ASCII)
 
 
 @cache

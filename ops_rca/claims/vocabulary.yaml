@@ -21,7 +21,7 @@ topics:
       |no (\w+ ){0,2}connections (are )?(left|available)|pool (is|was) not (big|large) enough|pool has no \w+( connections?)?
       |max_?(client_|user_)?conn\w*|maxclients|hikari\w*|(?<!thread )(?<!worker )(?<!node )\b(\w*_)?pool(s|ing|_\w+)?\b
       |\b(connections?|conns)( count| slots)? (\w+ ){0,3}(limits?|cap|ceiling|exhaust\w*|starv\w*|saturat\w*|max\w*|full|used up|in use|taken|ran out)\b
-      |refus\w+ (new )?connections|(没有|无|拿不到|获取不到|取不到|无法获取)(可用|空闲)?的?(数据库)?连接
+      |(refus|reject)\w+ (new )?connections|(没有|无|拿不到|获取不到|取不到|无法获取)(可用|空闲)?的?(数据库)?连接
       |最大连接数?|(连接池|连接数?|链接池|链接数)已?经?(不够|不足)|连接池|链接池|(连接|链接)数?已?经?被?都?(打满|占满|用满|满|耗尽|用完|用光|爆|超限|过多|太多|达?到了?上限|上限)
     callers: true
     show: [{check: logged, role: [refusals]}]

@@ -27,7 +27,7 @@ def render_verification(verification: Verification, color: bool = False, width: 
     if verification.evidence:
         lines += ["", _styled("Checks of the claim, then of the diagnosis", "1", color)]
         lines += [line for evidence in verification.evidence for line in evidence_lines(evidence, width, indent=2)]
-    return _ended(lines, verification.run_id, color)
+    return _ended(lines, verification, color, width)
 
 
 def render_review(review: Review, color: bool = False, width: int = 100) -> str:
@@ -42,13 +42,18 @@ def render_review(review: Review, color: bool = False, width: int = 100) -> str:
         lines += ["", _styled(edit.result.replace("_", " "), _EDIT_COLORS.get(edit.result, "1"), color)]
         lines += [f"    {plain(line)}" for line in text[:_SHOWN_LINES]] + ["    …"] * (len(text) > _SHOWN_LINES)
         lines += wrapped(edit.reason, "  ", width)
-    return _ended(lines, review.run_id, color)
+    return _ended(lines, review, color, width)
 
 
 def _styled(text: str, style: str, color: bool) -> str:
     return f"\x1b[{style}m{text}\x1b[0m" if color else text
 
 
-def _ended(lines: list[str], run_id: str | None, color: bool) -> str:
-    footer = ["", _styled(f"The whole diagnosis: ops-rca replay {run_id}", "2", color)] if run_id else []
-    return "\n".join([*lines, *footer]) + "\n"
+def _ended(lines: list[str], result: Verification | Review, color: bool, width: int) -> str:
+    if result.notes:
+        lines += ["", _styled("Notes", "1", color)]
+        lines += [line for note in result.notes for line in wrapped(note, "  - ", width)]
+    spent, footer = result.spent, f"The whole diagnosis: ops-rca replay {result.run_id}"
+    if spent.model_calls:
+        footer += f" · model calls: {spent.model_calls}, {spent.model_tokens:,} tokens, ${spent.model_cost:.4f}"
+    return "\n".join([*lines, "", _styled(footer, "2", color)]) + "\n"
