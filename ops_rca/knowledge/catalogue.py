@@ -31,6 +31,10 @@ def load_mechanisms(roles: Roles, folders: Iterable[str | Path] = ()) -> list[Me
 
 
 def unknown_roles(mechanism: Mechanism, roles: Roles) -> list[str]:
-    checks = [single for check in (*mechanism.requires, *mechanism.refuted_by) for single in singles(check)]
+    checks = [
+        single
+        for check in (*mechanism.requires, *mechanism.refuted_by, *mechanism.context)
+        for single in singles(check)
+    ]
     used = [role for c in checks if not isinstance(c, Changed) for subject in subjects(c) for role in subject.role]
     return [role for role in (*mechanism.signs, *used) if role not in roles.known]

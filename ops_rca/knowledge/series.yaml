@@ -84,7 +84,7 @@ series:
   - {match: '^node_memory_|^node_load15$|^node_filesystem_(files|readonly|device_error)$', role: ignored}
   - {match: '^node_filesystem_size_bytes$|^kubelet_volume_stats_capacity_bytes$|^container_fs_limit_bytes$', role: disk_limit}
   - {match: '^node_(cpu|mem|memory|network)_.*(usage|_bytes$)(?<!mtu_bytes)(?<!speed_bytes)', role: host}
-  - {match: 'oom', role: memory_errors}
+  - {match: '(^|_)oom', role: memory_errors}
   - {match: '^node_netstat_.*(frag_fails|too_bigs?)|frag(mentation)?_(fail|need)|too_(big|long)|giants?(_|$)|oversize|mtu_(exceed|drop)|length_err', role: too_big, type: counter}
   - {match: '^node_netstat_.*(retrans|timeouts|attempt_fails)|retransmi', role: retransmits}
   - {match: '^node_netstat_.*no_routes', role: no_route, type: counter}
@@ -158,7 +158,7 @@ series:
   - {match: '(^|_)(job|batch|run|sync)_(\w+_)?(duration|runtime|time)', role: job_duration}
   - {match: '(^|_)(cpu|cpus|processor)(_|$)|load_(avg|average)', role: cpu}
   - {match: '(^|_)(client|upstream|outbound|db|sql|publish)_(\w+_)?(latency|duration|seconds|rtt|time)', role: call_latency}
-  - {match: '(^|_)(latency|lat|duration|delay|rtt|rt|mrt|elapsed|jitter)(_|$)|(response|processing|service|request|resp)_(time|seconds|ms)|(^|_)p(50|75|90|95|99|999)(_|$)', role: latency}
+  - {match: '(^|_)(latency|lat|duration|delay|rtt|rt|mrt|elapsed|jitter)(_|$)|(response|processing|service|server|requests?|resp)_(time|seconds|ms|milliseconds)|(^|_)p(50|75|90|95|99|999)(_|$)', role: latency}
   - {match: '(free|avail|available)_(\w+_)?mem|mem(ory)?_(free|avail)', role: memory_free}
   - {match: '(^|_)(mem|memory|rss|heap|working_set)(_|$)', role: memory}
   - {match: '(disk|filesystem|volume|storage|fs)_(\w+_)?(free|avail)|free_(disk|space|storage)', role: disk_free}

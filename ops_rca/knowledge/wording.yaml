@@ -16,14 +16,14 @@ logs:
   - {role: link_up, match: 'link (is )?up|changed state to up|LINK_?UP|LOWER_UP|(entered|turned into|into) (the )?up state|OperStatus[ =]up|(链路|接口|端口).{0,30}(恢复|\bup)'}
   - {role: route_change, match: 'null0|black ?hole|discard route|route.{0,40}(withdrawn|deleted|removed|discard)|路由.*(撤销|删除|黑洞)'}
   - {role: no_route, match: 'no route to|network (is )?unreachable|没有路由|路由不可达'}
-  - {role: congestion, match: 'tail.?drop|queue.{0,30}(drop|discard|overflow)|congest\w*.{0,30}(port|interface|queue|link)|(port|interface|queue|link).{0,40}congest|(output|bandwidth|flow).{0,30}(utili[sz]ation|usage|rate).{0,50}(exceed|threshold|high)|threshold.{0,60}(output|bandwidth) utili|拥塞丢包|带宽.*(超|满)'}
+  - {role: congestion, match: 'tail.?drop|\b(output|egress|tx) queue.{0,30}(drop|discard|overflow)|congest\w*.{0,30}(port|interface|queue|link)|(port|interface|queue|link).{0,40}congest|(output|bandwidth|flow).{0,30}(utili[sz]ation|usage|rate).{0,50}(exceed|threshold|high)|threshold.{0,60}(output|bandwidth) utili|拥塞丢包|带宽.*(超|满)'}
 
   # Applications, in English and Chinese
   - {role: certificate_errors, match: 'certificate.{0,40}(expired|not valid|verify failed|invalid)|CertificateExpired|x509:|expired.{0,10}certificate|certificate_expired|bad certificate|PKIX path|证书.*(过期|失效|无效)'}
   - {role: dns_errors, match: 'no such host|NXDOMAIN|SERVFAIL|UnknownHost|name resolution|Name or service not known|ENOTFOUND|EAI_AGAIN|(could not|cannot|failed to|unable to) resolve|dns.{0,30}(fail|time|error)|:53: (i/o timeout|read|connect)|(域名|DNS).*(失败|超时)'}
   - {role: disk_errors, match: 'no space left|ENOSPC|disk (is )?full|disk quota|(low|insufficient|out of) disk|disk resource limit alarm|磁盘.*(满|不足)'}
   - {role: memory_errors, match: 'out ?of ?memory|\boom|memory (resource )?limit (alarm|exceeded)|cannot allocate memory|GC overhead limit|\bMemoryError|内存(溢出|不足|耗尽)'}
-  - {role: bad_message, match: 'deseriali[sz]|(cannot|could not|failed to|unable to) (decode|parse|unmarshal)|JsonParse|JSONDecode|SerializationException|MessageConversion|malformed (message|payload|record)|poison|(反序列化|消息解析).*(失败|异常|错误)'}
+  - {role: bad_message, match: 'deseriali[sz]|(can.?t|cannot|could not|failed to|unable to|error) (decod|pars|unmarshal)|JsonParse|DecodeError|InvalidProtocolBuffer|SerializationException|MessageConversion|malformed (message|payload|record)|poison|(反序列化|消息解析).*(失败|异常|错误)'}
   - {role: rebalances, match: 'rebalanc|revok\w* .{0,30}partitions|partitions? revoked|poll (interval|timeout).{0,30}(exceeded|expired)|max\.poll\.interval|\(re-\)joining group|leaving group|CommitFailed|重平衡|再均衡|再平衡'}
   - {role: lock_timeouts, match: 'deadlock|lock wait|still waiting for \w*lock|waiting for .{0,30}\block\b|lock timeout|(could not|cannot|failed to) (obtain|acquire) .{0,10}lock|CannotAcquireLock|死锁|锁等待|等待.{0,4}锁|获取锁'}
   - {role: cache_flush, match: 'flush(all|db|_all)|cache.{0,20}(flushed|cleared|invalidated|purged)|(flush|clear|purg|invalidat)\w* .{0,20}cache|缓存.*(清空|失效)|清空缓存'}
@@ -31,7 +31,7 @@ logs:
   - {role: crashes, match: '\bpanic\b|segfault|segmentation fault|core dumped|CrashLoop|back-off restarting|exited with (exit )?(code|status) [1-9]|main process exited|fatal error|application (run )?failed|崩溃|异常退出|启动失败'}
   - {role: refusals, match: 'too many (clients|connections)|remaining connection slots|max(imum)? number of clients|no more connections allowed|max_(client_conn|user_connections|connections).{0,30}(reached|exceeded)|connection limit (reached|exceeded)|连接数.*(上限|已满|过多|超)|太多的?客户'}
   - {role: retries, match: '\bre-?tr(y|ies|ying|ied)\b|requeu|redeliver|\bnack|backing off|\battempt[ =#]*\d|重试|重新入队|重新投递|重投'}
-  - {role: wait, match: 'connection is not available|(could not|cannot|failed to|unable to) (get|acquire|obtain) .{0,20}connection|pool.{0,30}(exhausted|timeout|timed out|is full|limit)|query_wait_timeout|(waiting for|acquiring) .{0,20}connection|连接池|获取.{0,8}连接'}
+  - {role: wait, match: 'connection is not available|(could not|cannot|failed to|unable to) (get|acquire|obtain) .{0,20}connection|QueuePool limit|pool.{0,30}(exhausted|timeout|timed out|is full|limit)|query_wait_timeout|(waiting for|acquiring) .{0,20}connection|连接池|获取.{0,8}连接'}
   - {role: throttling, match: 'cpu.{0,20}(throttl|starv|saturat|high)|high cpu|event loop (blocked|lag)|thread starvation|CPU.*(过高|限流|打满)'}
   - {role: gc, match: 'full gc|pause full|gc pause|long gc|GC ?(停顿|耗时)'}
   - {role: overload, match: 'overload|load shed|rate.?limit|too many requests|congestion|过载|限流|拥塞'}

@@ -33,6 +33,7 @@ class Mechanism(Frozen):
     signs: RoleNames = ()  # it is considered where a finding has one of these roles
     requires: tuple[Check, ...] = Field(min_length=1)
     refuted_by: tuple[Check, ...] = ()
+    context: tuple[Check, ...] = ()  # decide nothing; shown when a report rules this usual suspect out
     priority: int = 0  # where two hold at one origin, the higher names the fault
     remedy: Remedy | None = None
     fixes: tuple[Lever, ...] = ()

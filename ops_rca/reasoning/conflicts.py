@@ -21,7 +21,6 @@ _MIRRORED = {
     "latency": ("latency",),
 }
 _SETTINGS = ("mtu", "connection_limit")
-_CLOCKS_APART = 3600.0
 
 
 @dataclass(frozen=True)
@@ -42,19 +41,10 @@ def disagreements(case: Case) -> list[Disagreement]:
 
 
 def _clocks(case: Case) -> Iterator[Disagreement]:
-    metrics, logs = (case.seen.inventories.get(kind) for kind in ("metrics", "logs"))
-    if metrics and logs and metrics.span and logs.span:
-        early, late = (logs.span.start - metrics.span.start, logs.span.end - metrics.span.end)
-        apart = min(abs(early), abs(late))
-        overlap = min(logs.span.end, metrics.span.end) - max(logs.span.start, metrics.span.start)
-        if early * late > 0 and apart > 0.75 * _CLOCKS_APART and (overlap <= 0 or abs(early - late) < 0.2 * apart):
-            side = "ahead of" if early > 0 else "behind"
-            summary = f"the logs' clock seems about {max(apart / 3600, 1):.0f} h {side} the metrics', so the two were not correlated; check their time zones"
-            yield Disagreement("logs", summary)
-
-
-def clocks_disagree(case: Case) -> bool:
-    return any(_clocks(case))
+    if offset := case.seen.clock_offset:
+        hours, side = max(abs(offset) / 3600, 1), "ahead of" if offset > 0 else "behind"
+        summary = f"the logs' clock seems about {hours:.0f} h {side} the metrics', so the logs were not used; check the time zones"
+        yield Disagreement("logs", summary)
 
 
 def _unmirrored(finding: Finding, case: Case) -> Iterator[Disagreement]:

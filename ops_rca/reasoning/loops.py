@@ -51,7 +51,12 @@ def settle(members: list[Node], edges: "nx.DiGraph[Node]", case: Case) -> Contes
     best = {entity: max(own) + 0.02 * min(sum(own), 5) for entity, own in claims.items()}
     winner = max(best, key=best.__getitem__)
     rivals = [entity for entity in best if entity != winner and best[entity] >= _CLOSE * best[winner]]
-    return Contest(winner, [node for node in first if node.entity == winner], rivals)
+    heads = [node for node in first if node.entity == winner]
+    # Retries are the trigger only if nothing precedes them, so a dependency that may have failed first stays a rival.
+    for retries in (node for node in heads if node.flow == "retry" and not _was_changed(node, case)):
+        failing = [n for n in first if n.flow == "trouble" and n.entity != winner and edges.has_edge(n, retries)]
+        rivals += [node.entity for node in failing if chance_first(node.onset, retries.onset) >= 0.1]
+    return Contest(winner, heads, list(dict.fromkeys(rivals)))
 
 
 def _claim(node: Node, loop: "nx.DiGraph[Node]", case: Case) -> float:
@@ -60,14 +65,23 @@ def _claim(node: Node, loop: "nx.DiGraph[Node]", case: Case) -> float:
     ways = [(cause, loop[cause][node]["way"]) for cause in loop.predecessors(node)]
     if any(way == "failure" and (cause.flow == "trouble" or cause.role == "locks") for cause, way in ways):
         claim *= 0.6 if node.flow == "retry" else 0.4
-    elif any(cause.flow in ("load", "retry") and chance_first(cause.onset, node.onset) >= 0.45 for cause, _ in ways):
+    elif any(_loads(cause, node) for cause, _ in ways):
         claim *= 0.6 if node.role in _UNDER_LOAD else 1 if node.flow in ("trouble", "fault") else 0.4
     if node.role == "dark_port":
         claim *= 0.4
-    changed = any(
+    return claim * (2 if _was_changed(node, case) else 1)
+
+
+def _loads(cause: Node, effect: Node) -> bool:
+    """Load is not behind something that recovered while the load went on."""
+    outlasted = effect.ended is not None and cause.ended is None
+    return cause.flow in ("load", "retry") and not outlasted and chance_first(cause.onset, effect.onset) >= 0.45
+
+
+def _was_changed(node: Node, case: Case) -> bool:
+    return any(
         change.entity == node.entity
         and node.onset.start - _CHANGE_LEAD <= change.timestamp <= node.onset.end
         and case.change_roles(change) != ("cosmetic",)
         for change in case.seen.changes
     )
-    return claim * (2 if changed else 1)

@@ -82,7 +82,7 @@ def rank(hypotheses: Sequence[Hypothesis], graph: CausalGraph) -> list[Origin]:
         origin.trials = [_trial(h, h.mechanism, origin, case) for h in proposed if h.mechanism]
         if origin.named:  # the chain begins with what the mechanism is about
             signs = origin.named.mechanism.signs
-            origin.path = graph.path(sorted(origin.heads, key=lambda node: node.role not in signs))
+            origin.path = graph.path([*(node for node in origin.own if node.role in signs), *origin.heads])
         origin.changes = _changes_of(origin, case)
         origin.score = _own_evidence(origin, graph) * _relevance(origin, graph) * _reach(origin, graph, centrality)
         origins.append(origin)

@@ -171,14 +171,10 @@ def _ruled_out(judgement: Judgement, graph: CausalGraph, ledger: Ledger) -> Iter
     causes = {origin.entity for origin in judgement.causes}
     for origin in judgement.origins:
         if origin.entity in on_chain and origin.entity not in causes and not origin.own:
-            for trial in origin.trials:
-                if (
-                    trial.mechanism.name in ("pool_exhaustion", "retry_storm")
-                    or trial.outcome == "holds"
-                    and trial.mechanism.priority
-                    or trial.hypothesis.proposer != "catalogue"
-                ):
-                    yield _dismissal(trial, origin, graph, ledger)
+            held = [trial for trial in origin.trials if trial.outcome == "holds" and trial.mechanism.priority >= 5]
+            usual = [t for t in origin.trials if t.mechanism.context and origin.entity != case.subject]
+            for trial in (usual or held)[:1]:
+                yield _dismissal(trial, origin, graph, ledger)
     for node in nodes_of([f for f in case.off_path if f.significant and f.flow == "fault"], case):
         if node.role in ("link_down", "mtu") or not any(
             f.role == "link_down" and f.port == node.port and f.entity == node.entity for f in case.off_path
@@ -208,26 +204,16 @@ def _ruled_out(judgement: Judgement, graph: CausalGraph, ledger: Ledger) -> Iter
 
 def _dismissal(trial: Trial, origin: Origin, graph: CausalGraph, ledger: Ledger) -> RuledOut:
     """A mechanism that a person might suspect, with every check that bears on it."""
-    case = graph.case
-    proofs = [proofs[0] for proofs in (*trial.required, *trial.refuting) if proofs[0].result != "unknown"]
-    limits = [
-        check
-        for required in trial.mechanism.requires
-        for check in spec.singles(required)
-        if isinstance(check, spec.NearLimit)
-    ]
-    if limits:
-        site = Site(origin.entity, None, origin.site.onset)
-        telling = (limits[0], spec.Logged(role=("refusals",)))
-        proofs = [proof for check in telling if (proof := evaluate(check, site, case)[0]).result != "unknown"] + proofs
+    site = Site(origin.entity, None, origin.site.onset)
+    proofs = [evaluate(check, site, graph.case)[0] for check in trial.mechanism.context]
+    proofs = [*(decided[0] for decided in trial.required), *proofs, *trial.against]
     causes = wording.listed(graph.explainers(origin.nodes[0])) if origin.nodes else ""
-    against = [proof for proof in proofs if proof.result == "fails"] if not trial.against else trial.against
-    why = against[0].summary if trial.against else f"what it shows is an effect of {causes}"
+    why = trial.against[0].summary if trial.against else f"what it shows is an effect of {causes}"
     return RuledOut(
         entity=origin.entity,
         mechanism=trial.mechanism.name,
-        reason=f"{trial.mechanism.title} as the cause: {why}",
-        evidence=ledger.cite(proofs),
+        reason=f"{trial.mechanism.title} is not the cause: {why}",
+        evidence=ledger.cite(proof for proof in proofs if proof.result != "unknown"),
     )
 
 

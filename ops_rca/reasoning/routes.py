@@ -247,7 +247,10 @@ def _goes_down(cause: Node, effect: Node, route: list[str], case: Case) -> Way |
     if cause.flow not in ("load", "retry") or cause.role in ("link_traffic", "link_usage"):
         return None
     if effect.flow == "spill":
-        return "load" if cause.role != "work" and (effect.role == "enqueued" or cause.flow == "load") else None
+        # A consumer's retries are redeliveries; new messages come from a publisher.
+        consumes = any(f.role == "work" or f.flow == "retry" for f in case.by_entity[cause.entity])
+        sends = cause.role in ("published", "batch") or (cause.role == "traffic" and not consumes)
+        return "load" if sends else None
     counts_its_load = any(case.roles[signal.role].up in ("load", "spill") for signal in case.signals(effect.entity))
     if effect.flow == "resource":
         return None if counts_its_load else "load"

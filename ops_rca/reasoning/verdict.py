@@ -20,6 +20,7 @@ _AMISS = 2.0  # the severity from which a dependency counts as unwell
 _STARVED = 4.0  # summed severity of falls in traffic from which something is amiss, though nothing fails
 _SUSPECT = 1.6  # the least score that is worth naming
 _CLEAR_LEAD = 1.4  # times the runner-up's score
+_RECEIVED = ("traffic", "work", "enqueued")
 _STOPS = (
     "up",
     "stopped",
@@ -62,7 +63,9 @@ def judge(origins: list[Origin], graph: CausalGraph) -> Judgement:
             judgement.unmet.append(f"A rival is neither refuted nor shown to be an effect: {wording.listed(rivals)}.")
         if not judgement.unmet:
             judgement.verdict, judgement.causes = "confirmed", causes
-        elif _stands_out(origins, graph):
+        elif _stands_out(origins, graph) and not any(
+            conflict.entity == leader.entity for conflict in judgement.conflicts
+        ):
             judgement.verdict, judgement.causes = "suspected", [leader]
     judgement.statuses = {origin.entity: _status(origin, judgement, graph) for origin in origins}
     return judgement
@@ -119,6 +122,8 @@ def _blind_to(origin: Origin, case: Case, *, strictly: bool) -> list[str]:
     heads = origin.path[:1] or origin.heads[:1]
     if strictly and heads and heads[0].flow != "fault":
         heads += [node for node in origin.heads if node.weight >= heads[0].weight / 2]
+        if heads[0].flow == "demand" or heads[0].role in _RECEIVED:
+            heads += [node for node in origin.own if node.flow in ("trouble", "retry")]
     if heads and heads[0].lead.observer != origin.entity and case.has_no_telemetry(origin.entity):
         return [origin.entity] if strictly else []  # its neighbours' own evidence singles it out
     return unseen([entity for head in heads for entity in could_explain(head, case)], case, strictly=strictly)
@@ -135,12 +140,7 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
     if not origin.named and undecided:
         trial = max(undecided, key=lambda trial: trial.weight)
         unmet.append(f"A required check for {trial.mechanism.title} is undecided: {trial.undecided[0].summary}.")
-    elif not origin.named and not (
-        origin.path
-        and origin.path[0].severity >= 3
-        and origin.path[0].flow not in ("quiet", "queue", "demand", "load")
-        and origin.path[0].role not in ("silence", "calls_stopped")
-    ):
+    elif not origin.named and not _stands_alone(origin):
         unmet.append(f"What {entity} shows could be an effect, and no mechanism's checks say otherwise.")
     if blind := _blind_to(origin, case, strictly=True):
         unmet.append(f"What is not fully observed could equally explain it: {wording.listed(blind)}.")
@@ -151,17 +151,59 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
         unmet.append(
             f"{f'Only its {kinds[0]} show' if kinds else 'None of its own telemetry shows'} the cause at {entity}; it takes two of metrics, logs and changes."
         )
-    senders = [
-        e for e in case.topology.dependents(entity) if any(f.flow in ("load", "retry") for f in case.by_entity[e])
-    ]
-    if senders and origin.path and origin.path[0].role in ("traffic", "work", "enqueued"):
-        unmet.append(f"The load on {entity} may come from {wording.listed(senders)}.")
-    lasting = [hole for hole in case.seen.holes if hole.entity == entity and hole.source_kind == "metrics"]
-    if lasting and not any(node.role in _STOPS for node in origin.own):
-        unmet.append(f"The timing at {entity} cannot be trusted: {lasting[0].reason}.")
+    unmet += filter(None, [_unaccounted_load(origin, case), _untrusted_timing(origin, case)])
     on_chain = {"logs", *route_of(origin, graph)}
     unmet += [f"Sources disagree at {c.entity}: {c.summary}." for c in conflicts if c.entity in on_chain]
     return unmet
+
+
+def _stands_alone(origin: Origin) -> bool:
+    """Without a mechanism, it takes a grave harm that the origin's own metrics show and no check has explained away."""
+    head = origin.path[0] if origin.path else None
+    if not head or len(origin.path) == 1 and not origin.changes:
+        return False  # the symptom does not explain itself
+    if (
+        head.severity < 3
+        or head.flow in ("quiet", "queue", "demand", "load")
+        or head.role in ("silence", "calls_stopped")
+    ):
+        return False
+    measured = any(
+        f.kind == "shift" and f.flow in ("trouble", "fault", "resource", "retry")
+        for node in origin.own
+        for f in node.findings
+    )
+    denied = any(
+        head.role in t.mechanism.signs and any(proofs[0].result == "holds" for proofs in t.refuting)
+        for t in origin.trials
+    )
+    return measured and not denied
+
+
+def _unaccounted_load(origin: Origin, case: Case) -> str | None:
+    """Load that an entity receives was sent by somebody, so it is a cause only where the system begins."""
+    callers = case.topology.dependents(origin.entity)
+    is_specific = any(node.flow == "fault" for node in origin.heads) or (
+        origin.named and origin.named.mechanism.priority >= 10
+    )
+    if not callers or is_specific or origin.entity in case.topology.links:
+        return None
+    if senders := [e for e in callers if any(f.flow in ("load", "retry") for f in case.by_entity[e])]:
+        is_load = origin.path and origin.path[0].role in _RECEIVED
+        return f"The load on {origin.entity} may come from {wording.listed(senders)}." if is_load else None
+    sends = any(node.role in ("published", "batch") or node.flow == "retry" for node in origin.own)
+    if not sends and any(
+        node.role in _RECEIVED and node.flow != "quiet" and node.severity >= 2 for node in origin.heads
+    ):
+        return f"The load on {origin.entity} rose, and none of its known callers sent more."
+    return None
+
+
+def _untrusted_timing(origin: Origin, case: Case) -> str | None:
+    holes = [hole for hole in case.seen.holes if hole.entity == origin.entity and hole.source_kind == "metrics"]
+    if holes and not any(node.role in _STOPS for node in origin.own):
+        return f"The timing at {origin.entity} cannot be trusted: {holes[0].reason}."
+    return None
 
 
 def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
@@ -171,6 +213,13 @@ def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
     for one, other in pairwise(route_of(origin, graph)):
         if case.topology.is_inferred(one, other):
             return f"The link from {one} to {other} rests on timing or an inferred edge, not on a known topology."
+    if (
+        not case.is_mapped
+        and origin.path[0].flow in ("trouble", "retry")
+        and not case.topology.dependencies(origin.entity)
+        and origin.entity == case.subject
+    ):
+        return f"What {origin.entity} depends on is not known, and could equally explain it."
     if origin.entity in case.topology.ports and origin.site.port:
         result, reason = case.on_path(origin.entity, origin.site.port)
         if result != "holds":
@@ -225,7 +274,11 @@ def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
         and not case.topology.far_end(leader.entity, leader.site.port)
     ):
         return False  # nothing shows that this port matters
-    if leader.entity == case.subject and len(case.needed) == 1 and all(node.prior < 0.5 for node in telling):
+    if _untrusted_timing(leader, case) or (
+        leader.path and leader.path[0].flow != "resource" and _unaccounted_load(leader, case)
+    ):
+        return False
+    if leader.entity == case.subject and not leader.changes and all(node.prior < 0.5 for node in telling):
         return False  # the symptom does not explain itself
     least = _SUSPECT if leader.path and case.subject else 1.7 * _SUSPECT  # with no chain, it must speak for itself
     return leader.score >= max(least, _CLEAR_LEAD * runner_up)

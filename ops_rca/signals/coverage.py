@@ -12,6 +12,7 @@ from ops_rca.signals.series import Array, Signal
 _MISSED_SCRAPES = 4
 _MISSED_LINES = 15
 _FROZEN_SAMPLES = 6
+_CLOCKS_APART = 2700.0  # most of an hour
 
 
 def watched(scope: Scope) -> Window:
@@ -85,3 +86,11 @@ def log_holes(entity: str, everything: Tally, scope: Scope) -> list[Hole]:
             window = Window(start=everything.time(int(edges[index]) + 1), end=everything.time(int(edges[index + 1])))
             holes.append(Hole(entity=entity, source_kind="logs", window=window, reason="its logs stop"))
     return holes
+
+
+def clock_offset(metrics: Window, logs: Window) -> float | None:
+    """Two exports of one incident that begin and end hours apart were written in different time zones."""
+    early, late = logs.start - metrics.start, logs.end - metrics.end
+    offset = min(early, late, key=abs)
+    is_apart = min(logs.end, metrics.end) <= max(logs.start, metrics.start) or abs(early - late) < 0.2 * abs(offset)
+    return offset if early * late > 0 and abs(offset) > _CLOCKS_APART and is_apart else None

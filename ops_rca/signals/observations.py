@@ -68,6 +68,14 @@ class Observations:
         return {entity for reading in self.inventories.values() for entity in reading.entities}
 
     @cached_property
+    def clock_offset(self) -> float | None:
+        """How far the logs' clock seems to be ahead of the metrics', if so far that they cannot be compared."""
+        spans = [
+            reading.span for kind in ("metrics", "logs") if (reading := self.inventories.get(kind)) and reading.span
+        ]
+        return coverage.clock_offset(*spans) if len(spans) == 2 else None
+
+    @cached_property
     def _lists_all(self) -> bool:
         return all(reading.status != "truncated" for reading in self.inventories.values())
 
@@ -118,7 +126,7 @@ class Observer:
                 seen.edges.extend(reading.edges)
                 seen.edges_complete = reading.status == "complete"
             seen.gaps.extend((query.source_kind, gap) for gap in reading.gaps)
-        for entity, sampled in samples.items():
+        for entity, sampled in samples.items() if not seen.clock_offset else ():
             self._add_logs(seen, entity, sampled)
         _name_callees(seen)
         return seen

@@ -1,7 +1,7 @@
 # A full pool is the cause only if no rise in load filled it.
 version: 1
 name: pool_exhaustion
-title: connection limit reached
+title: pool exhaustion
 priority: 4
 signs: [connection_limit, connections, refusals, pool_limit, pool]
 requires:
@@ -11,6 +11,10 @@ requires:
 refuted_by:
   - {check: precedes, first: {role: retries, at: dependent}, then: {role: [connections, refusals, connection_limit]}}
   - {check: precedes, first: {role: traffic, direction: up}, then: {role: [refusals, connection_limit]}}
+context:
+  - {check: near_limit, role: connections}
+  - {check: logged, role: refusals}
+  - {check: overlaps, first: {role: retries, at: dependent}, then: {role: [connections, refusals]}}
 remedy:
   kind: raise_limit
   operation: Give {entity} enough connections again, or close the ones that are held idle

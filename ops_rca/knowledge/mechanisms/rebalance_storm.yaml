@@ -12,6 +12,8 @@ requires:
       - {check: shifted, role: [backlog], at: dependency}
       - {check: shifted, role: [backlog, lag]}
       - {check: shifted, role: [work], direction: down}
+refuted_by:
+  - {check: shifted, role: work, at: dependent, direction: down}  # then this is the broker, not the consumer
 remedy:
   kind: stabilise_consumers
   operation: Let each poll of {entity} finish in time, with smaller batches or a longer poll interval

@@ -1,0 +1,47 @@
+from tests.support.telemetry import END, NOTICED, ONSET, START, Bundle
+
+
+def summaries(bundle, folder):
+    return [item.summary for item in bundle.diagnose(folder).evidence if item.source_kind == "logs"]
+
+
+def healthy():
+    bundle = Bundle("api", "requests fail")
+    bundle.service("api")
+    bundle.metric("api", "error_ratio", [0.001] * 261)
+    return bundle
+
+
+def test_a_new_template_is_counted_and_a_chronic_one_is_not_a_finding(tmp_path):
+    bundle = healthy()
+    bundle.log("api", "ERROR", "banner {n} is missing", 3)
+    bundle.log("api", "ERROR", "订单{n}处理失败", 5, since=ONSET)
+    (summary,) = summaries(bundle, tmp_path)
+    assert "处理失败" in summary
+    assert f"{(END - ONSET) // 5} times" in summary
+    assert "never before" in summary
+
+
+def test_a_rare_template_that_surges(tmp_path):
+    bundle = healthy()
+    bundle.log("api", "ERROR", "payment {n} failed", 300, until=ONSET)
+    bundle.log("api", "ERROR", "payment {n} failed", 2, since=ONSET)
+    (summary,) = summaries(bundle, tmp_path)
+    assert "10 before" in summary
+
+
+def test_a_statement_that_falls_silent_while_the_others_go_on(tmp_path):
+    bundle = healthy()
+    bundle.log("api", "INFO", "price computed for {n}", 5, until=ONSET)
+    (summary,) = summaries(bundle, tmp_path)
+    assert summary.startswith('stopped logging "price computed')
+
+
+def test_a_hole_in_all_logs_is_an_unknown_and_no_silence(tmp_path):
+    bundle = healthy()
+    bundle.drop("api", ["logs"])
+    bundle.log("api", "INFO", "price computed for {n}", 5, since=START, until=NOTICED - 60)
+    bundle.log("other", "INFO", "tick {n}", 5)
+    report = bundle.diagnose(tmp_path)
+    assert not [item for item in report.evidence if item.source_kind == "logs"]
+    assert any(unknown.entity == "api" and "its logs stop" in unknown.summary for unknown in report.unknowns)
