@@ -119,14 +119,22 @@ def _is_amiss(node: Node, case: Case) -> bool:
 
 
 def _blind_to(origin: Origin, case: Case, *, strictly: bool) -> list[str]:
-    heads = origin.path[:1] or origin.heads[:1]
-    if strictly and heads and heads[0].flow != "fault":
-        heads += [node for node in origin.heads if node.weight >= heads[0].weight / 2]
-        if heads[0].flow == "demand" or heads[0].role in _RECEIVED:
-            heads += [node for node in origin.own if node.flow in ("trouble", "retry")]
-    if heads and heads[0].lead.observer != origin.entity and case.has_no_telemetry(origin.entity):
+    """Unseen entities that could explain the head of the chain; strictly, any major finding at the origin."""
+    heads = [node for node in origin.path[:1] if node in origin.heads] or origin.heads[:1]
+    if not heads:
+        return []
+    head = heads[0]
+    if head.lead.observer != origin.entity and case.has_no_telemetry(origin.entity):
         return [origin.entity] if strictly else []  # its neighbours' own evidence singles it out
-    return unseen([entity for head in heads for entity in could_explain(head, case)], case, strictly=strictly)
+    if head.flow != "fault":
+        heads += [
+            node for node in origin.heads if node.role in _RECEIVED and node.flow != "quiet" and node.severity >= 2
+        ]
+    if strictly and head.flow != "fault":
+        heads += [node for node in origin.heads if node.weight >= head.weight / 2]
+        if head.flow == "demand" or head.role in _RECEIVED:
+            heads += [node for node in origin.own if node.flow in ("trouble", "retry")]
+    return unseen([entity for node in heads for entity in could_explain(node, case)], case, strictly=strictly)
 
 
 def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreement]) -> list[str]:
@@ -274,9 +282,7 @@ def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
         and not case.topology.far_end(leader.entity, leader.site.port)
     ):
         return False  # nothing shows that this port matters
-    if _untrusted_timing(leader, case) or (
-        leader.path and leader.path[0].flow != "resource" and _unaccounted_load(leader, case)
-    ):
+    if _untrusted_timing(leader, case) or (leader.heads[0].flow != "resource" and _unaccounted_load(leader, case)):
         return False
     if leader.entity == case.subject and not leader.changes and all(node.prior < 0.5 for node in telling):
         return False  # the symptom does not explain itself

@@ -140,7 +140,7 @@ def _is_counter(one: TimeSeries, values: Array, rule: SeriesRule, roles: Roles) 
     if rule.type == "counter":
         return True
     if roles[rule.role].type == "gauge":
-        return False
+        return name.endswith(("_seconds_sum", "_seconds_total"))
     if _COUNTER_NAME.search(name):
         return grows > 0 or not falls.any()
     if _ALREADY_A_RATE.search(name):

@@ -119,7 +119,11 @@ def reading_of(wanted: dict[str, str], case: Case) -> Iterator[PlannedQuery]:
 def counts_of_new_templates(case: Case) -> Iterator[PlannedQuery]:
     seen = case.seen
     uncounted = [entity for entity, found in seen.templates.items() if found and entity not in seen.counted]
-    window = Window(start=max(seen.logs_since or 0, case.scope.window.start), end=case.scope.window.end)
+    # Logs are taken to begin with their first line, unless they hold nothing but events, such as a link going down.
+    only_events = all(t.tags and case.roles[t.tags[0]].rare for found in seen.templates.values() for t in found)
+    window = Window(
+        start=max(0 if only_events else seen.logs_since or 0, case.scope.window.start), end=case.scope.window.end
+    )
     for batch in _batches(uncounted):
         patterns = [
             p for e in batch for p in (LogPattern(entity=e), *(template.pattern for template in seen.templates[e]))
