@@ -16,9 +16,12 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -77,21 +80,31 @@ def requests_served(prometheus: str, opensearch: str) -> int:
     return round(sum(map(float, counters))) + sum(searches)
 
 
-def measure(arguments: list[str], prometheus: str, opensearch: str, folder: Path) -> tuple[float, int, float, str]:
-    before, began = requests_served(prometheus, opensearch), time.monotonic()
-    command = [
-        OPS_RCA,
-        "diagnose",
-        *arguments,
-        "--prometheus",
-        prometheus,
-        "--elasticsearch",
-        opensearch,
-        "--format=json",
-    ]
-    env = {**os.environ, "OPS_RCA_DATA_DIR": str(folder / "journal")}
+@dataclass(frozen=True)
+class Store:
+    prometheus: str
+    opensearch: str
+    index: str
+
+
+class Run(NamedTuple):
+    seconds: float
+    requests: float
+    megabytes: float
+    answer: str
+
+
+def measure(arguments: list[str], store: Store, folder: Path) -> Run:
+    before, began = requests_served(store.prometheus, store.opensearch), time.monotonic()
+    settings = {
+        "DATA_DIR": str(folder / "journal"),
+        "PROMETHEUS__URL": store.prometheus,
+        "ELASTICSEARCH__URL": store.opensearch,
+        "ELASTICSEARCH__INDEX": store.index,
+    }
+    env = {**os.environ, **{f"OPS_RCA_{name}": value for name, value in settings.items()}}
+    command = [OPS_RCA, "diagnose", *arguments, "--format=json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=folder, env=env) as process:
-        assert process.stdout
         # wait4's figure would include what the child inherits from this large process before it starts the command.
         output, peak = in_background(lambda pipe: pipe.read(), [process.stdout])[0], 0
         while not output.done():
@@ -100,46 +113,57 @@ def measure(arguments: list[str], prometheus: str, opensearch: str, folder: Path
             time.sleep(0.02)
     seconds, report = time.monotonic() - began, json.loads(output.result())
     first = next((one["entity"] for one in report["candidates"] if one["status"] != "refuted"), "nothing")
-    return seconds, requests_served(prometheus, opensearch) - before, peak / 1024, f"{report['verdict']} {first}"
+    asked = requests_served(store.prometheus, store.opensearch) - before
+    return Run(seconds, asked, peak / 1024, f"{report['verdict']} {first}")
+
+
+def load(stack: ExitStack, bundle: Path, end: float) -> dict[str, Store]:
+    """Both sizes are up at once, so that their runs can take turns and share the machine's moods."""
+    url, tenth = stack.enter_context(lab.opensearch("1g")).url, SERVICES // 10
+    own = map(servers.document, servers.bundle_lines(bundle))
+    stack.enter_context(servers.logs_in(url, chain(own, lines(range(tenth), end - 3600, end)), "logs-1"))
+    stack.enter_context(servers.logs_in(url, lines(range(tenth, SERVICES), end - 3600, end), "logs-2"))
+    stores = {}
+    for services, index in ((tenth, "logs-1"), (SERVICES, "logs-*")):
+        others = write_series(bundle.parent / "other.om", services, end - 3600, end)
+        size = f"{services * SERIES_EACH:>7,} series {services * LINES_EACH:>9,} lines"
+        stores[size] = Store(stack.enter_context(servers.prometheus(bundle, others)).url, url, index)
+    return stores
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--repeats", type=int, default=3)
-    repeats = parser.parse_args().repeats
+    repeats, is_met = parser.parse_args().repeats, True
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the servers are stopped
-    figures: dict[str, list[tuple[float, float, float, str]]] = {"topology file": [], "no topology": []}
-    with scratch() as folder, lab.opensearch("1g") as opensearch:
+    with scratch() as folder, ExitStack() as stack:
         bundle = scenarios.simulate("retry_storm", 1, folder / "bundle")
         culprit = yaml.safe_load((bundle / "expect.yaml").read_text())["causes"][0]["entity"][0]
         incident = json.loads((bundle / "incident.json").read_text())
-        end = datetime.fromisoformat(incident["end"]).timestamp()
+        stores = load(stack, bundle, datetime.fromisoformat(incident["end"]).timestamp())
         question = [f"--{name}={incident[name]}" for name in ("entity", "start", "end")]
         question.append(f"--changes={servers.bundle_file(bundle, 'changes.jsonl')}")
-        ways = {"topology file": [*question, f"--topology={bundle / 'topology.json'}"], "no topology": question}
-        with servers.logs_in(opensearch.url, map(servers.document, servers.bundle_lines(bundle))):
-            for stored, services in ((0, SERVICES // 10), (SERVICES // 10, SERVICES)):
-                lab.index_documents(opensearch.url, "logs-test", lines(range(stored, services), end - 3600, end))
-                requests.post(f"{opensearch.url}/_forcemerge?max_num_segments=8")  # or merging competes for the CPU
-                with servers.prometheus(
-                    bundle, write_series(folder / "other.om", services, end - 3600, end)
-                ) as metrics:
-                    for way, arguments in ways.items():
-                        runs = [measure(arguments, metrics.url, opensearch.url, folder) for _ in range(repeats)]
-                        seconds, asked, memory, found = zip(*runs, strict=True)
-                        row = (statistics.median(seconds), statistics.median(asked), max(memory), found[-1])
-                        figures[way].append(row)
-                        size = f"{services * SERIES_EACH:>7,} series {services * LINES_EACH:>9,} lines"
-                        print(
-                            f"{size}  {way:14}{row[0]:6.1f} s {row[1]:5.0f} requests {row[2]:4.0f} MB  {row[3]}",
-                            flush=True,
-                        )
-    is_met = True
-    for way, (small, large) in figures.items():
-        ratios = large[0] / small[0], large[1] / small[1]
-        print(f"{way}: time x{ratios[0]:.2f}, requests x{ratios[1]:.2f}")
-        is_met &= max(ratios) <= 2 and large[2] < 500 and large[3].endswith(f" {culprit}")
+        for way, more in (("topology file", [f"--topology={bundle / 'topology.json'}"]), ("no topology", [])):
+            turns = [[measure(question + more, store, folder) for store in stores.values()] for _ in range(repeats)]
+            small, large = (summary(runs) for runs in zip(*turns, strict=True))
+            for size, run in zip(stores, (small, large), strict=True):
+                print(
+                    f"{way:14}{size}{run.seconds:6.1f} s{run.requests:5.0f} requests",
+                    f"{run.megabytes:4.0f} MB  {run.answer}",
+                )
+            ratios = large.seconds / small.seconds, large.requests / small.requests
+            print(
+                f"{way:14}time x{ratios[0]:.2f}, requests x{ratios[1]:.2f}, load {os.getloadavg()[0]:.0f}", flush=True
+            )
+            is_met &= (
+                max(ratios) <= 2 and large.megabytes < 500 and all(turn[1].answer.endswith(culprit) for turn in turns)
+            )
     return 0 if is_met else 1
+
+
+def summary(runs: tuple[Run, ...]) -> Run:
+    seconds, asked, megabytes, answers = zip(*runs, strict=True)
+    return Run(statistics.median(seconds), statistics.median(asked), max(megabytes), " or ".join(sorted(set(answers))))
 
 
 if __name__ == "__main__":
