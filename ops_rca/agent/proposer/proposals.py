@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ops_rca.knowledge.catalogue import unknown_roles
 from ops_rca.knowledge.roles import Roles
@@ -23,6 +23,15 @@ class ProposedCheck(BaseModel):
     purpose: str = ""
     expected: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _nested(cls, raw: Any) -> Any:
+        """Models often write a check's fields beside its purpose."""
+        if not isinstance(raw, dict) or not isinstance(raw.get("check"), str):
+            return raw
+        words = {key: raw[key] for key in ("purpose", "expected") if key in raw}
+        return words | {"check": {key: value for key, value in raw.items() if key not in words}}
+
 
 class Proposal(BaseModel):
     origin: str
@@ -39,7 +48,11 @@ class Proposals(BaseModel):
 
     @classmethod
     def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:
-        return _Strict.model_json_schema(*arguments, **options)
+        schema = _Strict.model_json_schema(*arguments, **options)
+        for part in schema["$defs"].values():  # a check's kind has a default, but cannot be told without it
+            if "check" in part["properties"]:
+                part["required"] = sorted({"check", *part.get("required", [])})
+        return schema
 
 
 class _Strict(BaseModel):
@@ -52,7 +65,7 @@ class UnusableError(ValueError):
 
 def parsed(raw: Any) -> Proposal:
     try:
-        return TypeAdapter(Proposal).validate_python(raw)
+        return Proposal.model_validate(raw)
     except ValidationError:
         raise UnusableError("it is not in the language of checks") from None
 
