@@ -109,7 +109,7 @@ class Roles:
                     roles._finds(pattern, "")
                 except pl.exceptions.ComputeError:
                     raise InputError(
-                        f"{path}: {pattern!r} is not a regular expression (look-around and back-references are not allowed)"
+                        f"{path}: {pattern!r} is not a regular expression, or uses look-around or back-references"
                     ) from None
         return roles
 

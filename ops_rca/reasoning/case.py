@@ -18,7 +18,6 @@ from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
 from ops_rca.signals.observations import Observations
 from ops_rca.signals.series import Signal
 
-
 FELT_FLOWS = ("trouble", "retry", "queue", "quiet")
 _IDLE_BYTES = 1e3  # a second; keep-alives stay below it
 
@@ -43,7 +42,7 @@ class Case:
         self.off_path = [f for f in kept if f.port and self.on_path(f.entity, f.port)[0] == "fails"]
         elsewhere = {finding.id for finding in self.off_path}
         kept = [finding for finding in kept if finding.id not in elsewhere]
-        kept = context.with_recoveries(kept, roles)
+        kept = context.with_doubtful_clocks(context.with_recoveries(kept, roles), seen.signals)
         kept = context.without_starved_ports(kept, self.topology)
         kept = context.blaming_dark_peers(kept, self.topology, self.has_no_telemetry)
         kept = context.without_healthy_callees(kept, self.signals)

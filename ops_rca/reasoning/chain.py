@@ -91,7 +91,7 @@ def chain_of(origin: Origin, graph: CausalGraph) -> list[Step]:
     if not segments:
         return []
     title = f"{origin.named.mechanism.title} at {entity}" if origin.named else f"a fault at {entity}"
-    trigger = f"{entity}: {wording.describe_change(origin.changes[0]).split(' (')[0]}" if origin.changes else title
+    trigger = f"{entity}: {wording.name_change(origin.changes[0])}" if origin.changes else title
     steps = [Step("trigger", entity, entity, trigger, _gist(segments[0][0], case), own_proofs(origin, case))]
     for before, after in pairwise(segments):
         proofs = [proof_of(before[-1].lead, case), _route_proof(before[-1], after[0], graph)]

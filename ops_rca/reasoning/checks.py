@@ -201,7 +201,7 @@ def _in_time(check: spec.Precedes | spec.Overlaps, site: Site, case: Case) -> Pr
             "metrics",
             f"nothing shows {what}, so there is no timing to compare",
         )
-    one, other = (f"{case.roles[node.role].title} at {node.entity}" for node in (first, then))
+    one, other = case.roles[first.role].title, f"{case.roles[then.role].title} at {then.entity}"
     end = case.scope.window.end
     shared = min(first.ended or end, then.ended or end) - max(first.onset.end, then.onset.end)
     share = float(max(shared, 0) / max((then.ended or end) - then.onset.end, 1e-9))

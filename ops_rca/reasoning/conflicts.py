@@ -43,7 +43,7 @@ def disagreements(case: Case) -> list[Disagreement]:
 def _clocks(case: Case) -> Iterator[Disagreement]:
     if offset := case.seen.clock_offset:
         hours, side = max(abs(offset) / 3600, 1), "ahead of" if offset > 0 else "behind"
-        summary = f"the logs' clock seems about {hours:.0f} h {side} the metrics', so the logs were not used; check the time zones"
+        summary = f"the logs' clock seems about {hours:.0f} h {side} the metrics', so the logs were not used"
         yield Disagreement("logs", summary)
 
 
@@ -53,7 +53,8 @@ def _unmirrored(finding: Finding, case: Case) -> Iterator[Disagreement]:
     if finding.role == "refusals":
         room = headroom("connections", case.signals(entity), finding.onset.end, case.roles)
         if room and room.share < 0.5 and room.limit - room.peak > 10:
-            summary = f"its logs show {title}, but its metrics show at most {wording.amount(room.peak)} of {wording.amount(room.limit)} in use"
+            used = f"{wording.amount(room.peak)} of {wording.amount(room.limit)}"
+            summary = f"its logs show {title}, but its metrics show at most {used} in use"
             yield Disagreement(entity, summary, (proof_of(finding, case),))
     elif roles := _MIRRORED.get(finding.role):
         mirrors = [s for s in case.signals(entity) if s.role in roles and port_key(s.port) == port_key(finding.port)]

@@ -1,14 +1,17 @@
 """Read findings in the light of each other and of the topology."""
 
+import statistics
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from connectors.query import Window
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Scope
 from ops_rca.reasoning.topology import Topology, port_key
 from ops_rca.signals.series import Signal
 from ops_rca.signals.shifts import SIGNIFICANT
 
+_PLAUSIBLE_SKEW = 900.0
 _SPARE_PERCENT = 10.0
 _LINK_SIGNS = ("dark_port", "link_down", "link_state")  # either end of the link can be behind these
 
@@ -35,11 +38,28 @@ def timely(findings: Sequence[Finding], symptoms: Sequence[Finding], scope: Scop
         yield finding
 
 
+def with_doubtful_clocks(findings: Sequence[Finding], signals: Mapping[str, list[Signal]]) -> list[Finding]:
+    """Telemetry that begins some minutes after everyone else's may run late by as much, so its onsets may be earlier."""
+    first = {entity: min(own, key=lambda signal: signal.times[0]) for entity, own in signals.items() if own}
+    usual = statistics.median_low([signal.times[0] for signal in first.values()] or [0.0])
+    late = {
+        entity: delay
+        for entity, signal in first.items()
+        if 3 * signal.step < (delay := signal.times[0] - usual) <= _PLAUSIBLE_SKEW
+    }
+    return [
+        f.model_copy(update={"onset": Window(start=f.onset.start - late[f.observer], end=f.onset.end)})
+        if f.observer in late
+        else f
+        for f in findings
+    ]
+
+
 def with_recoveries(findings: Sequence[Finding], roles: Roles) -> list[Finding]:
     """An event is logged once while the state behind it lasts: only a sign of recovery ends it."""
     recovered: dict[tuple[str, str | None], float] = {}
     for f in findings:
-        if f.role == "link_up" and f.ended or (f.role == "link_state" and f.ended):
+        if (f.role == "link_up" and f.ended) or (f.role == "link_state" and f.ended):
             recovered[f.entity, port_key(f.port)] = f.ended or 0.0
     still_down = {(f.entity, port_key(f.port)) for f in findings if f.role == "link_state" and not f.ended}
     settled = []

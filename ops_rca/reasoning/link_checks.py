@@ -60,7 +60,7 @@ def differs_across_link(role: str, entity: str, port: str | None, case: Case) ->
         "holds" if here != there else "fails",
         entity,
         "metrics",
-        f"{title} is {wording.amount(here)} on {near.port} and {wording.amount(there)} at its far end, {far.entity} {far.port}",
+        f"{title} is {wording.amount(here)} on {near.port} and {wording.amount(there)} on {far.entity} {far.port}",
         f"{near.native or near.name}\n{far.native or far.name}",
         signals=(near.key, far.key),
         values={"here": here, "there": there},

@@ -18,7 +18,6 @@ from ops_rca.reasoning.graph import impact
 from ops_rca.reasoning.proof import Proof
 from ops_rca.reasoning.routes import Node, is_unharmed
 
-
 _PLAIN_HARMS = ("latency", "availability")
 
 
@@ -151,6 +150,8 @@ def _own_evidence(origin: Origin, graph: CausalGraph) -> float:
             and not case.topology.far_end(node.entity, node.port)
         ):
             share *= 0.3
+        if node.flow == "fault" and len(origin.nodes) == 1 and not case.is_mapped:
+            share *= 0.3  # a changed setting with no effect, on a device that may be anywhere
         if node.flow == "resource" and is_unharmed(node.entity, case):
             share *= 0.6
         if not any(map(case.is_current, node.findings)) and not origin.path:
@@ -194,7 +195,7 @@ def _moves_with_symptom(origin: Origin, case: Case) -> float:
         next((case.signal_by_key[f.signal] for f in node.findings if f.kind == "shift"), None)
         for node in (head, symptom)
     ]
-    if head.flow != "trouble" or head.ended and head.severity > 4 or not curves[0] or not curves[1]:
+    if head.flow != "trouble" or (head.ended and head.severity > 4) or not curves[0] or not curves[1]:
         return 1.0
     since = min(head.onset.start, symptom.onset.start)
     times = curves[1].times[curves[1].times >= since - (case.scope.window.end - since)]

@@ -80,7 +80,8 @@ def _headline(judgement: Judgement, report: Report, case: Case) -> str:
         return "; and, apart from it, ".join(_naming(origin, case) for origin in judgement.causes)
     if judgement.verdict == "no_incident":
         names = list(dict.fromkeys(signal.metric for signal in measuring(case)))
-        return f"{case.subject + ': ' if case.subject else ''}{wording.listed(names)} {'is' if len(names) == 1 else 'are'} alive and normal"
+        where = f" at {case.subject}" if case.subject else ""
+        return f"{wording.listed(names)}{where} {'is' if len(names) == 1 else 'are'} alive and normal"
     return report.unknowns[0].summary.rstrip(".")
 
 
@@ -198,7 +199,7 @@ def _ruled_out(judgement: Judgement, graph: CausalGraph, ledger: Ledger) -> Iter
     tied = [change for origin in judgement.origins for change in origin.changes]
     for change in case.seen.changes[::-1] if judgement.verdict == "confirmed" else []:
         if change not in tied and change.entity in on_chain and change.timestamp >= case.scope.window.start:
-            reason = f"{wording.describe_change(change).split(' (')[0]}: neither its content nor its effect ties it to the chain"
+            reason = f"{wording.name_change(change)}: neither its content nor its effect ties it to the chain"
             yield RuledOut(entity=change.entity, mechanism=None, reason=reason, evidence=[])
 
 
@@ -222,11 +223,12 @@ def _notes(case: Case) -> Iterator[str]:
     if baselines and max(baselines) < _SHORT_BASELINE:
         yield f"The baseline has only {max(baselines)} samples: too few to tell a shift from a rare spike."
     if case.bad_days:
-        yield f"The symptom also appeared at these hours {wording.listed([str(day) for day in case.bad_days], 14)} days ago."
+        yield f"The symptom also appeared at these hours {', '.join(map(str, case.bad_days))} days ago."
     if routine := list(dict.fromkeys(f.entity for f in case.routine if f.significant)):
         yield f"Shifts at {wording.listed(routine)} also happen at these hours on earlier days, and were set aside."
     for statement in case.incident.statements:
-        yield f'{statement.author or "A person"} said "{wording.clipped(statement.text)}": used as a lead, not as evidence.'
+        author = statement.author or "A person"
+        yield f'{author} said "{wording.clipped(statement.text)}": used as a lead, not as evidence.'
 
 
 def _add_surroundings(report: Report, judgement: Judgement, case: Case) -> None:

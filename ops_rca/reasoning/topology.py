@@ -74,8 +74,8 @@ class Topology:
             if entity not in self:
                 self._routes[entity] = {entity: [entity]}
             elif self._idle:
-                lengths, routes = nx.single_source_dijkstra(self.calls, entity, weight=self._cost)
-                self._routes[entity] = {other: routes[other] for other in lengths}  # type: ignore[index,union-attr]
+                routes = nx.single_source_dijkstra_path(self.calls, entity, weight=self._cost)
+                self._routes[entity] = dict(sorted(routes.items(), key=lambda item: len(item[1])))
             else:
                 self._routes[entity] = dict(nx.single_source_shortest_path(self.calls, entity))
         return self._routes[entity]

@@ -35,7 +35,7 @@ def unknowns_of(judgement: Judgement, graph: CausalGraph) -> list[Unknown]:
     found = [
         *_failed_sources(case),
         *_unmeasured_symptom(case),
-        *(_blind_spot(entity, case, "so it may be the cause") for entity in decisive),
+        *(_blind_spot(entity, case, "and may be the cause") for entity in decisive),
         *_to_confirm(judgement, case),
         *(
             _blind_spot(e, case, "so nothing is known of it")
@@ -129,14 +129,14 @@ def _blind_spot(entity: str, case: Case, consequence: str) -> Unknown:
         elif has and gap and entity in seen.incomplete[kind]:
             lacks.append(f"its {kind} are incomplete ({gap.reason})")
         elif not has and (seen.has_source(kind) or kind == "metrics"):
-            lacks.append(f"it has no {kind}")
+            lacks.append(f"no {kind}")
     if entity in case.topology.links:
-        step = f"Log in to {entity} and read its interface counters, MTU, filters and last configuration change; restore its telemetry."
+        step = f"Read the interface counters, MTU, filters and last change on {entity}, and restore its telemetry."
     else:
         step = f"Look at {entity} directly (errors, retries, latency, last change), and restore its telemetry."
     return Unknown(
         entity=entity,
-        summary=f"{entity} is not fully observed, {consequence}: {' and '.join(lacks) or 'its telemetry is incomplete'}.",
+        summary=f"{entity} is not fully observed ({'; '.join(lacks) or 'gaps'}), {consequence}.",
         next_step=step,
     )
 
@@ -177,7 +177,7 @@ def _to_confirm(judgement: Judgement, case: Case) -> Iterator[Unknown]:
         yield Unknown(
             entity=rival.entity,
             summary=f"The data does not separate {entity} from {rival.entity}.",
-            next_step=f"Trace one failing request, or compare what changed at {entity} and {rival.entity} around {when} UTC.",
+            next_step=f"Trace one failing request through {entity} and {rival.entity}, from {when} UTC.",
         )
 
 

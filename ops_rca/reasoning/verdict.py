@@ -10,6 +10,7 @@ from ops_rca.reasoning.case import FELT_FLOWS, Case
 from ops_rca.reasoning.causal import CausalGraph, descendants
 from ops_rca.reasoning.chain import own_proofs, route_of
 from ops_rca.reasoning.conflicts import Disagreement, disagreements
+from ops_rca.reasoning.loops import chance_first
 from ops_rca.reasoning.origins import Origin
 from ops_rca.reasoning.routes import Node
 from ops_rca.signals.series import Signal
@@ -156,9 +157,8 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
         {p.source_kind for p in own_proofs(origin, case) if p.entity == entity and p.source_kind != "topology"}
     )
     if len(kinds) < 2:
-        unmet.append(
-            f"{f'Only its {kinds[0]} show' if kinds else 'None of its own telemetry shows'} the cause at {entity}; it takes two of metrics, logs and changes."
-        )
+        shows = f"Only its {kinds[0]} show" if kinds else "None of its own telemetry shows"
+        unmet.append(f"{shows} the cause at {entity}; it takes two of metrics, logs and changes.")
     unmet += filter(None, [_unaccounted_load(origin, case), _untrusted_timing(origin, case)])
     on_chain = {"logs", *route_of(origin, graph)}
     unmet += [f"Sources disagree at {c.entity}: {c.summary}." for c in conflicts if c.entity in on_chain]
@@ -168,7 +168,7 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
 def _stands_alone(origin: Origin) -> bool:
     """Without a mechanism, it takes a grave harm that the origin's own metrics show and no check has explained away."""
     head = origin.path[0] if origin.path else None
-    if not head or len(origin.path) == 1 and not origin.changes:
+    if not head or (len(origin.path) == 1 and not origin.changes):
         return False  # the symptom does not explain itself
     if (
         head.severity < 3
@@ -191,18 +191,22 @@ def _stands_alone(origin: Origin) -> bool:
 def _unaccounted_load(origin: Origin, case: Case) -> str | None:
     """Load that an entity receives was sent by somebody, so it is a cause only where the system begins."""
     callers = case.topology.dependents(origin.entity)
-    is_specific = any(node.flow == "fault" for node in origin.heads) or (
-        origin.named and origin.named.mechanism.priority >= 10
+    is_specific = (
+        origin.changes
+        or any(node.flow == "fault" for node in origin.heads)
+        or (origin.named and origin.named.mechanism.priority >= 10)
     )
     if not callers or is_specific or origin.entity in case.topology.links:
         return None
+    received = [node for node in origin.heads if node.role in _RECEIVED and node.flow != "quiet"]
     if senders := [e for e in callers if any(f.flow in ("load", "retry") for f in case.by_entity[e])]:
-        is_load = origin.path and origin.path[0].role in _RECEIVED
-        return f"The load on {origin.entity} may come from {wording.listed(senders)}." if is_load else None
-    sends = any(node.role in ("published", "batch") or node.flow == "retry" for node in origin.own)
-    if not sends and any(
-        node.role in _RECEIVED and node.flow != "quiet" and node.severity >= 2 for node in origin.heads
-    ):
+        harms = [node for node in origin.heads if node.flow == "trouble"]
+        may_lead = [load for load in received if all(chance_first(harm.onset, load.onset) < 0.5 for harm in harms)]
+        return f"The load on {origin.entity} may come from {wording.listed(senders)}." if may_lead else None
+    if any(node.role in ("published", "batch") or node.flow == "retry" for node in origin.own):
+        return None
+    is_busier = origin.path and origin.path[0].flow == "demand" and any(node.role == "in_flight" for node in origin.own)
+    if is_busier or any(node.severity >= 2 for node in received):
         return f"The load on {origin.entity} rose, and none of its known callers sent more."
     return None
 

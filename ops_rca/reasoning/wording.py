@@ -14,6 +14,10 @@ _STATES = {
     "link_state": ("the link went down", "the link came up"),
     "admin_state": ("a port was shut down", "a port was enabled"),
     "dark_port": ("the port went dark", "the port began to carry traffic"),
+    "link_down": ("", "the link began to lose its carrier"),
+    "restarts": ("", "it restarted"),
+    "bgp_state": ("a BGP session went down", ""),
+    "ospf_state": ("an OSPF adjacency left Full", ""),
     "up": ("it stopped answering its scrape", ""),
     "certificate": ("its certificate expired", ""),
 }
@@ -94,7 +98,8 @@ def describe(finding: Finding, roles: Roles) -> str:
     seen_from = f", as {finding.observer} measures it" if finding.observer != finding.entity else ""
     quoted = f'"{clipped(finding.name)}"'
     if finding.kind == "silent":
-        return f"stopped logging {quoted} at {clock(finding.onset.start)} after {finding.baseline:,.0f} such lines, while its other logs go on"
+        last = f"at {clock(finding.onset.start)} after {finding.baseline:,.0f} such lines"
+        return f"stopped logging {quoted} {last}, while its other logs go on"
     if finding.kind == "vanished":
         return f"{clipped(finding.name)} vanished {when} while its other series go on"
     if finding.source_kind == "logs":
@@ -108,7 +113,11 @@ def describe(finding: Finding, roles: Roles) -> str:
     return f"{gist(finding, roles)} {values} {when}{name}"
 
 
+def name_change(change: Change) -> str:
+    return f'{change.kind} "{clipped(change.summary, 70)}" at {clock(change.timestamp)}'
+
+
 def describe_change(change: Change) -> str:
     edits = [line for line in (change.diff or "").splitlines() if line[:1] in "+-" and line[:3] not in ("+++", "---")]
     detail = f" ({clipped(', '.join(' '.join(line.split()) for line in edits[:4]), 100)})" if edits else ""
-    return f'{change.kind} "{clipped(change.summary, 70)}" at {clock(change.timestamp)}{detail}'
+    return name_change(change) + detail

@@ -31,9 +31,8 @@ def render_markdown(report: Report) -> str:
             for evidence in item.evidence:
                 spark = sparkline(evidence.charts[0]) if evidence.charts else ""
                 said = escape(f"{evidence.entity}: {evidence.summary}")
-                lines.append(
-                    f"{'  ' if item.text else ''}- {code(spark) + ' ' if spark else ''}{said} ({evidence.id}, {evidence.result})"
-                )
+                bullet = f"{'  ' if item.text else ''}- {code(spark) + ' ' if spark else ''}"
+                lines.append(f"{bullet}{said} ({evidence.id}, {evidence.result})")
                 lines += [f"    - {code(quote)}" for quote in quotations(evidence)]
     if report.evidence:
         lines += ["", "## Queries", ""]

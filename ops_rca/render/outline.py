@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ops_rca.model.report import Chart, Evidence, Hop, Link, Report
+from ops_rca.model.report import Chart, Evidence, Hop, Link, Report, RuledOut
 from ops_rca.reasoning.wording import duration
 
 OPENINGS = {
@@ -89,7 +89,7 @@ def outline_of(report: Report) -> Outline:
     sections.append(
         (
             "Ruled out",
-            [Item(f"{out.entity}: {out.reason}", evidence=cited(out.evidence, again=True)) for out in report.ruled_out],
+            [_dismissal(out, cited(out.evidence, again=True)) for out in report.ruled_out],
         )
     )
     sections.append(
@@ -108,6 +108,13 @@ def outline_of(report: Report) -> Outline:
     sections.append(("Notes", [Item(note) for note in report.notes]))
     title = f"{OPENINGS[report.verdict]}: {report.headline}" if report.headline else OPENINGS[report.verdict]
     return Outline(title, _summary(report), [(heading, items) for heading, items in sections if items])
+
+
+def _dismissal(out: RuledOut, evidence: list[Evidence]) -> Item:
+    reason = out.reason
+    for item in evidence:  # it is spelled out just below
+        reason = reason.removesuffix(f": {item.summary}").removesuffix(f", but {item.summary}")
+    return Item(f"{out.entity}: {reason}", evidence=evidence)
 
 
 def _summary(report: Report) -> list[tuple[str, str]]:

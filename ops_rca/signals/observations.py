@@ -15,10 +15,10 @@ from ops_rca.model.finding import Finding, Hole, Scope
 from ops_rca.signals import coverage
 from ops_rca.signals.days import DAY
 from ops_rca.signals.lifetimes import vanished_in, with_history
-from ops_rca.signals.limits import limit_of
+from ops_rca.signals.limits import CAN_LEAK, growth_in, limit_of
 from ops_rca.signals.logs import Tally, Template, silence_in, surge_in, templates_in
 from ops_rca.signals.series import Signal, callee_of, signals_of
-from ops_rca.signals.shifts import CAN_LEAK, growth_in, shifts_in
+from ops_rca.signals.shifts import shifts_in
 
 Value = TypeVar("Value")
 
@@ -220,7 +220,7 @@ class Observer:
 def _name_callees(seen: Observations) -> None:
     """A series of outgoing calls is about the callee, if any of its labels names a known entity."""
     known = seen.listed | {entity for edge in seen.edges for entity in (edge.source, edge.target)}
-    moved = {}
+    moved: dict[str, str] = {}
     for observer, signals in seen.signals.items():
         named = [(signal, callee_of(signal, known)) for signal in signals]
         moved |= {signal.key: callee for signal, callee in named if callee}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +20,17 @@ _PLACEBO_MARGIN = 2.0
 _LATENCY_FLOOR = {"s": 0.005, "ms": 5.0}
 _FROM_NOTHING = 30.0  # the effect given to a move off a flat zero, whose unit says nothing about its size
 _DARK = 1e-3  # a port that carries less than this share of its other level carries only keep-alives
+_NO_SPREAD = 1e-12
 _BATCH = 2_000
 _CLUSTER = 12  # samples within which the deviant ones must fall
+
+
+class _Stretch(NamedTuple):
+    """Indices of samples: where the signal began to move, and the first and last that clearly deviate."""
+
+    rising: int
+    first: int
+    last: int
 
 
 def severity_of(effect: float) -> float:
@@ -29,13 +39,13 @@ def severity_of(effect: float) -> float:
 
 def shifts_in(signals: Sequence[Signal], scope: Scope, roles: Roles) -> list[Finding]:
     usable = [
-        s for s in signals if MIN_BASELINE <= np.searchsorted(s.times, scope.noticed) and len(s.times) > MIN_BASELINE
+        s for s in signals if np.searchsorted(s.times, scope.noticed) >= MIN_BASELINE and len(s.times) > MIN_BASELINE
     ]
     usable.sort(key=lambda signal: len(signal.times))
     findings = []
     for first in range(0, len(usable), _BATCH):
         for signal, direction in _screen(usable[first : first + _BATCH], scope, roles):
-            if finding := _shift(signal, direction, scope, roles, _reference_size(signal, scope)):
+            if finding := _shift(signal, direction, scope, roles):
                 findings.append(finding)
     return findings
 
@@ -73,14 +83,14 @@ def _screen(signals: Sequence[Signal], scope: Scope, roles: Roles) -> Iterator[t
         clustered = np.maximum(
             totals[:, :_CLUSTER].max(axis=1), (totals[:, _CLUSTER:] - totals[:, :-_CLUSTER]).max(axis=1, initial=0)
         )
-        for index in np.flatnonzero(clustered >= needed):
+        for index in np.flatnonzero(clustered >= needed).tolist():
             if roles[signals[index].role].flow(direction):
                 yield signals[index], direction
 
 
 def _floor(signal: Signal, role: Role, level: float) -> float:
     """The least noise assumed; without it a constant series would win everything."""
-    floor = max(role.floor, role.spread * abs(level), _LATENCY_FLOOR.get(signal.unit, 0.0), 1e-12)
+    floor = max(role.floor, role.spread * abs(level), _LATENCY_FLOOR.get(signal.unit, 0.0), _NO_SPREAD)
     if signal.role in ("job_duration", "lag"):  # nobody waits on a job for milliseconds
         floor = max(floor, 10 * _LATENCY_FLOOR.get(signal.unit, 0.0))
     if signal.counts_events and signal.step and not role.rare:
@@ -115,62 +125,83 @@ def _episode(deviant: NDArray[np.bool_], first: int, reference: int, rare: bool)
     return best_episode(np.where(deviant, 1.0, -max(_CALM_COST, 3 * usual)), first)
 
 
-def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles, reference: int) -> Finding | None:
-    role, times, sign = roles[signal.role], signal.times, 1 if direction == "up" else -1
+def _locate(signal: Signal, role: Role, sign: int, scope: Scope, reference: int, earliest: int) -> _Stretch | None:
     centre, spread = _centre_and_spread(signal.values[:reference], signal, role, sign)
     excess = sign * (signal.values - centre)
-    recent = int(np.searchsorted(times, scope.noticed - scope.incident.length))
-    earliest = max(reference * 2 // 3 if reference == _reference_size(signal, scope) else reference, MIN_BASELINE)
-    episode = _episode(excess > _DEVIANT * spread, earliest, reference, role.rare)
+    deviant = excess > _DEVIANT * spread
+    episode = _episode(deviant, earliest, reference, role.rare)
     if not episode:
         return None
-    if times[episode[1]] < scope.noticed and (
-        later := _episode(excess > _DEVIANT * spread, episode[1] + 1, reference, False)
-    ):
-        # An older episode must not hide the one that the incident is about; it becomes part of the placebo.
-        if times[later[1]] >= scope.noticed and later[1] > later[0]:
-            earliest, episode = episode[1] + 1, later
+    # An older episode must not hide the one that the incident is about; it becomes part of the placebo.
+    later = _episode(deviant, episode[1] + 1, reference, False) if signal.times[episode[1]] < scope.noticed else None
+    if later and signal.times[later[1]] >= scope.noticed and later[1] > later[0]:
+        earliest, episode = episode[1] + 1, later
     # Look again for samples of the episode's own size, so that a little noise before it does not pass for its onset.
-    inside = excess[episode[0] : episode[1] + 1]
-    threshold = max(_DEVIANT * spread, 0.2 * float(np.median(inside[inside > _DEVIANT * spread])))
+    inside = slice(episode[0], episode[1] + 1)
+    threshold = max(_DEVIANT * spread, 0.2 * float(np.median(excess[inside][deviant[inside]])))
     first, last = _episode(excess > threshold, earliest, reference, role.rare) or episode
     while first > earliest and excess[first - 1] > max(_DEVIANT * spread, threshold / 5):
         first -= 1
     rising = first
     while rising > earliest and spread < excess[rising - 1] < excess[rising] + spread / 2 and first - rising < 20:
         rising -= 1
+    return _Stretch(rising, first, last)
 
+
+def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles) -> Finding | None:
+    role, sign = roles[signal.role], 1 if direction == "up" else -1
+    reference = _reference_size(signal, scope)
+    stretch = _locate(signal, role, sign, scope, reference, max(reference * 2 // 3, MIN_BASELINE))
+    if not stretch:
+        return None
+    finding, deviants = _measure(signal, direction, stretch, scope, roles)
+    recent = int(np.searchsorted(signal.times, scope.noticed - scope.incident.length))
+    is_scattered = 0 < deviants < min(0.75 * (stretch.last - stretch.first + 1), 12) and not role.rare
+    if is_scattered and reference < recent and stretch.first < recent <= stretch.last:
+        # A few spikes long before the alert are the signal's habit, so they belong to its baseline.
+        stretch = _locate(signal, role, sign, scope, recent, recent)
+        return _measure(signal, direction, stretch, scope, roles)[0] if stretch else None
+    return finding
+
+
+def _effect(
+    signal: Signal, direction: Direction, centre: float, level: float, spread: float, role: Role
+) -> tuple[str, float]:
+    """The finding's role, and its size in spreads."""
+    if signal.role == "link_traffic" and max(centre, level) > 1e4 and min(centre, level) < _DARK * max(centre, level):
+        return "dark_port", _FROM_NOTHING
+    if spread <= _NO_SPREAD:  # what was merely idle before has come to no harm
+        return signal.role, _FROM_NOTHING / (4 if role.flow(direction) in ("load", "other") else 1)
+    return signal.role, _FROM_NOTHING if role.rare and not role.floor else abs(level - centre) / spread
+
+
+def _measure(
+    signal: Signal, direction: Direction, stretch: _Stretch, scope: Scope, roles: Roles
+) -> tuple[Finding | None, int]:
+    """The finding, against all that came before the stretch, and its number of deviant samples."""
+    role, times, sign = roles[signal.role], signal.times, 1 if direction == "up" else -1
+    rising, first, last = stretch
     centre, spread = _centre_and_spread(signal.values[:rising], signal, role, sign)
     excess = sign * (signal.values - centre)
-    inside = excess[first : last + 1]
-    deviants = inside[inside > _DEVIANT * spread]
+    deviants = first + np.flatnonzero(excess[first : last + 1] > _DEVIANT * spread)
     if not len(deviants):
-        return None
-    if reference < recent and first < recent <= last and len(deviants) < min(0.75 * len(inside), 12) and not role.rare:
-        return _shift(signal, direction, scope, roles, recent)  # a few scattered spikes long before are its habit
-    size = float(np.median(deviants))
+        return None, 0
+    size = float(np.median(excess[deviants]))
     level = centre + sign * size
-    flat_zero = spread <= 1e-12
-    effect = _FROM_NOTHING if flat_zero or (role.rare and not role.floor) else size / spread
-    if flat_zero and role.flow(direction) in ("load", "other"):
-        effect = _FROM_NOTHING / 4  # idle before, which is no harm
-    name = signal.role
-    if name == "link_traffic" and max(centre, level) > 1e4 and min(centre, level) < _DARK * max(centre, level):
-        name, effect = "dark_port", _FROM_NOTHING
+    name, effect = _effect(signal, direction, centre, level, spread, role)
 
     step = float(np.median(np.diff(times[max(first - 3, 0) : last + 2])))
-    lasted = len(deviants) * step / max(scope.incident.length, step)
-    persistence = 1.0 if role.rare else min(1.0, math.sqrt(lasted / 0.4))
-    margin = _placebo_margin(excess, size, rising, first, last)
-    trust = min(1.0, 0.55 + rising / 30)  # a handful of samples says little about what is normal
-    severity = severity_of(effect) * persistence * trust * min(1.0, margin / (1.5 * _PLACEBO_MARGIN))
-    enough = len(deviants) >= (1 if role.rare else 2 if step >= 60 else 3) or (
-        step >= 60 and last == len(times) - 1 and effect > 30 and "latency" not in name
+    persistence = (
+        1.0 if role.rare else min(1.0, math.sqrt(len(deviants) * step / max(scope.incident.length, step) / 0.4))
     )
-    calm = np.diff(np.flatnonzero(inside > _DEVIANT * spread)).max(initial=1)
+    trust = min(1.0, 0.55 + rising / 30)  # a handful of samples says little about what is normal
+    margin = _placebo_margin(excess, size, rising, first, last)
+    severity = severity_of(effect) * persistence * trust * min(1.0, margin / (1.5 * _PLACEBO_MARGIN))
+    just_began = step >= 60 and last == len(times) - 1 and effect > 30 and "latency" not in name
+    enough = just_began or len(deviants) >= (1 if role.rare else 2 if step >= 60 else 3)
     # A call is counted when it ends, which may be long after it began to be slow.
     unseen = min(level, 60.0) if signal.unit == "s" and name in ("latency", "call_latency", "transit") else 0.0
-    return Finding(
+    finding = Finding(
         signal=signal.key,
         entity=signal.entity,
         observer=signal.observer,
@@ -182,13 +213,14 @@ def _shift(signal: Signal, direction: Direction, scope: Scope, roles: Roles, ref
         name=signal.name,
         port=signal.port,
         onset=Window(start=times[rising - 1] - (unseen if unseen > step / 2 else 0), end=times[first]),
-        ended=float(times[last]) if len(times) - 1 - last > max(3, 2 * calm) else None,
+        ended=float(times[last]) if len(times) - 1 - last > max(3, 2 * np.diff(deviants).max(initial=1)) else None,
         baseline=centre,
         level=level,
         unit=signal.unit,
         severity=severity if enough else severity * 0.6,
         significant=enough and severity >= SIGNIFICANT and margin >= _PLACEBO_MARGIN,
     )
+    return finding, len(deviants)
 
 
 def _placebo_margin(excess: Array, size: float, rising: int, first: int, last: int) -> float:
@@ -199,48 +231,3 @@ def _placebo_margin(excess: Array, size: float, rising: int, first: int, last: i
     placebos = np.sort(means[: rising - width + 1])
     worst = placebos[round(0.99 * (len(placebos) - 1))]
     return max(float(means[first : last - width + 2].max() / max(worst, size / 100)), 0.0)
-
-
-CAN_LEAK = ("memory", "disk", "connections", "pool", "memory_free", "disk_free")
-
-
-def growth_in(signal: Signal, limit: float | None, scope: Scope) -> Finding | None:
-    """A leak climbs through the whole window, so it has no baseline to stand out from."""
-    values, times = signal.values, signal.times
-    if len(values) < 12:
-        return None
-    falling = signal.role.endswith("_free")
-    stop = int(np.argmin(values) if falling else np.argmax(values))
-    if stop < 11 or times[stop] < scope.noticed - scope.incident.length:
-        return None
-    parts = np.array([np.median(part) for part in np.array_split(values[: stop + 1], 6)])
-    climbs = np.diff(parts) * (-1 if falling else 1) / max(abs(parts[-1] - parts[0]), 1e-12)
-    steady = bool((climbs[-3:] > 0.08).all() and (climbs > -0.05).all())
-    began = stop * int(np.argmax(climbs > 0.05)) // 6
-    if falling:
-        ran_out = values[stop] < 0.1 * parts[0]
-    else:
-        ran_out = (
-            values[stop] >= 0.9 * limit and values[stop] - parts[0] > 0.1 * limit
-            if limit
-            else parts[-1] > 2 * parts[0] > 0
-        )
-    if not (steady and ran_out):
-        return None
-    return Finding(
-        signal=signal.key,
-        entity=signal.entity,
-        observer=signal.observer,
-        source_kind="metrics",
-        kind="shift",
-        role=signal.role,
-        direction="down" if falling else "up",
-        flow="demand" if signal.role in ("connections", "pool") else "resource",
-        name=signal.name,
-        onset=Window(start=times[began], end=times[began + stop // 3]),
-        baseline=float(parts[0]),
-        level=float(values[stop]),
-        unit=signal.unit,
-        severity=3.5 if limit or falling else 2.0,
-        significant=True,
-    )

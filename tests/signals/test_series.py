@@ -3,8 +3,9 @@ import pytest
 
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.lifetimes import vanished_in, with_history
+from ops_rca.signals.limits import growth_in
 from ops_rca.signals.series import signals_of
-from ops_rca.signals.shifts import growth_in, shifts_in
+from ops_rca.signals.shifts import shifts_in
 from tests.support.telemetry import NOTICED, ONSET, SCOPE, START, TIMES, counter, curve, series
 
 ROLES = Roles()

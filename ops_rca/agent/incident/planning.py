@@ -45,9 +45,8 @@ def survey(case: Case) -> dict[str, str]:
             f"{case.subject} depends on it",
         )
     wanted |= {s.entity: "a person reported an event there" for s in case.incident.statements if s.entity}
-    if not case.subject or not case.is_mapped:
-        if len(case.seen.listed) <= _SMALL_SYSTEM:
-            wanted = dict.fromkeys(sorted(case.seen.listed), "no topology rules it out") | wanted
+    if (not case.subject or not case.is_mapped) and len(case.seen.listed) <= _SMALL_SYSTEM:
+        wanted = dict.fromkeys(sorted(case.seen.listed), "no topology rules it out") | wanted
     return _movers(case) | wanted
 
 
