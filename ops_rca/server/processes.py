@@ -1,5 +1,6 @@
 """`ops-rca serve` and `ops-rca worker`, from start to a clean stop."""
 
+import gc
 import logging
 import os
 import secrets
@@ -46,6 +47,7 @@ def serve(settings: Settings, bundle: Path | None, host: str, port: int, *, take
     config = uvicorn.Config(
         build_app(service, token), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=3
     )
+    gc.freeze()  # a full collection stops every thread, and most of it would be spent on the libraries
     sys.setswitchinterval(0.001)  # each time a request waits for the interpreter, a diagnosis holds it this long
     _stop_signal()  # uvicorn raises the signal again when it is done, which would skip the clean stop
     uvicorn.Server(config).run([listener])

@@ -68,7 +68,8 @@ class Service:
         self.database.migrate()
         self._redactor.text("warm-up")  # its first use loads libraries, which no caller should wait for
         if take_jobs and self.sources.names:
-            importlib.import_module("ops_rca.agent.machine")
+            for engine in ("ops_rca.agent.machine", "ops_rca.agent.incident"):
+                importlib.import_module(engine)
         self.jobs.start(self._queues(), take_jobs=take_jobs)
         threading.Thread(target=self._tidy_now_and_then, name="tidy", daemon=True).start()
 
