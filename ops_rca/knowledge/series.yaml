@@ -7,7 +7,7 @@ series:
   # Bookkeeping of exporters and runtimes
   - {match: '^(go|erlang|promhttp|scrape|telemetry_scrape|python|net_conntrack|prometheus)_|_(info|created)$|_scrapes?(_|$)', role: ignored}
   - {match: '^(process|container)_start_time_seconds$|^node_boot_time', role: restarts, read: changes}
-  - {match: '^process_(virtual_memory|max_fds)|^node_time_|^node_timex_(?!offset)|^container_last_seen|uptime|^sys_up_time', role: ignored}
+  - {match: '^process_(virtual_memory|max_fds)|^node_time_|^node_timex_(?!offset)|^container_last_seen|uptime|last_change|^sys_up_time', role: ignored}
   - {match: '^(up|pg_up|mysql_up|redis_up|rabbitmq_up|pgbouncer_up|celery_worker_up)$', role: up}
 
   # PostgreSQL, PgBouncer, MySQL, Redis

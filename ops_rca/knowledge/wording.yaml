@@ -36,7 +36,7 @@ logs:
   - {role: gc, match: 'full gc|pause full|gc pause|long gc|GC ?(停顿|耗时)'}
   - {role: overload, match: 'overload|load shed|rate.?limit|too many requests|congestion|过载|限流|拥塞'}
   - {role: timeouts, match: 'timed? ?out|timeout ?(exception|error|after|exceeded|expired|while|waiting)|deadline exceeded|i/o timeout|超时'}
-  - {role: latency, match: '\bslow\b|took too long|duration: \d|慢(查询|请求|调用)|耗时过长|响应(缓慢|慢)'}
+  - {role: latency, match: '\bslow\b|took too long|duration: \d|Query_time|慢(查询|请求|调用)|耗时过长|响应(缓慢|慢)'}
   - {role: exceptions, match: 'unhandled|uncaught|Traceback|NullPointer|\b(Type|Key|Attribute|Index|Value)Error|IllegalState|nil pointer|空指针|未捕获|未处理的异常'}
   - {role: stopped, match: 'shutting down|shutdown (request|complete)|SIGTERM|\bstopp(ed|ing)\b|terminat(ed|ing)\b(?! connection)|deactivated|de-?registered|(服务|进程).*(停止|退出)'}
   - {role: batch, match: 'backfill|\bbulk\b|\breplay|re-?index|campaign|flash sale|load test|批量|回填|补数|促销'}

@@ -16,7 +16,8 @@ def could_explain(node: Node, case: Case) -> list[str]:
     counts_its_load = any(case.roles[signal.role].up in ("load", "spill") for signal in case.signals(entity))
     callers = topology.dependents(entity)
     if node.flow == "resource":
-        return [] if counts_its_load else callers
+        hosts = [host for host in topology.dependencies(entity) if topology.calls[entity][host]["hosted"]]
+        return [*hosts, *([] if counts_its_load else callers)]
     if node.flow in ("load", "spill", "demand", "queue"):
         # Work also reaches a consumer from whoever publishes to its queue.
         queues = [
@@ -31,7 +32,7 @@ def could_explain(node: Node, case: Case) -> list[str]:
         for other, route in routes.items()
         if other != entity and all(hop in topology.links for hop in route[1:-1])
     ]
-    return [*behind, *(callers if node.flow == "quiet" or node.role == "refusals" else [])]
+    return [*behind, *(callers if node.flow == "quiet" or node.role in ("refusals", "rebalances") else [])]
 
 
 def unseen(entities: list[str], case: Case, *, strictly: bool) -> list[str]:

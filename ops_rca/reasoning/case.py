@@ -45,6 +45,7 @@ class Case:
         kept = context.with_doubtful_clocks(context.with_recoveries(kept, roles), seen.signals)
         kept = context.without_starved_ports(kept, self.topology)
         kept = context.blaming_dark_peers(kept, self.topology, self.has_no_telemetry)
+        kept = context.without_proportionate_errors(kept)
         kept = context.without_healthy_callees(kept, self.signals)
         kept = context.without_idle_waits(kept, self.signals)
         kept = context.without_clean_restarts(kept, self.signals, self.scope)

@@ -126,8 +126,18 @@ class CausalGraph:
                     ends,
                     key=lambda n: (n.entity != start.entity, n.lead.kind == "shift", n.role in asked_about, n.severity),
                 )
-                return propagation_path(self.edges, start, end)
+                path = propagation_path(self.edges, start, end)
+                if _lasts(path, self.case.scope.window.end):
+                    return path
         return []
+
+
+def _lasts(path: list[Node], now: float) -> bool:
+    """A fault that passed early cannot be behind a symptom that goes on, unless something feeds itself on the way."""
+    start, symptom = path[0], path[-1]
+    if start.ended is None or any(node.flow in ("retry", "load", "spill", "queue") for node in path):
+        return True
+    return start.ended - symptom.onset.end >= 0.35 * ((symptom.ended or now) - symptom.onset.end)
 
 
 def descendants(graph: "nx.DiGraph[Node]", starts: Iterable[Node]) -> set[Node]:

@@ -17,6 +17,7 @@ from ops_rca.signals.limits import headroom
 _MIRRORED = {
     "link_down": ("link_state", "link_down"),
     "retries": ("retries",),
+    "memory_errors": ("memory", "memory_free", "memory_errors", "restarts"),
     "optical_alarm": ("optical_power",),
     "latency": ("latency",),
 }
@@ -51,8 +52,8 @@ def _unmirrored(finding: Finding, case: Case) -> Iterator[Disagreement]:
     entity, site = finding.entity, Site(finding.entity, finding.port, finding.onset)
     title = case.roles[finding.role].title
     if finding.role == "refusals":
-        room = headroom("connections", case.signals(entity), finding.onset.end, case.roles)
-        if room and room.share < 0.5 and room.limit - room.peak > 10:
+        room = headroom("connections", case.signals(entity), finding.onset.end, case.roles, samples=6)
+        if room and room.share < 0.7 and room.limit - room.peak > 10:
             used = f"{wording.amount(room.peak)} of {wording.amount(room.limit)}"
             summary = f"its logs show {title}, but its metrics show at most {used} in use"
             yield Disagreement(entity, summary, (proof_of(finding, case),))

@@ -106,6 +106,23 @@ def blaming_dark_peers(
     return blamed
 
 
+def without_proportionate_errors(findings: Sequence[Finding]) -> list[Finding]:
+    """More requests bring more errors at the same error rate, which is no new harm."""
+    growth: dict[str, float] = defaultdict(float)
+    for f in findings:
+        if f.significant and f.role in ("traffic", "work") and f.direction == "up" and f.baseline > 0:
+            growth[f.observer] = max(growth[f.observer], f.level / f.baseline)
+
+    def is_proportionate(f: Finding) -> bool:
+        if f.role not in ("errors", "call_errors") or not growth[f.observer]:
+            return False
+        if f.source_kind == "logs":
+            return f.kind == "surge" and f.level <= growth[f.observer] * f.baseline / 2
+        return f.unit == "/s" and f.level <= 2 * growth[f.observer] * f.baseline
+
+    return [finding for finding in findings if not is_proportionate(finding)]
+
+
 def without_healthy_callees(findings: Sequence[Finding], signals: Callable[[str], list[Signal]]) -> list[Finding]:
     """Calls that go wrong to a callee which is measured and well are the caller's trouble, as when DNS fails."""
     unwell = {

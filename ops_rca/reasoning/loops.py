@@ -69,11 +69,13 @@ def _claim(node: Node, loop: "nx.DiGraph[Node]", case: Case) -> float:
         claim *= 0.6 if node.role in _UNDER_LOAD else 1 if node.flow in ("trouble", "fault") else 0.4
     if node.role == "dark_port":
         claim *= 0.4
-    return claim * (2 if _was_changed(node, case) else 1)
+    return claim * (2.5 if _was_changed(node, case) else 1)
 
 
 def _loads(cause: Node, effect: Node) -> bool:
     """Load is not behind something that recovered while the load went on."""
+    if effect.flow == "retry" and cause.entity == effect.entity:
+        return False  # its own count of work includes the retries
     outlasted = effect.ended is not None and cause.ended is None
     return cause.flow in ("load", "retry") and not outlasted and chance_first(cause.onset, effect.onset) >= 0.45
 

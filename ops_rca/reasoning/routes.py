@@ -34,6 +34,7 @@ _FELT_ONLY = ("lag", "wait", "silence")
 _PROCESS_EVENTS = ("stopped", "crashes", "restarts", "memory_errors", "disk_errors")
 _TIMED = ("latency", "transit", "call_latency")
 _CALLERS_SIDE = ("call_latency", "call_errors")  # of an unnamed callee, they say little about the caller
+_PASSING = ("latency", "call_latency", "call_errors")
 _DELAYED = ("latency", "call_latency", "lag", "job_duration", "wait", "timeouts")
 _FAN_OUT = 12  # calls that one request may plausibly make to a dependency
 _MAX_HEALTHY_HOPS = 3
@@ -157,7 +158,7 @@ def _reaches_within(cause: Node, effect: Node) -> bool:
         return cause.flow in ("fault", "trouble", "load") and effect.flow in ("load", "quiet", "trouble")
     if cause.flow == "retry" and effect.role in ("published", "batch", "signalling"):
         return False
-    if effect.role in _OWN_DOING and cause.role in _FELT_ONLY and effect.role != "silence":
+    if cause.role in _FELT_ONLY and effect.role in (*_OWN_DOING, *_PROCESS_EVENTS, "up") and effect.role != "silence":
         return False
     if cause.flow == "other" and effect.flow == "trouble":
         return cause.lead.direction == "up" and effect.role not in (*_PROCESS_EVENTS, "up")
@@ -190,7 +191,8 @@ def _crosses_network(cause: Node, effect: Node, hops: int, case: Case) -> bool:
     if effect.role in PACKET_LOSS:
         rerouted = any(
             f.port == effect.port and f.direction == "up" and f.role in _PORT_LOAD
-            for f in case.by_entity[effect.entity]
+            for f in case.findings
+            if f.entity == effect.entity
         )
         return cause.flow == "fault" and (next_door or rerouted or effect.role != "drops")
     if effect.role in _PROCESS_EVENTS:
@@ -273,6 +275,14 @@ def is_in_time(cause: Node, effect: Node, end: float) -> bool:
     )
     if cause.onset.start - slack > effect.onset.end:
         return False
+    if (
+        cause.flow in ("load", "retry", "resource", "demand")
+        and effect.role in _PASSING
+        and effect.ended
+        and not cause.ended
+        and effect.severity >= 3
+    ):
+        return False  # it recovered while the load went on
     if cause.ended is None or (
         cause.entity == effect.entity and cause.flow != "fault" and cause.ended >= effect.onset.start
     ):

@@ -165,11 +165,19 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
     return unmet
 
 
+def _is_only_the_symptom(origin: Origin, telling_prior: float) -> bool:
+    """The symptom does not explain itself: it takes a change, or a finding of a kind that is often a trigger."""
+    at_home = bool(origin.path) and origin.path[-1].entity == origin.entity
+    probes_fail = any(node.role == "probe" for node in origin.own)  # they measure what lies beyond it
+    least = 0.8 if probes_fail else telling_prior
+    return at_home and not origin.changes and all(node.prior < least or node.flow == "quiet" for node in origin.own)
+
+
 def _stands_alone(origin: Origin) -> bool:
     """Without a mechanism, it takes a grave harm that the origin's own metrics show and no check has explained away."""
     head = origin.path[0] if origin.path else None
-    if not head or (len(origin.path) == 1 and not origin.changes):
-        return False  # the symptom does not explain itself
+    if not head or _is_only_the_symptom(origin, 0.8):
+        return False
     if (
         head.severity < 3
         or head.flow in ("quiet", "queue", "demand", "load")
@@ -288,8 +296,8 @@ def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
         return False  # nothing shows that this port matters
     if _untrusted_timing(leader, case) or (leader.heads[0].flow != "resource" and _unaccounted_load(leader, case)):
         return False
-    if leader.entity == case.subject and not leader.changes and all(node.prior < 0.5 for node in telling):
-        return False  # the symptom does not explain itself
+    if case.subject and _is_only_the_symptom(leader, 0.5):
+        return False
     least = _SUSPECT if leader.path and case.subject else 1.7 * _SUSPECT  # with no chain, it must speak for itself
     return leader.score >= max(least, _CLEAR_LEAD * runner_up)
 

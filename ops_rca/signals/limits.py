@@ -41,8 +41,10 @@ def limit_of(usage: Signal, signals: Sequence[Signal], roles: Roles) -> float | 
     return None
 
 
-def headroom(role: str, signals: Sequence[Signal], since: float, roles: Roles) -> Headroom | None:
-    """The fullest that any series with this role has been since then."""
+def headroom(
+    role: str, signals: Sequence[Signal], since: float, roles: Roles, samples: int | None = None
+) -> Headroom | None:
+    """The fullest that any series with this role has been since then, or in so many samples from then."""
     found = []
     for usage in signals:
         if usage.role == role and (usage.times >= since).any() and (limit := limit_of(usage, signals, roles)):
@@ -50,7 +52,7 @@ def headroom(role: str, signals: Sequence[Signal], since: float, roles: Roles) -
             if role == "connections":  # a server's limit covers all of its databases and users
                 parts = [s for s in signals if s.metric == usage.metric and _same_server(s, usage)]
                 values = np.sum([np.interp(usage.times, s.times, s.values, 0, 0) for s in parts], axis=0)
-            found.append(Headroom(usage, float(np.quantile(values[usage.times >= since], 0.95)), limit))
+            found.append(Headroom(usage, float(np.quantile(values[usage.times >= since][:samples], 0.95)), limit))
     return max(found, key=lambda room: (room.share, float(room.usage.values.max())), default=None)
 
 

@@ -124,36 +124,38 @@ def surge_in(template: Template, tally: Tally, scope: Scope, roles: Roles) -> Fi
     if not rare and seen[:first].sum() * tally.step < 1.5 * scope.incident.length:
         # Against so short a baseline, every occasional line looks new, and every burst like a surge.
         severity -= 1.7 if earlier else 1.0
+    if severity <= 0:
+        return None
     spacing = span * tally.step / during
     exact = tally.count.first if not earlier else None
     began = exact if exact is not None else tally.time(first)
+    # One line may be of the usual kind; by the third, the surge has surely begun.
+    sure = (
+        exact
+        if exact is not None
+        else tally.time(first + 1 + int(np.argmax(np.cumsum(counts[first:]) >= min(3, lines))))
+    )
     longest_pause = np.diff(found[found >= first]).max(initial=1)
-    return (
-        Finding(
-            signal=template.key,
-            entity=template.pattern.entity,
-            observer=template.pattern.entity,
-            source_kind="logs",
-            kind="surge" if earlier else "new",
-            role=name,
-            tags=template.tags,
-            direction="up",
-            flow=roles[name].up or "other",
-            name=template.samples[0],
-            port=template.port,
-            # Lines come at random, so the state behind them may be older than the first by a few of their gaps.
-            onset=Window(
-                start=began - (0 if rare else 3 * spacing), end=began if exact is not None else began + tally.step
-            ),
-            ended=tally.time(last + 1) if seen[last + 1 :].sum() > max(4, 3 * longest_pause) else None,
-            baseline=float(earlier),
-            level=float(lines),
-            unit="lines",
-            severity=severity,
-            significant=severity >= SIGNIFICANT,
-        )
-        if severity > 0
-        else None
+    return Finding(
+        signal=template.key,
+        entity=template.pattern.entity,
+        observer=template.pattern.entity,
+        source_kind="logs",
+        kind="surge" if earlier else "new",
+        role=name,
+        tags=template.tags,
+        direction="up",
+        flow=roles[name].up or "other",
+        name=template.samples[0],
+        port=template.port,
+        # Lines come at random, so the state behind them may be older than the first by a few of their gaps.
+        onset=Window(start=began - (0 if rare else 3 * spacing), end=sure),
+        ended=tally.time(last + 1) if seen[last + 1 :].sum() > max(4, 3 * longest_pause) else None,
+        baseline=float(earlier),
+        level=float(lines),
+        unit="lines",
+        severity=severity,
+        significant=severity >= SIGNIFICANT,
     )
 
 

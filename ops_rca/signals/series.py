@@ -36,8 +36,6 @@ _PORT_ROLES = {
     "link_usage",
     "admin_state",
     "mtu",
-}
-_PORT_ROLES |= {
     "drops",
     "congestion",
     "optical_power",
@@ -46,7 +44,6 @@ _PORT_ROLES |= {
     "vlan_errors",
     "denied",
     "ospf_state",
-    "errors",
 }
 _TIMED_ROLES = {"latency", "call_latency", "transit", "wait", "lag", "job_duration"}
 _PORT_PREFIX = re.compile(rf"({PORT_NAME})[:. ]", re.IGNORECASE)
@@ -237,13 +234,7 @@ def _signal(
     raw: Array,
     counts_events: bool = False,
 ) -> Signal:
-    port = None
-    if role in _PORT_ROLES:
-        prefix = _PORT_PREFIX.match(metric)
-        names = _PORT_LABELS[:-1] if role == "errors" else _PORT_LABELS
-        port = prefix[1] if prefix else next((one.labels[name] for name in names if name in one.labels), None)
-    if not port and role != "errors" and role in _PORT_ROLES:
-        port = next((found[1] for value in one.labels.values() if (found := _PORT_PREFIX.match(f"{value} "))), None)
+    port = _port_of(metric, one.labels, role)
     if role == "link_traffic" and not port:
         role = "bytes"
     return Signal(
@@ -262,6 +253,16 @@ def _signal(
         one.link,
         raw,
     )
+
+
+def _port_of(metric: str, labels: dict[str, str], role: str) -> str | None:
+    if role in _PORT_ROLES and (label := next((name for name in _PORT_LABELS if name in labels), None)):
+        return labels[label]
+    if role in _PORT_ROLES or role in ("errors", "unknown"):
+        return next(
+            (found[1] for text in (metric, *labels.values()) if (found := _PORT_PREFIX.match(f"{text} "))), None
+        )
+    return None
 
 
 @lru_cache(maxsize=20_000)

@@ -143,7 +143,7 @@ def _locate(signal: Signal, role: Role, sign: int, scope: Scope, reference: int,
     while first > earliest and excess[first - 1] > max(_DEVIANT * spread, threshold / 5):
         first -= 1
     rising = first
-    while rising > earliest and spread < excess[rising - 1] < excess[rising] + spread / 2 and first - rising < 20:
+    while rising > earliest and 2 * spread < excess[rising - 1] < excess[rising] + spread / 2 and first - rising < 20:
         rising -= 1
     return _Stretch(rising, first, last)
 

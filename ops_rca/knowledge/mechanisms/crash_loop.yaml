@@ -4,6 +4,7 @@ title: crash loop
 priority: 18
 signs: [restarts, crashes]
 requires:
+  - {check: shifted, role: [restarts, crashes, up, replicas]}
   - {check: repeats, role: [restarts, crashes], times: 2}
   - any_of:
       - {check: logged, role: [crashes]}

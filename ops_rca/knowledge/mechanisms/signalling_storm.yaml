@@ -9,6 +9,8 @@ requires:
       - {check: logged, role: [overload, signalling]}
       - {check: shifted, role: [overload, availability, errors]}
   - {check: overlaps, first: {role: [signalling]}}
+refuted_by:
+  - {check: shifted, role: signalling, at: dependency, direction: up}  # then this only passes the storm on
 remedy:
   kind: throttle
   operation: Turn on overload control at {entity} and let devices back in by stages
