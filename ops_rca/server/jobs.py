@@ -26,6 +26,7 @@ _APPLICATION = "ops-rca"
 # The version of the jobs' arguments, not of the code: a new release must pick up what the last one left.
 _JOB_FORMAT = "1"
 _POLL_SECONDS = 0.2
+_LOWEST_PRIORITY = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ class Jobs:
             options["delay_seconds"] = delay
         if lane is not None:
             options["queue_partition_key"] = lane
+            # On SQLite, DBOS stamps jobs in whole seconds, which would let an answer overtake its question.
+            options["priority"] = time.time_ns() // 1_000_000 % _LOWEST_PRIORITY + 1
         self._client.enqueue_in_transaction(db, options, argument)
 
     def exists(self, queue: str, key: str) -> bool:

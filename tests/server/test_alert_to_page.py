@@ -30,6 +30,7 @@ def test_a_real_alert_ends_on_a_report_page(storm, tmp_path):
 
     series = f'sync_lag_seconds{{service="{storm.job}"}}'
     rule = {"alert": "JobLate", "expr": f"{series} > 2 * ({series} offset 30m)"}
+    rule["for"] = "8s"  # an alert that fires before Prometheus has found Alertmanager waits a minute
     rule["annotations"] = {"summary": "{{ $labels.service }} is running late"}
     (tmp_path / "rules.yml").write_text(json.dumps({"groups": [{"name": "jobs", "rules": [rule]}]}))
 

@@ -1,9 +1,12 @@
+import time
+
 import pytest
 
 from ops_rca.render.chat import Message
 from ops_rca.server.outbox import Later
 from ops_rca.server.tables import posts
 from tests.support import chat
+from tests.support.service import Process, running
 
 
 @pytest.fixture
@@ -12,6 +15,18 @@ def hooks(monkeypatch):
         for name, value in hooks.environment().items():
             monkeypatch.setenv(name, value)
         yield hooks
+
+
+def test_posts_queued_within_a_second_keep_their_order(idle_service, hooks, tiny, tmp_path):
+    with idle_service(webhook=hooks.settings("webhook")) as service:
+        for number in range(5):
+            with service.database.write() as db:
+                [thread] = service.outbox.open_alert_threads(db, "run")
+                service.outbox.post(db, thread, str(number), Message(title=str(number)))
+            time.sleep(0.002)
+    settings = {"server": {"webhook": hooks.settings("webhook"), "public_url": "http://rca.test"}}
+    with running(Process(tmp_path, ["worker", "--bundle", tiny], settings, {"OPS_RCA_DATA_DIR": str(tmp_path)})):
+        assert hooks.said("webhook", 5) == list("01234")
 
 
 def two_attempts(idle_service, hooks, name):
