@@ -10,7 +10,7 @@ from ops_rca.model.finding import Finding
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.graph import propagation_path
 from ops_rca.reasoning.loops import Contest, settle, sources_of
-from ops_rca.reasoning.routes import Node, is_in_time, is_unharmed, way_between
+from ops_rca.reasoning.routes import Node, follows_by_timing, is_in_time, is_unharmed, way_between
 from ops_rca.reasoning.topology import port_key
 
 MAX_NODES = 300
@@ -62,21 +62,8 @@ class CausalGraph:
             ):
                 continue
             for effect in self.nodes:
-                if (
-                    effect.entity == cause.entity
-                    or self.edges.has_edge(cause, effect)
-                    or not is_in_time(cause, effect, end)
-                ):
-                    continue
-                earlier = cause.onset.end < effect.onset.start and cause.severity >= min(effect.severity, 3)
-                if case.subject == cause.entity:
-                    continue
-                follows = (
-                    effect.flow in ("trouble", "retry", "demand", "queue", "quiet", "spill") or effect.role == "traffic"
-                )
-                if (earlier and follows) or (
-                    effect.entity == case.subject and effect.flow == "trouble" and cause.severity >= effect.severity / 2
-                ):
+                is_new = effect.entity != cause.entity and not self.edges.has_edge(cause, effect)
+                if is_new and is_in_time(cause, effect, end) and follows_by_timing(cause, effect, case):
                     self.timeless.add_edge(cause, effect)
                     self._join(cause, effect, "order", [cause.entity, effect.entity])
 

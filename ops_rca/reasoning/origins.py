@@ -179,7 +179,8 @@ def _relevance(origin: Origin, graph: CausalGraph) -> float:
         ]
         by_timing = any(graph.edges[cause][effect]["way"] == "order" for cause, effect in pairwise(origin.path))
         spanned = max(0.75 ** sum(is_unharmed(entity, case) for entity in hops), 0.5)
-        return spanned * _moves_with_symptom(origin, case) * (0.7 if by_timing else 1)
+        together = _moves_with_symptom(origin, case)
+        return spanned * together * (0.7 * together if by_timing else 1)
     if origin.entity in case.needed:
         return 0.6 if case.symptoms else 1.0
     if not case.is_mapped:

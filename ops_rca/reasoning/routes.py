@@ -259,6 +259,28 @@ def _goes_down(cause: Node, effect: Node, route: list[str], case: Case) -> Way |
     return "load" if effect.flow in ("load", "demand") else None
 
 
+def follows_by_timing(cause: Node, effect: Node, case: Case) -> bool:
+    """With no route to go by, coinciding is enough for the symptom; anything else needs a strong, earlier cause."""
+    if cause.entity == case.subject or (
+        cause.flow == "trouble" and effect.entity in case.topology.routes_from(cause.entity)
+    ):
+        return False
+    if effect.entity == case.subject and effect.flow == "trouble":
+        return cause.severity >= min(effect.severity / 2, 3)
+    receives = effect.role in ("traffic", "work", "enqueued") or effect.flow in ("demand", "queue")
+    if cause.flow == "retry" or cause.role in ("published", "batch"):
+        if receives:  # load that is sent arrives at once
+            return cause.severity >= 2
+    elif cause.flow == "load" and effect.flow == "retry":
+        return False
+    least = min(effect.severity, 2.5)
+    if cause.flow == "trouble":
+        least = effect.severity * (1.1 if effect.flow == "trouble" else 0.8)
+    follows = (receives or effect.flow in ("trouble", "retry", "quiet")) and effect.role not in _OWN_DOING
+    is_strong = cause.severity >= least and not case.roles.is_proxy(cause.entity)
+    return follows and is_strong and cause.onset.end < effect.onset.start
+
+
 def is_unharmed(entity: str, case: Case) -> bool:
     """Its own latency is measured and normal, so a busy resource is not reaching its callers."""
     measured = any(signal.role == "latency" for signal in case.signals(entity))

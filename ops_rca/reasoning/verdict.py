@@ -233,13 +233,8 @@ def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
     for one, other in pairwise(route_of(origin, graph)):
         if case.topology.is_inferred(one, other):
             return f"The link from {one} to {other} rests on timing or an inferred edge, not on a known topology."
-    if (
-        not case.is_mapped
-        and origin.path[0].flow in ("trouble", "retry")
-        and not case.topology.dependencies(origin.entity)
-        and origin.entity == case.subject
-    ):
-        return f"What {origin.entity} depends on is not known, and could equally explain it."
+    if not case.is_mapped and origin.path[0].flow != "fault":
+        return f"The topology is incomplete, so something that it lacks could equally explain {origin.entity}."
     if origin.entity in case.topology.ports and origin.site.port:
         result, reason = case.on_path(origin.entity, origin.site.port)
         if result != "holds":
@@ -266,8 +261,10 @@ def _open_rivals(causes: list[Origin], origins: list[Origin], graph: CausalGraph
             continue
         strongest = max(node.severity for node in other.heads)
         could_precede = _could_cause(other, leader, graph) and strongest >= 2.5 and other.score >= 0.1 * leader.score
-        if could_precede or (
-            other.path and other.score >= _NEGLIGIBLE * leader.score and not _same_link(other, leader, case)
+        if (
+            could_precede
+            or (other.path and case.is_dark(other.entity))
+            or (other.path and other.score >= _NEGLIGIBLE * leader.score and not _same_link(other, leader, case))
         ):
             rivals.append(other.entity)
     peers = case.entities_at("link_peer", leader.entity, leader.site.port)

@@ -129,12 +129,8 @@ def surge_in(template: Template, tally: Tally, scope: Scope, roles: Roles) -> Fi
     spacing = span * tally.step / during
     exact = tally.count.first if not earlier else None
     began = exact if exact is not None else tally.time(first)
-    # One line may be of the usual kind; by the third, the surge has surely begun.
-    sure = (
-        exact
-        if exact is not None
-        else tally.time(first + 1 + int(np.argmax(np.cumsum(counts[first:]) >= min(3, lines))))
-    )
+    # A few lines may be of the usual kind; after eight, the surge has surely begun.
+    sure = tally.time(first + 1 + int(np.argmax(np.cumsum(counts[first:]) >= min(8, lines))))
     longest_pause = np.diff(found[found >= first]).max(initial=1)
     return Finding(
         signal=template.key,
@@ -149,7 +145,7 @@ def surge_in(template: Template, tally: Tally, scope: Scope, roles: Roles) -> Fi
         name=template.samples[0],
         port=template.port,
         # Lines come at random, so the state behind them may be older than the first by a few of their gaps.
-        onset=Window(start=began - (0 if rare else 3 * spacing), end=sure),
+        onset=Window(start=began - (0 if rare else 3 * spacing), end=sure if exact is None else exact),
         ended=tally.time(last + 1) if seen[last + 1 :].sum() > max(4, 3 * longest_pause) else None,
         baseline=float(earlier),
         level=float(lines),
