@@ -49,15 +49,12 @@ def test_live_and_files_agree_where_nothing_may_be_confirmed(name, tmp_path):
     assert outcome(report) == outcome(diagnose(bundle=bundle))
 
 
-@pytest.mark.parametrize(
-    ("name", "verdicts"),
-    [("bad_node", {"confirmed"}), ("bad_canary", {"confirmed"}), ("three_day_recurrence", {"confirmed", "suspected"})],
-)
-def test_a_fault_that_an_average_or_a_short_baseline_would_hide_is_found(name, verdicts, tmp_path):
+@pytest.mark.parametrize("name", ["bad_node", "bad_canary", "three_day_recurrence"])
+def test_a_fault_that_an_average_or_a_short_baseline_would_hide_is_found(name, tmp_path):
     bundle = scenarios.simulate(name, 1, tmp_path / "case")
     with live_bundle(bundle) as live:
         report = diagnose(live.title, **live.keywords)
-    assert report.verdict in verdicts
+    assert report.verdict == "confirmed"
     assert {first_candidate(report), *(cause.entity for cause in report.root_causes)} == set(culprits(bundle))
 
 
