@@ -84,7 +84,7 @@ class Model:
         if not settings.name:
             return None
         if not importlib.util.find_spec("litellm"):
-            raise InputError("a model needs litellm: pip install 'ops-rca[model]'")
+            raise InputError("a model needs litellm: pip install '.[model]' in a clone of ops-rca")
         limits = Limits(**{field: getattr(settings, field) for field in Limits.model_fields})
         return cls(limits, settings.api_base, settings.key())
 

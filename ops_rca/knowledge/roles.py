@@ -94,7 +94,7 @@ class Roles:
         self._proxies = [file.proxies for file in files if file.proxies]
         self._users = {pattern for file in users for pattern in _patterns(file)}
         self._by_name: dict[str, list[SeriesRule]] = {}
-        self._by_line: dict[tuple[str, int], tuple[str, ...]] = {}
+        self._by_line: dict[tuple[str, str | None], tuple[str, ...]] = {}
 
     @classmethod
     def load(cls, extra_files: Iterable[str | Path] = ()) -> "Roles":
@@ -142,16 +142,18 @@ class Roles:
         role = self.rule_for(metric, labels).role
         return None if role in ("unknown", "ignored") else role
 
-    def tags_of_log(self, message: str, level: str | None) -> tuple[str, ...]:
+    def tags_of_log(self, message: str, level: str | None, template: str | None = None) -> tuple[str, ...]:
+        """Lines of one `template` are judged once, by the first of them."""
         text, rank = message[:_LINE_CHARS], level_rank(level)
-        if (text, rank) not in self._by_line:
+        key = (template or text, level)
+        if key not in self._by_line:
             tags = [rule.role for rule in self._logs if self._finds(rule.match, text)]
             if rank == 0 and level:  # "0 failed" at INFO is no error
                 tags = [tag for tag in tags if tag != "errors"]
             if rank == 2 or (rank == 1 and not tags):
                 tags.append("errors")
-            self._by_line[text, rank] = tuple(dict.fromkeys(tags))
-        return self._by_line[text, rank]
+            self._by_line[key] = tuple(dict.fromkeys(tags))
+        return self._by_line[key]
 
     def of_log(self, message: str, level: str | None) -> str | None:
         return next(iter(self.tags_of_log(message, level)), None)

@@ -39,7 +39,7 @@ def timely(findings: Sequence[Finding], symptoms: Sequence[Finding], scope: Scop
 
 
 def with_doubtful_clocks(findings: Sequence[Finding], signals: Mapping[str, list[Signal]]) -> list[Finding]:
-    """Telemetry that begins some minutes after everyone else's may run late by as much, so its onsets may be earlier."""
+    """Telemetry that begins some minutes after everyone else's may run late by as much: its onsets may be earlier."""
     first = {entity: min(own, key=lambda signal: signal.times[0]) for entity, own in signals.items() if own}
     usual = statistics.median_low([signal.times[0] for signal in first.values()] or [0.0])
     late = {

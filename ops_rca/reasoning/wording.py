@@ -94,7 +94,7 @@ def gist(finding: Finding, roles: Roles) -> str:
 
 
 def describe(finding: Finding, roles: Roles) -> str:
-    when = f"at {clock(finding.onset.end)}" + (f", until {clock(finding.ended)}" if finding.ended else "")
+    when = f"at {interval(finding.onset)}" + (f", until {clock(finding.ended)}" if finding.ended else "")
     seen_from = f", as {finding.observer} measures it" if finding.observer != finding.entity else ""
     quoted = f'"{clipped(finding.name)}"'
     if finding.kind == "silent":

@@ -14,4 +14,4 @@ _MODULES = {
 
 def require(extra: str) -> None:
     if not all(find_spec(module) for module in _MODULES[extra]):
-        raise InputError(f"the {extra} extra is not installed: run pip install 'ops-rca[{extra}]'")
+        raise InputError(f"the {extra} extra is not installed: run pip install '.[{extra}]' in a clone of ops-rca")

@@ -65,7 +65,7 @@ def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
         distinct.setdefault((line.level, template), []).append(line)
     groups: dict[tuple[object, ...], tuple[tuple[str, ...], tuple[str, ...], list[LogLine]]] = {}
     for (level, template), alike in distinct.items():
-        words, tags = words_of(template), roles.tags_of_log(alike[0].message, level)
+        words, tags = words_of(template), roles.tags_of_log(alike[0].message, level, template)
         key = (level, tags, words[:_STEM_WORDS], tuple(word for word in words if re.search(r"[0-9]", word)))
         shared, _, members = groups.get(key, (words, tags, []))
         groups[key] = (tuple(word for word in shared if word in words), tags, members + alike)

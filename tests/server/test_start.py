@@ -61,5 +61,5 @@ def test_a_wrong_slack_token_is_found_at_the_start(monkeypatch):
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda module: module != "lark_oapi")
-    with pytest.raises(InputError, match=r"pip install 'ops-rca\[feishu\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[feishu\]'"):
         Service(Settings(server={"feishu": {"app_id": "cli_x"}}), None, "")

@@ -1,4 +1,4 @@
-"""Small hand-made incidents, and edits of whole bundles."""
+"""Small synthetic incidents, and edits of whole bundles."""
 
 import csv
 import gzip

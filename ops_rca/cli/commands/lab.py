@@ -30,7 +30,7 @@ def lab(
     if sys.platform != "linux":
         raise InputError("The lab needs Linux.")
     if not all(importlib.util.find_spec(module) for module in ("pika", "psycopg", "prometheus_client")):
-        raise InputError("The lab needs more packages: pip install 'ops-rca[lab]'")
+        raise InputError("The lab needs more packages: pip install '.[lab]' in a clone of ops-rca")
 
     from ops_rca.api.diagnosis import diagnose
     from ops_rca.config import Settings
