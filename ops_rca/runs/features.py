@@ -1,6 +1,5 @@
 """Describe each step by numbers that the ranker weighs. None depends on an agent's name."""
 
-import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -14,28 +13,11 @@ from ops_rca.runs.run import Run, Step
 from ops_rca.runs.signs import HARD, SOFT, Sign, acts, find_signs
 from ops_rca.runs.values import words
 
+# Few, because a few dozen labelled runs cannot settle the weights of many.
 FEATURES = (
-    *("tool_result", "instructions", "user_turn", "says_little", "coordinator", "opening"),
-    *(
-        "lateness",
-        "lateness_in_dialogue",
-        "first_work",
-        "first_commitment",
-        "first_conclusion",
-        "early_delegated_work",
-        "first_follow_up",
-        "reviews_work",
-        "writes_code",
-        "looks_up",
-    ),
-    *(
-        "changes_state",
-        "first_change",
-        "first_unapproved_change",
-        "approves_last_change",
-        "impact",
-        "feeds_from_outside",
-    ),
+    *("tool_result", "instructions", "user_turn", "says_little", "coordinator", "looks_up", "lateness_in_dialogue"),
+    *("first_work", "first_commitment", "first_conclusion", "early_delegated_work", "first_follow_up"),
+    *("changes_state", "first_change", "impact", "feeds_from_outside"),
     *HARD,
     *(f"{kind}_reaches" for kind in HARD),
     *SOFT,
@@ -109,22 +91,18 @@ def analyse(run: Run) -> Analysis:
             "user_turn": step.role == "user" and dialogue,
             "says_little": little,
             "coordinator": step.agent == coordinator,
-            "opening": speaks and not index,
-            "lateness": 0 if dialogue else math.log(max(len(work), 1)),
             "lateness_in_dialogue": index / len(steps) if dialogue else 0,
-            "writes_code": code,
             "looks_up": looks_up,
-            "reviews_work": step.agent == coordinator and work[-1:] == [index - 1],
             "changes_state": _changes_state(step),
-            # Much passes through any busy step, so impact only orders those that bring in data or a fault.
-            "impact": weight[index] * (index in faulty or step.role == "tool"),
+            # Much passes through any busy step, so impact only orders those that show a hard sign.
+            "impact": weight[index] * (index in faulty),
             "feeds_from_outside": step.role == "tool" and bool(piece.live) and not found.pieces[index - 1].sources,
         }
         for name, value in row.items():
             column[name][index] = value
 
-    changes = [index for index in work if column["changes_state"][index]]
-    approvals = [index - 1 for index in changes if column["user_turn"][index - 1]]
+    # Later unsourced figures mostly build on the first, and a coordinator's workers report what they saw elsewhere.
+    column["unsourced_claim"][np.flatnonzero(column["unsourced_claim"])[0 if coordinator else 1 :]] = 0
     invented = column["assumption"] + column["improvised_after_failure"]
     solo = [] if dialogue or coordinator else work
     first_look_up = next(iter(np.flatnonzero(column["looks_up"])), len(steps))
@@ -140,9 +118,7 @@ def analyse(run: Run) -> Analysis:
         ][:1],
         "first_conclusion": concluding,
         "first_invention": [i for i in solo if invented[i]][:1],
-        "first_change": changes[:1],
-        "first_unapproved_change": [i for i in changes if dialogue and i - 1 not in approvals][:1],
-        "approves_last_change": approvals[-1:],
+        "first_change": [i for i in work if column["changes_state"][i]][:1],
     }
     for name, indexes in marks.items():
         column[name][indexes] = 1

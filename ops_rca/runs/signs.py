@@ -269,6 +269,13 @@ def _claims(found: Dependencies) -> Iterator[Sign]:
             yield Sign("unsourced_claim", index, summary, quotes[1:], reaches)
 
 
+def _only_relays(found: Dependencies, index: int) -> bool:
+    """Whether a step passes on values after a tool result and adds none, so that it has made no data up."""
+    steps, piece = found.run.steps, found.pieces[index]
+    reports = bool(piece.sources) and steps[index - 1].role == "tool" and not acts(steps[index])
+    return reports and piece.values <= piece.sources.keys()
+
+
 def _wording(found: Dependencies) -> Iterator[Sign]:
     steps = found.run.steps
     callers = {index: caller for index in range(len(steps)) if (caller := caller_of(found.run, index)) is not None}
@@ -282,7 +289,7 @@ def _wording(found: Dependencies) -> Iterator[Sign]:
             yield Sign("failed_call", caller, f"makes a call that fails at step {index}", quotes)
         if step.role != "assistant":
             continue
-        if match := _ASSUMES.search(step.text):
+        if (match := _ASSUMES.search(step.text)) and not _only_relays(found, index):
             yield Sign(
                 "assumption", index, "works from assumed or made-up data", (_quote(found, index, match.start()),)
             )

@@ -20,7 +20,7 @@ FOLDS = 5
 _EPOCHS = 120
 _SAMPLES = 16  # answers drawn for each run in each epoch; their mean reward is the baseline
 _RATE = 0.1
-_PENALTY = {"supervised": 1.0, "policy-gradient": 0.3}  # rewards move about a third as much as log-likelihoods
+_PENALTY = 1.0  # any less, and policy gradient swells the weights that happen to win a run or two
 
 
 def edit_distance(one: Sequence[int], other: Sequence[int]) -> int:
@@ -78,7 +78,7 @@ def fit(examples: Sequence[Example], method: Method, seed: int = 0) -> Ranker:
     mechanical = np.isin(FEATURES, MECHANICAL)
     floor = np.array([FLOORS.get(name, -np.inf) for name in FEATURES])
     for epoch in range(1, _EPOCHS + 1):
-        gradient = _PENALTY[method] * (start - weights)
+        gradient = _PENALTY * (start - weights)
         for example in examples:
             gradient += _gradient(example, weights, method, rng) * (mechanical if example.scripted else 1)
         mean, square = 0.9 * mean + 0.1 * gradient, 0.99 * square + 0.01 * gradient**2

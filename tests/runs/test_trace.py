@@ -102,6 +102,19 @@ def test_a_run_with_nothing_visibly_wrong_gives_leads_and_no_cause():
     assert report.verdict == "unknown" and report.candidates and report.unknowns
 
 
+def test_a_caveat_on_a_faithful_report_does_not_outrank_the_result_that_the_answer_rests_on():
+    best = trace(run_of('{"price": 125}', "The price is 125. I assume that this is all you need.")).candidates[0]
+    assert best.step == 2
+    best = trace(run_of('{"price": 125}', "The price is 125. I assume a shipping fee of 340.")).candidates[0]
+    assert best.step == 3
+
+
+def test_a_result_that_the_answer_does_not_use_is_no_lead_however_much_it_is_quoted():
+    asides = [says("clerk", f"Ticket INC-20417 is still open{'!' * n}") for n in range(4)]
+    report = trace(run_of("ticket INC-20417", *asides, says("writer", "We should order more of the blue ones.")))
+    assert 2 not in [candidate.step for candidate in report.candidates[:3]]
+
+
 def test_edges_come_from_calls_values_and_citations():
     run = run_of(
         "ticket INC-20417", "See INC-20417.", says("b", "Noted.", id="m"), says("c", "As in [step 3].", cites=["m"])
