@@ -21,6 +21,7 @@ roles:
   lag: {title: lag, up: trouble, prior: 0.2, type: gauge}
   job_duration: {title: job duration, up: trouble, prior: 0.4, type: gauge}
   refusals: {title: refused connections, up: trouble, prior: 0.4}
+  loss: {title: losses, up: trouble, prior: 0.4}
   retransmits: {title: retransmissions, up: trouble, prior: 0.15}
   restarts: {title: restarts, up: trouble, prior: 0.9, rare: true}
   crashes: {title: crashes, up: trouble, prior: 0.9, rare: true}

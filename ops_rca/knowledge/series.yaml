@@ -147,7 +147,8 @@ series:
   - {match: '(^|_)(dead)?locks?_(wait|timeout)|deadlock', role: lock_timeouts}
   - {match: '(conn|connection)s?_(refused|rejected)|(refused|rejected)_conn', role: refusals}
   - {match: '(success|succ)_(rate|ratio|percent)|availability|(^|_)sr$', role: availability}
-  - {match: '(^|_)(drop|drops|dropped|discards?|loss|lost)(_|$)', role: drops}
+  - {match: '(^|_)(loss|lost)(_|$)|(call|session|bearer|message|event|request|job)s?_drop', role: loss}
+  - {match: '(^|_)(drop|drops|dropped|discards?)(_|$)', role: drops}
   - {match: '(^|_)(timeouts?|timed_out)(_|$)(?!ms|seconds|config)', role: timeouts}
   - {match: '(client|upstream|outbound|connect)_.*(err|fail)', role: call_errors}
   - {match: '(^|_)(err|errs|errors?|fail|fails|failed|failures?|faults?|exceptions?|5xx|rejects?|rejected|rejections)(_|$)', role: errors}
@@ -165,7 +166,7 @@ series:
   - {match: 'disk_?io|iops|blkio|(^|_)io_(wait|time|util)|(disk|fs)_(\w+_)?(reads?|writes?|written|io)(_|$)', role: disk_io}
   - {match: '(^|_)(disk|filesystem|volume|storage|fs)_(\w+_)?(used|usage|util\w*)', role: disk}
   - {match: 'in_?(flight|progress)|concurren|(^|_)(sockets?|threads|goroutines|open_fds|busy_workers)(_|$)|active_requests', role: in_flight}
-  - {match: '(^|_)(connections|conns|backends)(_(active|current|open|used|count))?$', role: connections}
+  - {match: '(^|_)(connections|conns|backends)(_(active|current|open|used|count|established))?$|(db|database)_sessions', role: connections}
   - {match: 'registration|(^|_)(attach|paging|signall?ing|rrc_conn\w*|nas|ngap|diameter)(_|$)|reg_?(init_?)?req', role: signalling}
   - {match: '(^|_)(published|produced|enqueued|submitted)(_|$)|(messages|records|events|jobs|tasks)_sent|sent_(messages|records)|record_send', role: published}
   - {match: '(^|_)(processed|consumed|handled|completed|acked|rows|runs|client_requests)(_|$)|(messages|records|events|jobs|tasks)_received', role: work}

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from connectors.reading import Change, Edge
-from ops_rca.knowledge.roles import Roles
+from ops_rca.knowledge.roles import Roles, words_in
 from ops_rca.model.checks import Place
 from ops_rca.model.finding import Finding
 from ops_rca.model.incident import Incident
@@ -29,6 +29,7 @@ class Case:
         self.topology = Topology([*seen.edges, *_edges_from_labels(seen)])
         self.topology.avoid(_idle_links(self.topology, seen))
         self.complaint = roles.of_complaint(incident.title)
+        self._title_words = _stems(incident.title) - _stems(incident.entity or "")
         self._on_path: dict[tuple[str, str | None], tuple[Result, str]] = {}
         self._about: dict[str, list[Signal]] = defaultdict(list)
         for signals in seen.signals.values():
@@ -42,6 +43,7 @@ class Case:
         self.off_path = [f for f in kept if f.port and self.on_path(f.entity, f.port)[0] == "fails"]
         elsewhere = {finding.id for finding in self.off_path}
         kept = [finding for finding in kept if finding.id not in elsewhere]
+        kept = [self._as_reported(finding) for finding in kept]
         kept = context.with_doubtful_clocks(context.with_recoveries(kept, roles), seen.signals)
         kept = context.without_starved_ports(kept, self.topology)
         kept = context.blaming_dark_peers(kept, self.topology, self.has_no_telemetry)
@@ -59,6 +61,26 @@ class Case:
                 self.by_entity[finding.entity].append(finding)
         self.symptoms = self._felt(self.findings)
 
+    def is_reported(self, signal: Signal) -> bool:
+        """Whether the title complains of this signal of the subject: by its role or, lacking one, by its name."""
+        if signal.entity != self.subject:
+            return False
+        return (
+            not self._title_words.isdisjoint(_stems(signal.metric))
+            if signal.role == "unknown"
+            else signal.role in self.complaint
+        )
+
+    def _as_reported(self, finding: Finding) -> Finding:
+        """What was reported is trouble, even if it is a fall in traffic or a series that has no role."""
+        signal = self.signal_by_key.get(finding.signal)
+        is_trouble = finding.flow in ("quiet", "other") and signal and self.is_reported(signal)
+        return (
+            finding.model_copy(update={"flow": "trouble"})
+            if is_trouble and (finding.direction == "down" or finding.role == "unknown")
+            else finding
+        )
+
     def _felt(self, findings: Sequence[Finding]) -> list[Finding]:
         """The findings that measure what was reported."""
         recent = [f for f in findings if f.significant and self.is_current(f)]
@@ -68,7 +90,7 @@ class Case:
             ]
         own = [f for f in recent if self.subject in (f.entity, f.observer) and f.flow in FELT_FLOWS]
         loud = [f for f in own if f.flow != "quiet" and f.entity == self.subject]
-        return [f for f in loud if f.has_role(tuple(self.complaint))] or loud or own
+        return [f for f in loud if f.has_role((*self.complaint, "unknown"))] or loud or own
 
     def is_current(self, finding: Finding) -> bool:
         """Whether it belongs to this incident: an alert may fire some time after what it is about has passed."""
@@ -158,6 +180,9 @@ class Case:
             return "fails", "it carried no traffic, before or since"
         return "holds", f"it is on the route from {self.subject} and carries traffic"
 
+    def port_matters(self, entity: str, port: str) -> bool:
+        return bool(self.topology.far_end(entity, port) or self.traffic_on(entity, port))
+
     def traffic_on(self, entity: str, port: str | None) -> float | None:
         """The port's busy level, before or during the incident."""
         rates = [
@@ -166,6 +191,10 @@ class Case:
             if signal.role in ("link_traffic", "link_usage") and port_key(signal.port) == port_key(port)
         ]
         return max(rates, default=None)
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in words_in(text).split("_") if len(word) > 4}
 
 
 def _edges_from_labels(seen: Observations) -> list[Edge]:

@@ -137,33 +137,35 @@ def _changes_of(origin: Origin, case: Case) -> list[Change]:
 
 
 def _own_evidence(origin: Origin, graph: CausalGraph) -> float:
-    case, heads = graph.case, origin.heads
+    case = graph.case
     weak = nodes_of([f for f in case.findings if f.entity == origin.entity and not f.significant], case)
     best: dict[str, float] = defaultdict(float)  # many ports of one role tell one thing
     for node in (*origin.nodes, *weak):
-        share = 1.0 if node in heads else 0.8 if node in origin.own else 0.15 if node in origin.nodes else 0.25
-        if case.complaint and node.flow == "trouble" and node.role not in case.complaint and node.role in _PLAIN_HARMS:
-            share *= 0.75  # slowness does not answer a complaint about errors, nor the other way round
-        if (
-            node.port
-            and not case.traffic_on(node.entity, node.port)
-            and not case.topology.far_end(node.entity, node.port)
-        ):
-            share *= 0.3
-        if node.flow == "fault" and len(origin.nodes) == 1 and not case.is_mapped:
-            share *= 0.3  # a changed setting with no effect, on a device that may be anywhere
-        if node.flow == "resource" and is_unharmed(node.entity, case):
-            share *= 0.6
-        if not any(map(case.is_current, node.findings)) and not origin.path:
-            share *= 0.3
-        best[node.role] = max(best[node.role], share * node.weight)
-    evidence = stacked(best.values())
+        best[node.role] = max(best[node.role], _credit(node, origin, case) * node.weight)
+    is_specific = bool(origin.named and origin.named.mechanism.priority)
+    passes_on = case.roles.is_proxy(origin.entity) and not origin.changes and not is_specific
     return (
-        evidence
-        * (1.3 if origin.named and origin.named.mechanism.priority else 1)
+        stacked(best.values())
+        * (1.3 if is_specific else 1)
         * (1.4 if origin.changes else 1)
-        * (0.3 if case.roles.is_proxy(origin.entity) and not origin.changes else 1)
+        * (0.3 if passes_on else 1)
     )
+
+
+def _credit(node: Node, origin: Origin, case: Case) -> float:
+    """How much of a finding's weight speaks for its entity as the origin."""
+    credit = 1.0 if node in origin.heads else 0.8 if node in origin.own else 0.15 if node in origin.nodes else 0.25
+    if case.complaint and node.role in _PLAIN_HARMS and node.role not in case.complaint:
+        credit *= 0.75  # slowness does not answer a complaint about errors, nor the other way round
+    if node.port and not case.port_matters(node.entity, node.port):
+        credit *= 0.3
+    if node.flow == "fault" and len(origin.nodes) == 1 and not case.is_mapped:
+        credit *= 0.3  # a changed setting with no effect, on a device that may be anywhere
+    if node.flow == "resource" and is_unharmed(node.entity, case):
+        credit *= 0.6
+    if not any(map(case.is_current, node.findings)) and not origin.path:
+        credit *= 0.3
+    return credit
 
 
 def _relevance(origin: Origin, graph: CausalGraph) -> float:

@@ -205,7 +205,7 @@ def _loses_packets(node: Node, case: Case) -> bool:
 
 
 def _fails_upward(cause: Node, effect: Node, route: list[str], case: Case) -> bool:
-    direct = len(route) == 2
+    direct = all(case.roles.is_proxy(entity) for entity in route[1:-1])
     services = [entity for entity in route[1:-1] if entity not in case.topology.links]
     if len(services) > _MAX_HEALTHY_HOPS or effect.role in PACKET_LOSS:
         return False
@@ -219,7 +219,9 @@ def _fails_upward(cause: Node, effect: Node, route: list[str], case: Case) -> bo
     if cause.flow == "queue":
         return direct and effect.role in ("lag", "job_duration", "latency", "backlog")
     if cause.flow == effect.flow == "resource":  # a workload shares its host's resources
-        return direct and bool(case.topology.calls[effect.entity][cause.entity]["hosted"])
+        return len(route) == 2 and bool(case.topology.calls[effect.entity][cause.entity]["hosted"])
+    if _is_unrecognised(cause, case):
+        return direct and effect.flow in ("trouble", "retry")
     if cause.flow == "demand" and not (direct and cause.role in _SHARED):
         return False
     if cause.flow == "resource" and is_unharmed(cause.entity, case):
@@ -232,7 +234,7 @@ def _fails_upward(cause: Node, effect: Node, route: list[str], case: Case) -> bo
 
 
 def _goes_down(cause: Node, effect: Node, route: list[str], case: Case) -> Way | None:
-    direct = not any(entity not in case.topology.links for entity in route[1:-1])
+    direct = all(entity in case.topology.links or case.roles.is_proxy(entity) for entity in route[1:-1])
     if effect.flow == "quiet" or (effect.role == "silence" and cause.role == "silence"):
         return "starved" if cause.flow in ("trouble", "fault", "resource", "retry", "quiet") else None
     if not direct:
@@ -256,7 +258,18 @@ def _goes_down(cause: Node, effect: Node, route: list[str], case: Case) -> Way |
     counts_its_load = any(case.roles[signal.role].up in ("load", "spill") for signal in case.signals(effect.entity))
     if effect.flow == "resource":
         return None if counts_its_load else "load"
-    return "load" if effect.flow in ("load", "demand") else None
+    is_busier = effect.flow in ("load", "demand") or (_is_unrecognised(effect, case) and effect.lead.direction == "up")
+    return "load" if is_busier else None
+
+
+def _is_unrecognised(node: Node, case: Case) -> bool:
+    """A series with no role may be any link of a chain, unless its entity is seen to serve as well as ever."""
+    return (
+        node.role == "unknown"
+        and node.lead.kind == "shift"
+        and node.severity >= 2
+        and not is_unharmed(node.entity, case)
+    )
 
 
 def follows_by_timing(cause: Node, effect: Node, case: Case) -> bool:
@@ -275,7 +288,7 @@ def follows_by_timing(cause: Node, effect: Node, case: Case) -> bool:
         return False
     least = min(effect.severity, 2.5)
     if cause.flow == "trouble":
-        least = effect.severity * (1.1 if effect.flow == "trouble" else 0.8)
+        least = effect.severity * (0.9 if effect.flow == "trouble" else 0.8)
     follows = (receives or effect.flow in ("trouble", "retry", "quiet")) and effect.role not in _OWN_DOING
     is_strong = cause.severity >= least and not case.roles.is_proxy(cause.entity)
     return follows and is_strong and cause.onset.end < effect.onset.start

@@ -6,7 +6,7 @@ from itertools import pairwise
 from ops_rca.model.report import Status, Verdict
 from ops_rca.reasoning import wording
 from ops_rca.reasoning.blind import could_explain, unseen
-from ops_rca.reasoning.case import FELT_FLOWS, Case
+from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.causal import CausalGraph, descendants
 from ops_rca.reasoning.chain import own_proofs, route_of
 from ops_rca.reasoning.conflicts import Disagreement, disagreements
@@ -79,11 +79,10 @@ def measuring(case: Case) -> list[Signal]:
     alive = [s for s in signals if s.times[-1] >= noticed and (s.times < noticed).sum() >= MIN_BASELINE]
     if not case.subject:
         return alive
-    harmful = [
-        s for s in alive if s.role != "up" and {case.roles[s.role].up, case.roles[s.role].down} & set(FELT_FLOWS[:3])
-    ]
-    harmful = [s for s in harmful if not case.roles[s.role].rare]
-    return [signal for signal in harmful if signal.role in case.complaint] if case.complaint else harmful
+    if (reported := [signal for signal in alive if case.is_reported(signal)]) or case.complaint:
+        return reported
+    roles = [(signal, case.roles[signal.role]) for signal in alive if signal.role != "up"]
+    return [signal for signal, role in roles if not role.rare and {role.up, role.down} & {"trouble", "retry", "queue"}]
 
 
 def _is_quiet(origins: list[Origin], case: Case) -> bool:
@@ -285,12 +284,8 @@ def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
     has_route = bool(leader.path) or not case.subject or leader.entity in case.needed or not case.is_mapped
     if not telling or not has_route or _blind_to(leader, case, strictly=False):
         return False
-    if (
-        leader.site.port
-        and not case.traffic_on(leader.entity, leader.site.port)
-        and not case.topology.far_end(leader.entity, leader.site.port)
-    ):
-        return False  # nothing shows that this port matters
+    if leader.site.port and not case.port_matters(leader.entity, leader.site.port):
+        return False
     if _untrusted_timing(leader, case) or (leader.heads[0].flow != "resource" and _unaccounted_load(leader, case)):
         return False
     if case.subject and _is_only_the_symptom(leader, 0.5):

@@ -104,7 +104,7 @@ def test_a_priced_model_is_charged():
 def test_no_name_means_no_model_and_no_litellm_is_an_input_error(monkeypatch):
     assert Model.of(Settings().model) is None
     monkeypatch.setattr(llm.importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"ops-rca\[model\]"):
+    with pytest.raises(InputError, match=r"\.\[model\]"):
         Model.of(Settings(model={"name": "openai/any"}).model)
 
 

@@ -188,3 +188,11 @@ def test_a_flapping_port_matters_only_on_the_path(tmp_path, port, verdict):
         ]
     else:
         assert "off the affected path" in report.ruled_out[0].reason
+
+
+def test_a_fault_is_localised_through_series_that_have_no_role(tmp_path):
+    bundle = Bundle("shop", "conversions have collapsed", edges=[("shop", "ranker")])
+    bundle.metric("shop", "conversions_per_minute", curve(80, 5, ONSET + 60))
+    bundle.metric("ranker", "frobnication_index", curve(2, 40))
+    report = bundle.diagnose(tmp_path)
+    assert (report.verdict, report.candidates[0].route) == ("suspected", ["ranker", "shop"])
