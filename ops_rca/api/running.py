@@ -30,11 +30,12 @@ from ops_rca.model.report import Report
 
 
 def warm_up() -> None:
-    """Import LangGraph in the background, while the caller reads files or waits for a server."""
+    """Load LangGraph and the catalogue in the background, while the caller reads files or waits for a server."""
 
     def load() -> None:
         with suppress(Exception):  # the import is made again where it is needed, and reports its trouble there
             importlib.import_module("ops_rca.agent.machine")
+            importlib.import_module("ops_rca.agent.incident").IncidentDomain().roles.of_log("", None)
 
     if "ops_rca.agent.machine" not in sys.modules:
         threading.Thread(target=load, name="ops-rca-import").start()

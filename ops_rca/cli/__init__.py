@@ -31,6 +31,8 @@ def _tune_process() -> None:
     # Imports make many objects and no garbage, so collecting less often, and not at exit, saves about a second.
     gc.set_threshold(200_000, 20, 100)
     atexit.register(gc.freeze)
+    # Threads that read files need the interpreter only briefly, and should not wait long behind imports for it.
+    sys.setswitchinterval(0.0005)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

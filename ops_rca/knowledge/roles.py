@@ -185,7 +185,7 @@ class Roles:
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+    return re.compile(pattern, re.IGNORECASE | re.MULTILINE | re.ASCII)
 
 
 def _patterns(file: RoleFile) -> list[str]:

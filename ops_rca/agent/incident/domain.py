@@ -83,8 +83,8 @@ class IncidentDomain:
             *planning.reading_of(planning.survey(case) | state.wanted, case),
             *planning.counts_of_new_templates(case),
         ]
-        if planning.needs_movers(case):
-            planned.append(planning.movers_query(case))
+        if planning.needs_movers(case) and (movers := planning.movers_query(case)).query.key not in readings:
+            return [movers]  # its answer decides which of many entities are worth reading
         planned = [one for one in planned if one.query.key not in readings]
         if not planned and self._challenges:
             span = scoping.recorded_span(readings)

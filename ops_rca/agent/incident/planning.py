@@ -59,12 +59,13 @@ def follow_ups(origins: Sequence[Origin], graph: CausalGraph) -> dict[str, str]:
     """Unread entities that could refute or explain a leading origin come first; then those that could hold a rival."""
     case, wanted = graph.case, dict[str, str]()
 
-    def want(entities: Sequence[str], reason: str) -> None:
-        unread = [entity for entity in entities if case.seen.is_unread(entity)]
-        # In a wide fan-out, a few at a time: those that moved may settle it.
-        for entity in sorted(unread, key=lambda entity: entity not in case.seen.movers)[
-            : _SURVEY if case.seen.movers else None
-        ]:
+    def want(entities: Sequence[str], reason: str, *, is_decisive: bool = False) -> None:
+        """Of a wide fan-out, only those that moved most are read; if it decides the verdict, a few more each round."""
+        unread, movers = [entity for entity in entities if case.seen.is_unread(entity)], case.seen.movers[:_SURVEY]
+        if movers and len(entities) > _SURVEY:
+            moved = [entity for entity in unread if entity in movers]
+            unread = moved or (unread[:_SURVEY] if is_decisive else [])
+        for entity in unread:
             wanted.setdefault(entity, reason)
 
     leads = [origin for origin in origins if origin.nodes][:_LEADS]
@@ -76,14 +77,14 @@ def follow_ups(origins: Sequence[Origin], graph: CausalGraph) -> dict[str, str]:
     for origin in origins:
         want([origin.entity], "a hypothesis names it")
         for head in graph.heads.get(origin.entity, [])[:3] if origin in leads or origin.path else []:
-            want(could_explain(head, case), f"it could explain {case.roles[head.role].title} at {origin.entity}")
+            reason = f"it could explain {case.roles[head.role].title} at {origin.entity}"
+            want(could_explain(head, case), reason, is_decisive=origin is origins[0])
     for node in graph.nodes:
         if node.flow in ("load", "spill", "demand") and any(
             node.entity == origin.entity for origin in origins[: 2 * _LEADS]
         ):
             want(could_explain(node, case), f"it could be the source of the load on {node.entity}")
-    rivals = [entity for entity in case.needed if not case.seen.movers or entity in case.seen.movers[:_SURVEY]]
-    want(rivals if case.subject else [], f"{case.subject} depends on it, so it could hold a rival")
+    want(list(case.needed) if case.subject else [], f"{case.subject} depends on it, so it could hold a rival")
     if not case.is_mapped:
         recent = [c.entity for c in reversed(case.seen.changes) if c.timestamp >= case.scope.window.start]
         want(list(dict.fromkeys(recent))[:_SURVEY], "it was changed, and no topology rules it out")
