@@ -2,7 +2,9 @@
 PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
-SYNC := $(UV) sync --locked --quiet --python $(PYTHON)
+SYNC := $(UV) sync --locked --quiet --inexact --python $(PYTHON)
+# An editable install has no bytecode, and where Python may not write any, every start would compile it again.
+COMPILE := $(BIN)/python -m compileall -q ops_rca connectors scenarios
 
 .PHONY: demo test lint lab install install-all
 
@@ -22,10 +24,12 @@ lab: install-all
 	$(BIN)/ops-rca lab
 
 install: $(UV)
-	@$(SYNC) --inexact --no-dev
+	@$(SYNC) --no-dev
+	@$(COMPILE)
 
 install-all: $(UV)
-	@$(SYNC) --inexact --all-extras
+	@$(SYNC) --all-extras
+	@$(COMPILE)
 
 $(UV):
 	@echo "Setting up; this takes a minute the first time." >&2

@@ -72,6 +72,7 @@ class CausalGraph:
         """For each group of findings that can explain each other and that nothing else explains, who came first."""
         position = {node: index for index, node in enumerate(self.nodes)}
         loops = [sorted(members, key=position.__getitem__) for members in sources_of(self.edges)]
+        loops.sort(key=lambda members: position[members[0]])
         return [settle(members, self.edges, self.case) for members in loops]
 
     @cached_property

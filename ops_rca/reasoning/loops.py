@@ -12,6 +12,7 @@ from ops_rca.reasoning.routes import Node
 
 _LIKELY = 0.3  # the chance of the right order below which an edge does not count inside a loop
 _CLOSE = 0.7  # of the winner's claim
+_CLEAR = 3.0  # the severity from which an onset is trusted
 _CHANGE_LEAD = 180.0  # seconds
 _UNDER_LOAD = ("latency", "errors", "availability", "timeouts", "refusals", "overload", "drops", "lag", "wait")
 _SLICES = ((np.arange(16) + 0.5) / 16) ** 0.7  # an interval is generous towards the past
@@ -25,8 +26,16 @@ class Contest:
 
 
 def sources_of(graph: "nx.DiGraph[Node]") -> list[set[Node]]:
-    folded = nx.condensation(graph)
-    return [folded.nodes[group]["members"] for group in folded if not folded.in_degree(group)]
+    """The loops, and single nodes, that nothing outside them can have set off."""
+    sources = []
+    for members in nx.strongly_connected_components(graph):
+        # Edge by edge, a chain can creep back in time and up in size, so a cause is held against the loop as a whole.
+        began = min((node.onset.end for node in members if node.severity >= _CLEAR), default=np.inf)
+        outside = (cause for node in members for cause in graph.predecessors(node) if cause not in members)
+        least = min(max(node.severity for node in members) / 3, 2.0)
+        if not any(len(members) == 1 or (cause.onset.start <= began and cause.severity >= least) for cause in outside):
+            sources.append(members)
+    return sources
 
 
 def chance_first(one: Window, other: Window) -> float:
@@ -43,7 +52,7 @@ def settle(members: list[Node], edges: "nx.DiGraph[Node]", case: Case) -> Contes
     likely: nx.DiGraph[Node] = nx.DiGraph()
     likely.add_nodes_from(members)
     inside = edges.subgraph(members).edges(data=True)
-    likely.add_edges_from(edge for edge in inside if chance_first(edge[0].onset, edge[1].onset) >= _LIKELY)
+    likely.add_edges_from(edge for edge in inside if _is_likely(*edge))
     unexplained = {node for group in sources_of(likely) for node in group}
     claims: dict[str, list[float]] = defaultdict(list)
     for node in first:
@@ -57,6 +66,11 @@ def settle(members: list[Node], edges: "nx.DiGraph[Node]", case: Case) -> Contes
         failing = [n for n in first if n.flow == "trouble" and n.entity != winner and edges.has_edge(n, retries)]
         rivals += [node.entity for node in failing if chance_first(node.onset, retries.onset) >= 0.1]
     return Contest(winner, heads, list(dict.fromkeys(rivals)))
+
+
+def _is_likely(cause: Node, effect: Node, edge: dict[str, object]) -> bool:
+    arrives = edge["way"] == "load" and effect.role == "traffic"  # it was sent, whichever end was sampled first
+    return arrives or chance_first(cause.onset, effect.onset) >= _LIKELY
 
 
 def _claim(node: Node, loop: "nx.DiGraph[Node]", case: Case) -> float:

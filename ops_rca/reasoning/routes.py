@@ -30,7 +30,7 @@ _PORT_LOAD = ("link_traffic", "link_usage", "dark_port")
 _SHARED = ("connections", "locks")  # what one client takes, another lacks
 _HELD = ("pool", "in_flight")
 _OWN_DOING = ("transit", "bad_message", "rebalances", "memory_errors", "silence")
-_FELT_ONLY = ("lag", "wait", "silence")
+_FELT_ONLY = ("lag", "wait")
 _PROCESS_EVENTS = ("stopped", "crashes", "restarts", "memory_errors", "disk_errors")
 _TIMED = ("latency", "transit", "call_latency")
 _CALLERS_SIDE = ("call_latency", "call_errors")  # of an unnamed callee, they say little about the caller
@@ -135,7 +135,7 @@ def _starves_port(cause: Node, effect: Node, case: Case) -> bool:
 
 
 def _is_big_enough(cause: Node, effect: Node) -> bool:
-    if cause.flow in ("fault", "demand", "retry", "spill"):
+    if cause.flow in ("fault", "demand", "retry"):
         return True
     if cause.role in _TIMED and effect.role in _TIMED and cause.entity != effect.entity:
         pairs = [
@@ -158,6 +158,8 @@ def _reaches_within(cause: Node, effect: Node) -> bool:
         return cause.flow in ("fault", "trouble", "load") and effect.flow in ("load", "quiet", "trouble")
     if cause.flow == "retry" and effect.role in ("published", "batch", "signalling"):
         return False
+    if cause.role == "silence":
+        return effect.flow in ("quiet", "other")
     if cause.role in _FELT_ONLY and effect.role in (*_OWN_DOING, *_PROCESS_EVENTS, "up") and effect.role != "silence":
         return False
     if cause.flow == "other" and effect.flow == "trouble":
