@@ -38,9 +38,9 @@ THRESHOLDS = (
 )
 VARIANTS: dict[str, tuple[object, str, object] | None] = {
     "defaults": None,
-    **{f"no {name}": (context, name, lambda findings, *_: list(findings)) for name in FILTERS},
-    "no stopped_calls": (context, "stopped_calls", lambda *_: []),
-    "no co-movement": (origins, "_moves_with_symptom", lambda *_: 1.0),
+    **{f"drop {name}": (context, name, lambda findings, *_: list(findings)) for name in FILTERS},
+    "drop stopped_calls": (context, "stopped_calls", lambda *_: []),
+    "drop co-movement": (origins, "_moves_with_symptom", lambda *_: 1.0),
     **{
         f"{name.strip('_').lower()} x{factor}": (module, name, getattr(module, name) * factor)
         for module, name in THRESHOLDS

@@ -91,6 +91,8 @@ def _is_quiet(origins: list[Origin], case: Case) -> bool:
         return False
     if case.subject and not seen.sees(case.subject, "metrics"):
         return False
+    if case.subject and not seen.movers and any(map(seen.is_unread, case.needed)):
+        return False
     if not case.subject and any(hole.source_kind == "metrics" for hole in seen.holes):
         return False
     if any(f.flow != "quiet" and f.entity == case.subject and f.severity >= _FELT for f in case.symptoms):
