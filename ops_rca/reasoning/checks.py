@@ -152,15 +152,17 @@ def _near_limit(check: spec.NearLimit, site: Site, case: Case) -> Proof:
     refused = next(
         (f for f in _findings_at(check.at, site, case) if f.has_role((_REFUSALS.get(check.role, ""),))), None
     )
-    if refused and (not room or room.share < NEAR_LIMIT):
+    if refused and not room:
         return proof_of(refused, case)
     title = case.roles[check.role].title
     if not room:
         return _negative("unknown", check.at, site, case, "metrics", f"no series gives {title} together with a limit")
-    usage, reached = room.usage, room.share >= NEAR_LIMIT
+    usage, reached = room.usage, bool(refused) or room.share >= NEAR_LIMIT
     # Short of the nominal limit, only complete logs without a refusal show that no lower one was hit.
     clear = case.seen.sees(usage.entity, "metrics") and (room.share < 0.7 or case.seen.sees(usage.entity, "logs"))
     values = f"{wording.amount(room.peak, usage.unit)} of {wording.amount(room.limit, usage.unit)}"
+    if refused and room.share < NEAR_LIMIT:
+        values += f", and its {case.roles[refused.role].title} show that the real limit is lower"
     return Proof(
         "holds" if reached else "fails" if clear else "unknown",
         usage.entity,
@@ -201,7 +203,8 @@ def _in_time(check: spec.Precedes | spec.Overlaps, site: Site, case: Case) -> Pr
             "metrics",
             f"nothing shows {what}, so there is no timing to compare",
         )
-    one, other = case.roles[first.role].title, f"{case.roles[then.role].title} at {then.entity}"
+    role = first.role if first.role in check.first.role else check.first.role[0]  # a log line can have several
+    one, other = case.roles[role].title, f"{case.roles[then.role].title} at {then.entity}"
     end = case.scope.window.end
     shared = min(first.ended or end, then.ended or end) - max(first.onset.end, then.onset.end)
     share = float(max(shared, 0) / max((then.ended or end) - then.onset.end, 1e-9))

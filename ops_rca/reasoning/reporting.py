@@ -71,7 +71,7 @@ def _naming(origin: Origin, case: Case) -> str:
     only = f" (only {dimension})" if dimension and siblings and moved.isdisjoint(s.key for s in siblings) else ""
     place = f"{origin.entity}{f' {origin.site.port}' if origin.site.port else ''}{only}"
     return (
-        f"{origin.named.mechanism.title} at {place}" if origin.named else f"{place}: {wording.gist(lead, case.roles)}"
+        f"{origin.named.mechanism.title} at {place}" if origin.named else f"{wording.gist(lead, case.roles)} at {place}"
     )
 
 
@@ -171,9 +171,9 @@ def _ruled_out(judgement: Judgement, graph: CausalGraph, ledger: Ledger) -> Iter
     on_chain = {entity for origin in judgement.causes or judgement.origins[:1] for entity in route_of(origin, graph)}
     causes = {origin.entity for origin in judgement.causes}
     for origin in judgement.origins:
-        if origin.entity in on_chain and origin.entity not in causes and not origin.own:
+        if origin.entity in on_chain and origin.entity not in (*causes, case.subject) and not origin.own:
             held = [trial for trial in origin.trials if trial.outcome == "holds" and trial.mechanism.priority >= 5]
-            usual = [t for t in origin.trials if t.mechanism.context and origin.entity != case.subject]
+            usual = [trial for trial in origin.trials if trial.mechanism.context]
             for trial in (usual or held)[:1]:
                 yield _dismissal(trial, origin, graph, ledger)
     for node in nodes_of([f for f in case.off_path if f.significant and f.flow == "fault"], case):

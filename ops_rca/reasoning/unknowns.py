@@ -169,7 +169,7 @@ def _to_confirm(judgement: Judgement, case: Case) -> Iterator[Unknown]:
             yield Unknown(
                 entity=entity,
                 summary=summary,
-                next_step=f"Supply the missing {trial.undecided[0].source_kind} for {trial.undecided[0].entity}.",
+                next_step=f"Check that on {trial.undecided[0].entity} directly, and record it for next time.",
             )
             break
     rival = next((other for other in judgement.origins[1:3] if other.own and other.score > 0.4 * leader.score), None)

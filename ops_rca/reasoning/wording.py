@@ -15,11 +15,11 @@ _STATES = {
     "admin_state": ("a port was shut down", "a port was enabled"),
     "dark_port": ("the port went dark", "the port began to carry traffic"),
     "link_down": ("", "the link began to lose its carrier"),
-    "restarts": ("", "it restarted"),
+    "restarts": ("", "the process restarted"),
     "bgp_state": ("a BGP session went down", ""),
     "ospf_state": ("an OSPF adjacency left Full", ""),
-    "up": ("it stopped answering its scrape", ""),
-    "certificate": ("its certificate expired", ""),
+    "up": ("the scrape began to fail", ""),
+    "certificate": ("the certificate expired", ""),
 }
 
 
@@ -85,7 +85,7 @@ def gist(finding: Finding, roles: Roles) -> str:
         else roles[finding.role].title
     )
     if finding.kind in ("new", "surge"):
-        return f"{'unusual lines' if finding.role == 'unknown' else title} in its logs"
+        return f"{'unusual lines' if finding.role == 'unknown' else title} in the logs"
     if finding.kind != "shift":
         return title
     if finding.role in _STATES:

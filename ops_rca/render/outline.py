@@ -38,8 +38,11 @@ def sparkline(chart: Chart) -> str:
     width = min(SPARK_WIDTH, len(values))
     parts = [values[len(values) * i // width : len(values) * (i + 1) // width] for i in range(width)]
     means = [sum(part) / len(part) for part in parts]
-    # From zero, so that noise around a steady level looks steady.
-    low, high = min(*means, 0.0) if max(means) >= 0 else min(means), max(*means, chart.limit or min(means))
+    # Where nothing began, the scale starts at zero, so that noise around a steady level looks steady.
+    low, high = (
+        min(*means, 0.0) if max(means) >= 0 and not chart.onset else min(means),
+        max(*means, chart.limit or min(means)),
+    )
     return "".join(_BARS[round((mean - low) / (high - low) * 7)] if high > low else _BARS[0] for mean in means)
 
 
@@ -113,7 +116,7 @@ def outline_of(report: Report) -> Outline:
 def _dismissal(out: RuledOut, evidence: list[Evidence]) -> Item:
     reason = out.reason
     for item in evidence:  # it is spelled out just below
-        reason = reason.removesuffix(f": {item.summary}").removesuffix(f", but {item.summary}")
+        reason = reason.removesuffix(f": {item.summary}")
     return Item(f"{out.entity}: {reason}", evidence=evidence)
 
 

@@ -15,6 +15,7 @@ context:
   - {check: near_limit, role: connections}
   - {check: logged, role: refusals}
   - {check: overlaps, first: {role: retries, at: dependent}, then: {role: [connections, refusals]}}
+  - {check: precedes, first: {role: retries, at: dependent}, then: {role: refusals}}
 remedy:
   kind: raise_limit
   operation: Give {entity} enough connections again, or close the ones that are held idle
