@@ -21,6 +21,8 @@ _AMISS = 2.0  # the severity from which a dependency counts as unwell
 _STARVED = 4.0  # summed severity of falls in traffic from which something is amiss, though nothing fails
 _SUSPECT = 1.6  # the least score that is worth naming
 _CLEAR_LEAD = 1.4  # times the runner-up's score
+_QUOTED = ("locks", "lock_timeouts", "disk_errors", "dns_errors", "certificate", "certificate_errors")
+_ROUTE_LOSS = ("bgp_state", "ospf_state", "ospf_stuck")
 _RECEIVED = ("traffic", "work", "enqueued")
 _STOPS = (
     "up",
@@ -152,6 +154,14 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
         unmet.append(f"A required check for {trial.mechanism.title} is undecided: {trial.undecided[0].summary}.")
     elif not origin.named and not _stands_alone(origin):
         unmet.append(f"What {entity} shows could be an effect, and no mechanism's checks say otherwise.")
+    elif origin.path and origin.path[0].severity < _AMISS:
+        unmet.append(f"What {entity} shows is too slight to account for the symptom.")
+    elif (
+        origin.path
+        and origin.path[0].role in ("call_latency", "call_errors")
+        and origin.path[0].lead.observer == entity
+    ):
+        unmet.append(f"It is the calls that {entity} makes that go wrong, and nothing says to whom.")
     if blind := _blind_to(origin, case, strictly=True):
         unmet.append(f"What is not fully observed could equally explain it: {wording.listed(blind)}.")
     kinds = sorted(
@@ -251,7 +261,7 @@ def _could_cause(one: Origin, other: Origin, graph: CausalGraph) -> bool:
 
 def _is_independent(other: Origin, leader: Origin, graph: CausalGraph) -> bool:
     entangled = _could_cause(other, leader, graph) or _could_cause(leader, other, graph)
-    return bool(other.named and leader.named) and not entangled and other.score >= _NEGLIGIBLE * leader.score
+    return bool(other.named and leader.named) and not entangled and other.score >= 1.5 * _NEGLIGIBLE * leader.score
 
 
 def _open_rivals(causes: list[Origin], origins: list[Origin], graph: CausalGraph) -> list[str]:
@@ -270,7 +280,25 @@ def _open_rivals(causes: list[Origin], origins: list[Origin], graph: CausalGraph
             rivals.append(other.entity)
     peers = case.entities_at("link_peer", leader.entity, leader.site.port)
     rivals += [entity for entity in graph.tied_with(leader.entity) if entity not in peers]
-    return list(dict.fromkeys(rivals))
+    return list(dict.fromkeys([*rivals, *_usual_sources(leader, case)]))
+
+
+def _usual_sources(leader: Origin, case: Case) -> list[str]:
+    """Entities whose findings are the usual cause of the leader's, whatever the order or the topology suggests."""
+    if leader.named and leader.named.mechanism.priority >= 10 and leader.entity not in case.topology.links:
+        # A client quotes its server's errors.
+        signs = tuple(role for role in leader.named.mechanism.signs if role in _QUOTED)
+        servers = case.topology.dependencies(leader.entity)
+        return [server for server in servers if any(finding.has_role(signs) for finding in case.by_entity[server])]
+    if (
+        leader.path
+        and leader.path[0].role in ("link_traffic", "link_usage", "congestion", "drops")
+        and not leader.changes
+    ):
+        # Traffic that has lost its route congests another.
+        lost = [f for f in case.seen.findings if f.significant and f.role in _ROUTE_LOSS and not f.ended]
+        return [finding.entity for finding in lost if finding.onset.start <= leader.path[0].onset.end]
+    return []
 
 
 def _same_link(one: Origin, other: Origin, case: Case) -> bool:

@@ -5,7 +5,7 @@ priority: 20
 signs: [link_down, link_state]
 requires:
   - {check: on_path}
-  - {check: repeats, role: [link_down, link_state], times: 2}
+  - {check: repeats, role: [link_down, link_state], times: 3}
   - {check: overlaps, first: {role: [link_down, link_state]}}
 remedy:
   kind: repair_link
