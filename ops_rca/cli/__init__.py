@@ -33,8 +33,6 @@ def _tune_process() -> None:
     atexit.register(gc.freeze)
     # Threads that read files need the interpreter only briefly, and should not wait long behind imports for it.
     sys.setswitchinterval(0.0005)
-    # Once a block this large has been freed, glibc reuses smaller ones instead of asking the kernel for each afresh.
-    bytes(30 << 20)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

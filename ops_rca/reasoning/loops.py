@@ -65,6 +65,9 @@ def settle(members: list[Node], edges: "nx.DiGraph[Node]", case: Case) -> Contes
     for retries in (node for node in heads if node.flow == "retry" and not _was_changed(node, case)):
         failing = [n for n in first if n.flow == "trouble" and n.entity != winner and edges.has_edge(n, retries)]
         rivals += [node.entity for node in failing if chance_first(node.onset, retries.onset) >= 0.1]
+        # Locks that pile up stall every client, however late a coarse scrape shows them.
+        locked = [n for n in first if n.role == "locks" and n.severity >= _CLEAR and edges.has_edge(n, retries)]
+        rivals += [node.entity for node in locked if node.entity != winner]
     return Contest(winner, heads, list(dict.fromkeys(rivals)))
 
 
