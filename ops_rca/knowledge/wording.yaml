@@ -77,7 +77,7 @@ symptoms:
   - {roles: [latency, transit, job_duration, wait, timeouts, lag], match: 'slow|latency|\bp9\d|response time|慢|卡'}
   - {roles: [timeouts, probe, loss, errors, availability, latency, call_errors], match: 'tim(e|ed|ing).?outs?|超时'}
   - {roles: [errors, availability, loss, probe, up, timeouts, call_errors, exceptions, restarts], match: 'error|fail|availab|\b5(xx|\d\d)\b|\bdown\b|unreachable|错误|失败|不可用|报错'}
-  - {roles: [traffic, work, bytes, loss], match: 'throughput|(traffic|volume|requests).{0,20}(drop|fell|fall|low)|no traffic|packet loss|流量|吞吐|丢包'}
+  - {roles: [traffic, work, bytes, loss], match: 'throughput|(traffic|volume|requests).{0,20}\b(drop|fell|fall|low\b)|no traffic|packet loss|流量|吞吐|丢包'}
 
 # Entities that pass requests on look as sick as whatever stands behind them.
 proxies: '(^|[^a-z])([aen]?lb|proxy|ingress|envoy|nginx|haproxy|traefik|pgbouncer|proxysql|load.?balancer)([^a-z]|$)'
