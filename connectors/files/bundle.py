@@ -66,9 +66,9 @@ def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
             f"{folder / 'incident.json'}: no such file. A bundle needs it, with `title`, `start` and `end`."
         )
     title, start, end, entity = _incident(incident, options)
-    topology = load("topology")
     with ThreadPoolExecutor() as pool:
         loading = pool.submit(load, "metrics"), pool.submit(load, "logs")
+        topology = load("topology")
         metrics, logs = (one.result() for one in loading)
     known = frozenset(metrics.samples.by_entity if isinstance(metrics, MetricFiles) else ())
     connectors = (metrics, logs, load("changes", replace(options, entities=options.entities | known)), topology)

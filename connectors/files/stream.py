@@ -3,7 +3,7 @@
 import bz2
 import codecs
 import lzma
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from io import BufferedReader
@@ -20,7 +20,7 @@ except ImportError:
     import zlib as inflate  # type: ignore[no-redef]
 
 BLOCK_BYTES = 8 * limits.MIB
-PACKED_BYTES = 128 * limits.KIB
+PACKED_BYTES = 128 * limits.KIB  # the least that is read at once
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -47,7 +47,8 @@ class Chunk:
         """How many whole lines it has. Several times quicker than bytes.count, and other threads run meanwhile."""
         import numpy as np
 
-        return int(np.count_nonzero(np.frombuffer(self.data, np.uint8) == ord("\n")))
+        codes, step = np.frombuffer(self.data, np.uint8), 2 * limits.MIB  # in pieces, since fresh memory is slow
+        return sum(int(np.count_nonzero(codes[at : at + step] == ord("\n"))) for at in range(0, len(codes), step))
 
 
 class Stream:
@@ -57,6 +58,7 @@ class Stream:
         self.path = path
         self.max_bytes = max_bytes or limits.FILE_BYTES
         self.cut_off = False
+        self._packed = self._last_read = 0  # compressed bytes
 
     def blocks(self) -> Iterator[bytes]:
         """Decompressed bytes."""
@@ -65,7 +67,7 @@ class Stream:
                 size = self.path.stat().st_size
                 if size > self.max_bytes:
                     raise self._too_large("is")
-                yield from self._limited(self._unpacked(file), file)
+                yield from self._limited(self._unpacked(file))
         except FileNotFoundError:
             raise InputError(f"{self.path}: no such file") from None
         except IsADirectoryError:
@@ -87,19 +89,25 @@ class Stream:
     def _members(self, file: BufferedReader, start: Callable[[], Any]) -> Iterator[bytes]:
         """gzip.open would do, but it works in small steps that hold up other threads, and drops what precedes a cut."""
         packed = b""
-        while packed := (packed or file.read(PACKED_BYTES)).lstrip(b"\0"):
+        while packed := (packed or self._read_packed(file)).lstrip(b"\0"):
             unpacker = start()
             while not unpacker.eof:
                 part = unpacker.decompress(packed, BLOCK_BYTES)
                 packed = getattr(unpacker, "unconsumed_tail", b"")
                 if part:
                     yield part
-                elif not packed and not unpacker.eof and not (packed := file.read(PACKED_BYTES)):
+                elif not packed and not unpacker.eof and not (packed := self._read_packed(file)):
                     self.cut_off = True
                     return
             packed = unpacker.unused_data
 
-    def _limited(self, parts: Iterator[bytes], file: BufferedReader) -> Iterator[bytes]:
+    def _read_packed(self, file: BufferedReader) -> bytes:
+        """Small reads at first, so that a bomb shows early; then larger ones, which hold up other threads less."""
+        packed = file.read(min(max(PACKED_BYTES, self._packed // 8), 8 * PACKED_BYTES))
+        self._packed, self._last_read = self._packed + len(packed), len(packed)
+        return packed
+
+    def _limited(self, parts: Iterator[bytes]) -> Iterator[bytes]:
         """Blocks of about even size. What looks like a bomb is held back, so that no time is spent on parsing it."""
         total, waiting = 0, 0
         held: list[bytes] = []
@@ -108,7 +116,7 @@ class Stream:
             total, waiting = total + len(part), waiting + len(part)
             if total > self.max_bytes:
                 raise self._too_large("unpacks to")
-            used = file.tell() if file.seekable() else total
+            used = self._packed or total
             if total > max(limits.RATIO_FREE_BYTES, used * limits.COMPRESSION_RATIO):
                 raise InputError(
                     f"{self.path}: unpacks to more than {limits.COMPRESSION_RATIO} times its size, which is the limit. "
@@ -116,11 +124,13 @@ class Stream:
                 )
             # The last read may be far from unpacked.
             is_suspect = (
-                waiting <= 2 * limits.RATIO_FREE_BYTES and total > (used - PACKED_BYTES) * limits.COMPRESSION_RATIO
+                waiting <= 2 * limits.RATIO_FREE_BYTES and total > (used - self._last_read) * limits.COMPRESSION_RATIO
             )
             if waiting >= BLOCK_BYTES and not is_suspect:
-                yield from _regrouped(held)
-                held, waiting = [], 0
+                # A block of whole lines need not be copied again.
+                end = part.rfind(b"\n", len(part) // 2) + 1 or len(part)
+                yield from _regrouped([*held[:-1], memoryview(part)[:end]])
+                held, waiting = [part[end:]], len(part) - end
         yield from _regrouped(held)
 
     def _too_large(self, verb: str) -> InputError:
@@ -139,9 +149,9 @@ class Stream:
         decoder = None
         for number, block in enumerate(chain([first], blocks)):
             # ASCII is the same in every unmarked encoding, so the choice waits for the first byte that is not.
-            if not decoder and (encoding or not block.isascii()):
-                decoder = codecs.getincrementaldecoder(encoding or _guessed_encoding(block))("replace")
-            if decoder:
+            ends_a_character = decoder is not None and bool(decoder.getstate()[0])
+            if encoding or ends_a_character or not block.isascii():
+                decoder = decoder or codecs.getincrementaldecoder(encoding or _guessed_encoding(block))("replace")
                 text = decoder.decode(block)
                 block = (text if number else text.removeprefix("\ufeff")).encode()
             yield block
@@ -162,7 +172,7 @@ def whole_lines(path: Path, blocks: Iterator[bytes]) -> Iterator[Chunk]:
             rest += block
             continue
         end = block.rfind(b"\n") + 1
-        data, rest = b"".join((rest, memoryview(block)[:end])), block[end:]
+        data, rest = b"".join((rest, memoryview(block)[:end])) if rest else block[:end], block[end:]
         # Any line over the limit covers one of these places.
         for place in range(limits.LINE_BYTES, len(data), limits.LINE_BYTES):
             if data.find(b"\n", place) - (start := data.rfind(b"\n", 0, place) + 1) > limits.LINE_BYTES:
@@ -178,15 +188,15 @@ def _too_long(path: Path, line: int) -> InputError:
     return InputError(f"{path}, line {line}: is longer than {limits.size_text(limits.LINE_BYTES)}, which is the limit")
 
 
-def _regrouped(parts: list[bytes]) -> Iterator[bytes]:
-    group: list[bytes] = []
+def _regrouped(parts: Sequence[bytes | memoryview]) -> Iterator[bytes]:
+    group: list[bytes | memoryview] = []
     size = 0
     for part in parts:
         group.append(part)
         if (size := size + len(part)) >= BLOCK_BYTES:
             yield b"".join(group)
             group, size = [], 0
-    if group:
+    if size:
         yield b"".join(group)
 
 
@@ -205,6 +215,8 @@ def _marked_encoding(start: bytes) -> str | None:
 def _guessed_encoding(block: bytes) -> str:
     """UTF-8 if most of it is; else GB18030 if that yields common Chinese characters; else Windows-1252."""
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(block)
+    if "\ufffd" not in text:
+        return "utf-8"
     broken = text.count("\ufffd") - block.count("\ufffd".encode())
     if broken * 4 <= len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"

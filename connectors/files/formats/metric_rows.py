@@ -162,12 +162,15 @@ class _MetricFile:
         """The number of each row's series; -1 for a row without an entity."""
         keys = pl.DataFrame([column for column in keys if column.null_count() < keys.height])
         known = self._numbers_by_hash.setdefault(tuple(keys.columns), {})
-        hashes = keys.hash_rows()
+        # Most files list one series after the other, so only the first row of each run is looked up.
+        every = keys.hash_rows().to_numpy()
+        starts = np.flatnonzero(np.append(True, every[1:] != every[:-1]))
+        hashes = pl.Series(every[starts])
         firsts = hashes.arg_unique()
         distinct = hashes.gather(firsts)
         new = [
             (row, digest)
-            for row, digest in zip(firsts.to_list(), distinct.to_list(), strict=True)
+            for row, digest in zip(starts[firsts.to_numpy()].tolist(), distinct.to_list(), strict=True)
             if digest not in known
         ]
         names = [name.lower() if lower else name for name in keys.columns[1:]]
@@ -176,7 +179,8 @@ class _MetricFile:
             key = self._key(metric, labels, wide) if (metric := tidy(metric)) else None
             known[digest] = self._collector.number(key, self._intake.path) if key else -1
         numbers = pl.Series([known[digest] for digest in distinct.to_list()], dtype=pl.Int32)
-        return hashes.replace_strict(distinct, numbers)
+        runs = hashes.replace_strict(distinct, numbers).to_numpy()
+        return pl.Series(np.repeat(runs, np.diff(starts, append=len(every))))
 
     def _key(self, metric: str, cells: dict[str, str], is_legend: bool = False) -> SeriesKey | None:
         intake, naming = self._intake, self._naming

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from connectors import InputError
+from connectors.files.stream import Stream
 from connectors.files.text import plain_key, read_document, read_text
 from tests.support.exports import write
 
@@ -26,6 +27,13 @@ def test_any_encoding_and_line_end(tmp_path, name, encoding):
 @pytest.mark.parametrize("text", ["café Größe 5 µs\n", "Zürich-Süd, Köln\n"])
 def test_western_text_is_not_taken_for_chinese(tmp_path, text):
     assert read_text(write(tmp_path / "a", text, "cp1252")) == text
+
+
+def test_a_character_may_end_in_a_block_that_looks_like_ascii(tmp_path):
+    text = "连接超时，请求失败 連 ok"
+    data = text.encode("gb18030")
+    assert data[-4:].isascii()
+    assert b"".join(Stream(tmp_path).utf8(iter([data[:-4], data[-4:]]))).decode() == text
 
 
 def test_a_stray_byte_does_not_change_the_encoding(tmp_path):

@@ -79,3 +79,12 @@ def test_one_odd_time_among_sound_ones_is_counted(read, odd):
     logs = read(T, T + 1, odd, T + 2)
     assert times(logs) == [T, T + 1, T + 2]
     assert "1 of 4 rows could not be read (line 4: cannot read the time" in losses_of(logs)[0]
+
+
+@pytest.mark.parametrize(
+    "fractions",
+    [("", ""), (".125", ".500"), (".125001", ".5"), (".125000000", ".250000000"), ("", ".125"), (".125", "")],
+)
+def test_the_width_of_the_first_time_does_not_bind_the_others(read, fractions):
+    logs = read(*(f"2026-03-04T10:00:00{fraction}Z" for fraction in fractions))
+    assert times(logs) == [T + float(fraction or 0) for fraction in fractions]
