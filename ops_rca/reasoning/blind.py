@@ -26,12 +26,7 @@ def could_explain(node: Node, case: Case) -> list[str]:
         publishers = [other for queue in queues for other in topology.dependents(queue) if other != entity]
         behind = topology.dependencies(entity) if node.role in ("pool", "in_flight", "signalling") else []
         return [*callers, *(publishers if node.role == "work" else []), *behind]
-    routes = topology.routes_from(entity)
-    behind = [
-        other
-        for other, route in routes.items()
-        if other != entity and all(hop in topology.links for hop in route[1:-1])
-    ]
+    behind = topology.next_behind(entity)
     return [*behind, *(callers if node.flow == "quiet" or node.role in ("refusals", "rebalances") else [])]
 
 

@@ -23,10 +23,12 @@ _IDLE_BYTES = 1e3  # a second; keep-alives stay below it
 
 
 class Case:
-    def __init__(self, incident: Incident, seen: Observations, roles: Roles) -> None:
+    def __init__(self, incident: Incident, seen: Observations, roles: Roles, earlier: "Case | None" = None) -> None:
+        """The topology of an `earlier` round is taken over, with the routes found in it, if no edge has changed."""
         self.incident, self.seen, self.roles, self.scope = incident, seen, roles, seen.scope
         self.subject = incident.entity
-        self.topology = Topology([*seen.edges, *_edges_from_labels(seen)])
+        edges = [*seen.edges, *_edges_from_labels(seen)]
+        self.topology: Topology = earlier.topology if earlier and earlier.topology.edges == edges else Topology(edges)
         self.topology.avoid(_idle_links(self.topology, seen))
         self.complaint = roles.of_complaint(incident.title)
         self._title_words = _stems(incident.title) - _stems(incident.entity or "")
@@ -111,8 +113,7 @@ class Case:
             return False
         if not self.subject:
             return bool(calls)
-        declared = [edge for *_, edge in calls.edges(data=True) if not edge["hosted"]]
-        return self.subject in calls and bool(declared) and not any(edge["inferred"] for edge in declared)
+        return self.subject in calls and self.topology.is_declared
 
     @cached_property
     def needed(self) -> dict[str, list[str]]:
@@ -200,8 +201,7 @@ def _stems(text: str) -> set[str]:
 def _edges_from_labels(seen: Observations) -> list[Edge]:
     """A caller's series that name their callees show edges that the topology may lack."""
     pairs = {(s.observer, s.entity) for signals in seen.signals.values() for s in signals if s.observer != s.entity}
-    pairs -= {(edge.source, edge.target) for edge in seen.edges if not edge.inferred}
-    return [Edge(source=caller, target=callee) for caller, callee in sorted(pairs)]
+    return [Edge(source=caller, target=callee) for caller, callee in sorted(pairs - seen.declared)]
 
 
 def _idle_links(topology: Topology, seen: Observations) -> set[frozenset[str]]:

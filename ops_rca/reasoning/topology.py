@@ -1,8 +1,8 @@
 """Who depends on whom, and which ports face each other."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 
 import networkx as nx
 
@@ -17,7 +17,8 @@ def port_key(port: str | None) -> str | None:
 
 
 class Topology:
-    def __init__(self, edges: Iterable[Edge]) -> None:
+    def __init__(self, edges: Sequence[Edge]) -> None:
+        self.edges = edges
         self.calls: nx.DiGraph[str] = nx.DiGraph()  # from the dependent to what it depends on
         self.links: nx.Graph[str] = nx.Graph()
         self.ports: dict[str, dict[str | None, tuple[str, str | None]]] = {}  # entity, port key, far end
@@ -41,8 +42,15 @@ class Topology:
 
     def avoid(self, idle: set[frozenset[str]]) -> None:
         """Routes take these links only where there is no other way."""
-        self._idle = idle
-        self._routes.clear()
+        if idle != self._idle:
+            self._idle = idle
+            self._routes.clear()
+
+    @cached_property
+    def is_declared(self) -> bool:
+        """Whether it has calls, and none of them is only inferred."""
+        inferred = [edge["inferred"] for *_, edge in self.calls.edges(data=True) if not edge["hosted"]]
+        return bool(inferred) and not any(inferred)
 
     def _cost(self, one: str, other: str, _: object) -> int:
         return 20 if frozenset((one, other)) in self._idle else 1
@@ -79,6 +87,13 @@ class Topology:
             else:
                 self._routes[entity] = dict(nx.single_source_shortest_path(self.calls, entity))
         return self._routes[entity]
+
+    def next_behind(self, entity: str) -> list[str]:
+        """What the entity depends on directly or through network devices alone, nearest first."""
+        if not self.links:
+            return list(self.calls.successors(entity)) if entity in self else []
+        routes = self.routes_from(entity).items()
+        return [other for other, route in routes if other != entity and all(hop in self.links for hop in route[1:-1])]
 
     def link_hops(self, entity: str, other: str) -> int | None:
         if entity not in self.links:

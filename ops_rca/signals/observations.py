@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -36,6 +36,7 @@ class Observations:
     changes: list[Change] = field(default_factory=list)
     changes_reading: Reading | None = None
     edges: list[Edge] = field(default_factory=list)
+    declared: set[tuple[str, str]] = field(default_factory=set)  # the ends of the edges that are not inferred
     edges_complete: bool = False
     inventories: dict[str, Reading] = field(default_factory=dict)
     movers: tuple[str, ...] = ()
@@ -96,6 +97,7 @@ class Observer:
     def observe(self, readings: Iterable[Reading], scope: Scope) -> Observations:
         seen = Observations(scope)
         samples: dict[str, list[Reading]] = defaultdict(list)
+        mapped: set[str] = set()
         for reading in readings:
             query = reading.query
             days_back = (scope.window.end - query.window.end) / DAY
@@ -124,11 +126,14 @@ class Observer:
                 seen.changes, seen.changes_reading = sorted(reading.changes, key=lambda c: c.timestamp), reading
             elif isinstance(query, Neighbours):
                 seen.edges.extend(reading.edges)
+                ends, declared = self._once([reading], "ends", partial(_ends_of, reading.edges))
+                mapped |= ends
+                seen.declared |= declared
                 seen.edges_complete = reading.status == "complete"
             seen.gaps.extend((query.source_kind, gap) for gap in reading.gaps)
         for entity, sampled in samples.items() if not seen.clock_offset else ():
             self._add_logs(seen, entity, sampled)
-        _name_callees(seen)
+        _name_callees(seen, seen.listed | mapped)
         return seen
 
     def signals(self, reading: Reading) -> dict[str, list[Signal]]:
@@ -217,9 +222,14 @@ class Observer:
         seen.holes.extend(holes)
 
 
-def _name_callees(seen: Observations) -> None:
+def _ends_of(edges: Sequence[Edge]) -> tuple[set[str], set[tuple[str, str]]]:
+    """Every entity, and the pairs that a declared edge joins."""
+    declared = {(edge.source, edge.target) for edge in edges if not edge.inferred}
+    return {entity for edge in edges for entity in (edge.source, edge.target)}, declared
+
+
+def _name_callees(seen: Observations, known: set[str]) -> None:
     """A series of outgoing calls is about the callee, if any of its labels names a known entity."""
-    known = seen.listed | {entity for edge in seen.edges for entity in (edge.source, edge.target)}
     moved: dict[str, str] = {}
     for observer, signals in seen.signals.items():
         named = [(signal, callee_of(signal, known)) for signal in signals]

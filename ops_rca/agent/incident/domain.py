@@ -51,7 +51,8 @@ class IncidentDomain:
         scope = state.scope or scoping.first_scope(state.incident)
         key = (state.run_id, state.incident, scope, tuple(readings))
         if not self._graph or self._graph[0] != key:
-            case = Case(state.incident, self._observer.observe(readings.values(), scope), self.roles)
+            seen = self._observer.observe(readings.values(), scope)
+            case = Case(state.incident, seen, self.roles, self._graph[1].case if self._graph else None)
             self._graph = (key, CausalGraph(case))
         return self._graph[1]
 
