@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache, partial
+from itertools import compress
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote_plus
@@ -24,7 +25,8 @@ from ops_rca.model.incident import Incident
 Model = TypeVar("Model", bound=BaseModel)
 
 PSEUDONYM = re.compile(r"(\[[a-z]+-[0-9a-f]{6}\])")
-BATCH = 200  # from this many texts on, polars picks out the few that need a closer look
+FEW = 8  # from this many texts on, polars picks out those that need a closer look
+BATCH = 200  # from this many of those on, it picks for each rule
 SHORTEST_SECRET = 6
 _TEXT_FIELDS = {
     "gaps": ("reason", "source"),
@@ -168,14 +170,13 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def _hinted(rules: Sequence[Rule], texts: list[str]) -> list[list[str]]:
     """For each rule, the texts that it might match."""
-    if len(texts) < BATCH or not rules:
+    if len(texts) >= FEW and rules:
+        any_hint = "(?i)" + "|".join(dict.fromkeys(rule.hint for rule in rules))
+        texts = list(compress(texts, _column(texts).str.contains(any_hint)))
+    if len(texts) < BATCH:
         return [list(filter(_compiled(f"(?i){rule.hint}").search, texts)) for rule in rules]
     column = _column(texts)
-    rows = column.str.contains("(?i)" + "|".join(dict.fromkeys(rule.hint for rule in rules))).arg_true()
-    if len(rows) < BATCH:
-        return _hinted(rules, [texts[row] for row in rows])
-    few = column.gather(rows)
-    return [[texts[row] for row in rows.filter(few.str.contains(f"(?i){rule.hint}"))] for rule in rules]
+    return [list(compress(texts, column.str.contains(f"(?i){rule.hint}"))) for rule in rules]
 
 
 def _encodable(text: str) -> str:

@@ -34,8 +34,11 @@ def warm_up() -> None:
 
     def load() -> None:
         with suppress(Exception):  # the import is made again where it is needed, and reports its trouble there
+            importlib.import_module("polars")  # first, since no file can be read without it
             importlib.import_module("ops_rca.agent.machine")
-            importlib.import_module("ops_rca.agent.incident").IncidentDomain().roles.of_log("", None)
+            roles = importlib.import_module("ops_rca.agent.incident").IncidentDomain().roles
+            # What matches no rule has every pattern compiled.
+            roles.of_log("", None), roles.of_series("", {}), roles.of_setting("")
 
     if "ops_rca.agent.machine" not in sys.modules:
         threading.Thread(target=load, name="ops-rca-import").start()

@@ -1,9 +1,6 @@
 """The `ops-rca` command."""
 
-import atexit
-import gc
 import importlib
-import os
 import pkgutil
 import sys
 
@@ -11,6 +8,7 @@ import typer
 
 from connectors.errors import InputError
 from ops_rca.cli import commands
+from ops_rca.cli.startup import tune_process
 
 
 def build_app() -> typer.Typer:
@@ -27,17 +25,8 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _tune_process() -> None:
-    # Imports make many objects and no garbage, so collecting less often, and not at exit, saves about a second.
-    gc.set_threshold(200_000, 20, 100)
-    atexit.register(gc.freeze)
-    # Threads that read files need the interpreter only briefly, and should not wait long behind imports for it.
-    sys.setswitchinterval(0.0005)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
 def main() -> None:
-    _tune_process()
+    tune_process()
     try:
         build_app()(prog_name="ops-rca")
     except InputError as error:

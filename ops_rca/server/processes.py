@@ -48,6 +48,7 @@ def serve(settings: Settings, bundle: Path | None, host: str, port: int, *, take
         build_app(service, token), log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=3
     )
     gc.freeze()  # a full collection stops every thread, and most of it would be spent on the libraries
+    gc.set_threshold(200_000, 20, 100)  # a process that stays has to collect sooner than a command
     sys.setswitchinterval(0.001)  # each time a request waits for the interpreter, a diagnosis holds it this long
     _stop_signal()  # uvicorn raises the signal again when it is done, which would skip the clean stop
     uvicorn.Server(config).run([listener])
