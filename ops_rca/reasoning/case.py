@@ -46,7 +46,8 @@ class Case:
         elsewhere = {finding.id for finding in self.off_path}
         kept = [finding for finding in kept if finding.id not in elsewhere]
         kept = [self._as_reported(finding) for finding in kept]
-        kept = context.with_doubtful_clocks(context.with_recoveries(kept, roles), seen.signals)
+        kept = context.with_recoveries(kept, roles, self.topology, self.signals)
+        kept = context.with_doubtful_clocks(kept, seen.signals)
         kept = context.without_starved_ports(kept, self.topology)
         kept = context.blaming_dark_peers(kept, self.topology, self.has_no_telemetry)
         kept = context.without_proportionate_errors(kept)

@@ -10,7 +10,7 @@ from ops_rca.model.finding import Finding
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.graph import propagation_path
 from ops_rca.reasoning.loops import Contest, settle, sources_of
-from ops_rca.reasoning.routes import Node, follows_by_timing, is_in_time, is_unharmed, way_between
+from ops_rca.reasoning.routes import Node, follows_by_timing, is_in_time, is_unharmed, returns_with, way_between
 from ops_rca.reasoning.topology import port_key
 
 MAX_NODES = 300
@@ -41,7 +41,7 @@ class CausalGraph:
             for effect in self.nodes:
                 if cause is not effect and (found := way_between(cause, effect, case)):
                     self.timeless.add_edge(cause, effect)
-                    if is_in_time(cause, effect, case.scope.window.end):
+                    if is_in_time(cause, effect, case.scope.window.end) or returns_with(cause, effect, case):
                         self._join(cause, effect, *found)
         if not case.is_mapped:
             self._join_by_order()

@@ -55,12 +55,16 @@ def with_doubtful_clocks(findings: Sequence[Finding], signals: Mapping[str, list
     ]
 
 
-def with_recoveries(findings: Sequence[Finding], roles: Roles) -> list[Finding]:
+def with_recoveries(
+    findings: Sequence[Finding], roles: Roles, topology: Topology, signals: Callable[[str], list[Signal]]
+) -> list[Finding]:
     """An event is logged once while the state behind it lasts: only a sign of recovery ends it."""
     recovered: dict[tuple[str, str | None], float] = {}
     for f in findings:
-        if (f.role == "link_up" and f.ended) or (f.role == "link_state" and f.ended):
-            recovered[f.entity, port_key(f.port)] = f.ended or 0.0
+        # A short outage may fall between two samples of the port's state, or show at one end of the link only.
+        if f.ended and (f.role in ("link_up", "link_state") or (f.role == "link_down" and _is_up_again(f, signals))):
+            for entity, port in filter(None, ((f.entity, f.port), topology.far_end(f.entity, f.port))):
+                recovered[entity, port_key(port)] = f.ended
     still_down = {(f.entity, port_key(f.port)) for f in findings if f.role == "link_state" and not f.ended}
     settled = []
     for finding in findings:
@@ -76,6 +80,14 @@ def with_recoveries(findings: Sequence[Finding], roles: Roles) -> list[Finding]:
             finding = finding if came_back or not lasting else finding.model_copy(update={"ended": None})
         settled.append(finding)
     return settled
+
+
+def _is_up_again(outage: Finding, signals: Callable[[str], list[Signal]]) -> bool:
+    states = (s for s in signals(outage.entity) if s.role == "link_state" and port_key(s.port) == port_key(outage.port))
+    return any(
+        s.times[0] < outage.onset.start and s.times[-1] > (outage.ended or 0) and s.values[-1] == s.values[0]
+        for s in states
+    )
 
 
 def without_starved_ports(findings: Sequence[Finding], topology: Topology) -> list[Finding]:

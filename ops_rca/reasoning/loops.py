@@ -64,7 +64,13 @@ def settle(members: list[Node], edges: "nx.DiGraph[Node]", case: Case) -> Contes
     # Retries are the trigger only if nothing precedes them, so a dependency that may have failed first stays a rival.
     for retries in (node for node in heads if node.flow == "retry" and not _was_changed(node, case)):
         failing = [n for n in first if n.flow == "trouble" and n.entity != winner and edges.has_edge(n, retries)]
-        rivals += [node.entity for node in failing if chance_first(node.onset, retries.onset) >= 0.1]
+        # Calls that fail as the retries begin are what is being retried, though a scrape shows them later than a log.
+        rivals += [
+            node.entity
+            for node in failing
+            if chance_first(node.onset, retries.onset) >= 0.1
+            or (node.role == "call_errors" and node.lead.observer == winner and node.severity >= _CLEAR)
+        ]
         # Locks that pile up stall every client, however late a coarse scrape shows them.
         locked = [n for n in first if n.role == "locks" and n.severity >= _CLEAR and edges.has_edge(n, retries)]
         rivals += [node.entity for node in locked if node.entity != winner]
@@ -80,7 +86,9 @@ def _claim(node: Node, loop: "nx.DiGraph[Node]", case: Case) -> float:
     """Being loud counts for little in a loop. What is a usual reaction to another member counts for less."""
     claim = node.weight / node.severity * min(node.severity, 3 + node.severity / 8) / 4
     ways = [(cause, loop[cause][node]["way"]) for cause in loop.predecessors(node)]
-    if any(way == "failure" and (cause.flow == "trouble" or cause.role == "locks") for cause, way in ways):
+    if node.role == "locks" and any(n.role == "lock_timeouts" and n.entity != node.entity for n in loop[node]):
+        claim *= 2  # its clients give up on those locks from the start
+    elif any(way == "failure" and (cause.flow == "trouble" or cause.role == "locks") for cause, way in ways):
         claim *= 0.6 if node.flow == "retry" else 0.4
     elif any(_loads(cause, node) for cause, _ in ways):
         claim *= 0.6 if node.role in _UNDER_LOAD else 1 if node.flow in ("trouble", "fault") else 0.4

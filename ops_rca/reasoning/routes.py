@@ -329,3 +329,17 @@ def is_in_time(cause: Node, effect: Node, end: float) -> bool:
         return True
     feeds_itself = effect.flow in ("retry", "load", "spill", "queue") or cause.flow in ("load", "spill")
     return feeds_itself and effect.onset.start - cause.ended <= max(cause.ended - cause.onset.start, 120.0)
+
+
+def returns_with(cause: Node, effect: Node, case: Case) -> bool:
+    """The harm seems older than the fault, but that was a blip: it passed, and came back for good with the fault."""
+    if cause.flow != "fault" or cause.ended or effect.ended or effect.flow != "trouble":
+        return False
+    for finding in effect.strong:
+        if finding.kind == "shift" and (signal := case.signal_by_key.get(finding.signal)):
+            share = (signal.values - finding.baseline) / ((finding.level - finding.baseline) or 1.0)
+            before = share[(signal.times >= finding.onset.end) & (signal.times <= cause.onset.start)]
+            after = share[signal.times > cause.onset.end]
+            if 2 <= len(before) <= len(after) / 2 and before[-1] < 0.2 and (after > 0.5).mean() >= 0.8:
+                return True
+    return False

@@ -154,7 +154,7 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
         unmet.append(f"A required check for {trial.mechanism.title} is undecided: {trial.undecided[0].summary}.")
     elif not origin.named and not _stands_alone(origin):
         unmet.append(f"What {entity} shows could be an effect, and no mechanism's checks say otherwise.")
-    elif origin.path and origin.path[0].severity < _AMISS:
+    elif origin.path and _is_slight(origin):
         unmet.append(f"What {entity} shows is too slight to account for the symptom.")
     elif (
         origin.path
@@ -174,6 +174,11 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
     on_chain = {"logs", *route_of(origin, graph)}
     unmet += [f"Sources disagree at {c.entity}: {c.summary}." for c in conflicts if c.entity in on_chain]
     return unmet
+
+
+def _is_slight(origin: Origin) -> bool:
+    signs = origin.named.mechanism.signs if origin.named else ()
+    return all(node.severity < _AMISS for node in origin.own if node.role in signs or node is origin.path[0])
 
 
 def _is_only_the_symptom(origin: Origin, telling_prior: float) -> bool:
@@ -315,6 +320,8 @@ def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
     if not telling or not has_route or _blind_to(leader, case, strictly=False):
         return False
     if leader.site.port and not case.port_matters(leader.entity, leader.site.port):
+        return False
+    if _usual_sources(leader, case) or (leader.heads[0].flow == "retry" and graph.tied_with(leader.entity)):
         return False
     if _untrusted_timing(leader, case) or (leader.heads[0].flow != "resource" and _unaccounted_load(leader, case)):
         return False

@@ -12,6 +12,7 @@ requires:
   - any_of:
       - {check: shifted, role: [denied, drops]}
       - {check: shifted, role: [link_traffic], direction: down}
+      - {check: changed, role: [filter]}
   - {check: overlaps, first: {role: [denied, drops]}}
 remedy:
   kind: remove_acl

@@ -5,7 +5,10 @@ priority: 12
 signs: [congestion, link_traffic, link_usage, drops]
 requires:
   - {check: on_path}
-  - {check: shifted, role: [link_traffic, link_usage], direction: up}
+  # A port that was busy already has too little room left for a clear rise.
+  - any_of:
+      - {check: shifted, role: [link_traffic, link_usage], direction: up}
+      - {check: near_limit, role: link_traffic}
   - any_of:
       - {check: shifted, role: [congestion, drops]}
       - {check: logged, role: [congestion]}

@@ -1,0 +1,40 @@
+"""Simulated incidents in which a decoy or a victim is only narrowly not the cause."""
+
+import pytest
+
+import scenarios
+from ops_rca.config import Settings
+from ops_rca.evaluation import runner, targets
+from ops_rca.evaluation.expect import FILE_NAME, Expectation
+
+SOLVABLE = {
+    "a flap shorter than a scrape, a minute before the fault": ("mtu_unrecorded", 7000038),
+    "the symptom passes with a flap and returns with the fault": ("mtu_unrecorded", 7007038),
+    "a busy port reaches line rate with no clear rise": ("congestion", 7000031),
+    "a filter logs one port and starves another": ("acl_block", 7006032),
+    "memory grows slightly and then runs out": ("memory_leak", 7003010),
+}
+DAMAGED = {
+    "a flap that passed, with the true cause unobserved": ("mtu_unrecorded", 7000038, "cut_cause"),
+    "retries are logged before a scrape shows the calls that fail": ("slow_dependency", 7000003, "cut_logs"),
+    "only a client logs its server's lock timeouts": ("lock_contention", 7000004, "cut_logs"),
+    "locks show in a five-minute scrape, after the retries": ("daily_fault", 6000020, "cut_logs"),
+}
+
+
+def graded(folder, name, seed, damage=None):
+    scenarios.simulate(name, seed, folder)
+    expectation = Expectation.load(folder / FILE_NAME)
+    perturbation = targets.choose(folder, expectation)[damage] if damage else None
+    return runner.grade_bundle(name, folder, expectation, Settings(), perturbation)
+
+
+@pytest.mark.parametrize("case", SOLVABLE)
+def test_the_cause_is_confirmed(tmp_path, case):
+    grade = graded(tmp_path, *SOLVABLE[case])
+    assert (grade.verdict, grade.problems) == ("confirmed", [])
+
+
+@pytest.mark.parametrize("case", DAMAGED)
+def test_nobody_else_is_blamed(tmp_path, case):
+    assert graded(tmp_path, *DAMAGED[case]).problems == []
