@@ -1,9 +1,11 @@
 """Who could explain a finding, if only they were observed."""
 
+from ops_rca.model.finding import Finding
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.routes import PACKET_LOSS, Node
 
 _SETTINGS = ("mtu", "vlan", "admin_state", "admin_down", "denied")  # only the device itself sets these
+_TOGETHER = 180.0  # seconds
 
 
 def could_explain(node: Node, case: Case) -> list[str]:
@@ -43,3 +45,16 @@ def unseen(entities: list[str], case: Case, *, strictly: bool) -> list[str]:
         if ((dark or (is_down and lacks_metrics)) and not measured_by_caller) or (strictly and (dark or lacks_metrics)):
             found.append(entity)
     return found
+
+
+def unlisted_port(chain: list[Node], case: Case) -> Finding | None:
+    """Traffic that left a port on the route as the chain began, where the topology does not say what lies behind it."""
+    if not chain or chain[0].flow == "fault":
+        return None
+    onset = chain[0].onset
+    for f in case.off_path:
+        fell = f.significant and f.role in ("link_traffic", "dark_port") and f.direction == "down"
+        coincides = f.onset.start <= onset.end + _TOGETHER and f.onset.end >= onset.start - _TOGETHER
+        if fell and coincides and f.entity in case.needed and not case.topology.far_end(f.entity, f.port):
+            return f
+    return None

@@ -41,8 +41,11 @@ class CausalGraph:
             for effect in self.nodes:
                 if cause is not effect and (found := way_between(cause, effect, case)):
                     self.timeless.add_edge(cause, effect)
-                    if is_in_time(cause, effect, case.scope.window.end) or returns_with(cause, effect, case):
+                    if is_in_time(cause, effect, case.scope.window.end):
                         self._join(cause, effect, *found)
+                    elif returns_with(cause, effect, case):
+                        self._join(cause, effect, *found)
+                        self.edges[cause][effect]["returns"] = True
         if not case.is_mapped:
             self._join_by_order()
 

@@ -35,7 +35,8 @@ def disagreements(case: Case) -> list[Disagreement]:
     found = list(_clocks(case))
     for entity, findings in case.by_entity.items():
         for finding in findings:
-            if finding.kind in ("new", "surge") and finding.level >= 5 and case.is_current(finding):
+            is_told = finding.level >= 5 or finding.role == "memory_errors"
+            if finding.kind in ("new", "surge") and is_told and case.is_current(finding):
                 found.extend(_unmirrored(finding, case))
         found.extend(_settings(entity, case))
     return list({(item.entity, item.summary): item for item in found}.values())

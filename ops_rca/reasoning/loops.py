@@ -13,6 +13,7 @@ from ops_rca.reasoning.routes import Node
 _LIKELY = 0.3  # the chance of the right order below which an edge does not count inside a loop
 _CLOSE = 0.7  # of the winner's claim
 _CLEAR = 3.0  # the severity from which an onset is trusted
+_JITTER = 1.0  # seconds by which two hosts may stamp the same moment differently
 _CHANGE_LEAD = 180.0  # seconds
 _UNDER_LOAD = ("latency", "errors", "availability", "timeouts", "refusals", "overload", "drops", "lag", "wait")
 _SLICES = ((np.arange(16) + 0.5) / 16) ** 0.7  # an interval is generous towards the past
@@ -30,10 +31,13 @@ def sources_of(graph: "nx.DiGraph[Node]") -> list[set[Node]]:
     sources = []
     for members in nx.strongly_connected_components(graph):
         # Edge by edge, a chain can creep back in time and up in size, so a cause is held against the loop as a whole.
-        began = min((node.onset.end for node in members if node.severity >= _CLEAR), default=np.inf)
-        outside = (cause for node in members for cause in graph.predecessors(node) if cause not in members)
+        began = min((node.onset.end for node in members if node.severity >= _CLEAR), default=np.inf) + _JITTER
         least = min(max(node.severity for node in members) / 3, 2.0)
-        if not any(len(members) == 1 or (cause.onset.start <= began and cause.severity >= least) for cause in outside):
+        if not any(
+            len(members) == 1 or ((cause.onset.start <= began or "returns" in edge) and cause.severity >= least)
+            for cause, _, edge in graph.in_edges(members, data=True)
+            if cause not in members
+        ):
             sources.append(members)
     return sources
 

@@ -26,6 +26,7 @@ _WITHIN: dict[Flow, tuple[Flow, ...]] = {
 # A device loses packets for a reason of its own or its neighbour's, never because a distant service is unwell.
 PACKET_LOSS = ("drops", "congestion", "no_route", "routes", "route_change")
 _SESSION_LOSS = ("sessions_down", "bgp_down", "bgp_state", "ospf_down", "ospf_state")
+_SHUT = ("admin_down", "admin_state")
 _PORT_LOAD = ("link_traffic", "link_usage", "dark_port")
 _SHARED = ("connections", "locks")  # what one client takes, another lacks
 _HELD = ("pool", "in_flight")
@@ -109,8 +110,7 @@ def way_between(cause: Node, effect: Node, case: Case) -> tuple[Way, list[str]] 
         return ("within", [cause.entity]) if _reaches_within(cause, effect) else None
     topology = case.topology
     if (hops := topology.link_hops(cause.entity, effect.entity)) and _crosses_network(cause, effect, hops, case):
-        route = topology.routes_from(effect.entity).get(cause.entity, [effect.entity, cause.entity])
-        return "network", route[::-1]
+        return "network", topology.route_to_port(effect.entity, cause.entity, cause.port)[::-1]
     if (up := topology.routes_from(effect.entity).get(cause.entity)) and _fails_upward(cause, effect, up, case):
         return "failure", up[::-1]
     if (down := topology.routes_from(cause.entity).get(effect.entity)) and (
@@ -174,6 +174,8 @@ def _reaches_within(cause: Node, effect: Node) -> bool:
 def _crosses_network(cause: Node, effect: Node, hops: int, case: Case) -> bool:
     far = case.topology.far_end(cause.entity, cause.port)
     same_link = far is not None and far[0] == effect.entity and port_key(far[1]) == port_key(effect.port)
+    if effect.role in _SHUT and cause.role not in _SHUT:
+        return False  # only its own operator shuts a port
     if same_link and cause.flow == effect.flow:
         # Both ends count the same traffic; it is the end that cannot send it that is congested.
         return cause.flow != "load" or _loses_packets(cause, case) or not _loses_packets(effect, case)

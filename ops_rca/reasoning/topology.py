@@ -88,6 +88,13 @@ class Topology:
                 self._routes[entity] = dict(nx.single_source_shortest_path(self.calls, entity))
         return self._routes[entity]
 
+    def route_to_port(self, start: str, device: str, port: str | None) -> list[str]:
+        """Of routes that are equally short, the one that arrives by this port."""
+        routes, far = self.routes_from(start), self.far_end(device, port)
+        route = routes.get(device, [start, device])
+        by_port = routes.get(far[0], route) if far else route
+        return [*by_port, device] if len(by_port) < len(route) else route
+
     def next_behind(self, entity: str) -> list[str]:
         """What the entity depends on directly or through network devices alone, nearest first."""
         if not self.links:

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from ops_rca.model.report import Unknown
 from ops_rca.reasoning import wording
-from ops_rca.reasoning.blind import could_explain, unseen
+from ops_rca.reasoning.blind import could_explain, unlisted_port, unseen
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.causal import CausalGraph
 from ops_rca.reasoning.chain import own_proofs
@@ -152,6 +152,12 @@ def _to_confirm(judgement: Judgement, case: Case) -> Iterator[Unknown]:
             summary=f"Sources disagree at {conflict.entity}: {conflict.summary}.",
             next_step=f"Check {conflict.entity} directly to see which source is right.",
         )
+    if left := unlisted_port(leader.path, case):
+        yield Unknown(
+            entity=left.entity,
+            summary=f"Traffic left {left.entity} {left.port}, which the topology lacks; the cause may lie behind it.",
+            next_step=f"Check what {left.port} of {left.entity} leads to, and add that link to the topology.",
+        )
     if entity in judgement.blind:
         return
     kinds = {proof.source_kind for proof in own_proofs(leader, case) if proof.entity == entity}
@@ -172,12 +178,12 @@ def _to_confirm(judgement: Judgement, case: Case) -> Iterator[Unknown]:
                 next_step=f"Check that on {trial.undecided[0].entity} directly, and record it for next time.",
             )
             break
-    rival = next((other for other in judgement.origins[1:3] if other.own and other.score > 0.4 * leader.score), None)
-    if rival:
+    close = [other.entity for other in judgement.origins[1:3] if other.own and other.score > 0.4 * leader.score]
+    for rival in [*close, *judgement.rivals][:1]:
         yield Unknown(
-            entity=rival.entity,
-            summary=f"The data does not separate {entity} from {rival.entity}.",
-            next_step=f"Trace one failing request through {entity} and {rival.entity}, from {when} UTC.",
+            entity=rival,
+            summary=f"The data does not separate {entity} from {rival}.",
+            next_step=f"Trace one failing request through {entity} and {rival}, from {when} UTC.",
         )
 
 

@@ -5,13 +5,14 @@ from itertools import pairwise
 
 from ops_rca.model.report import Status, Verdict
 from ops_rca.reasoning import wording
-from ops_rca.reasoning.blind import could_explain, unseen
+from ops_rca.reasoning.blind import could_explain, unlisted_port, unseen
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.causal import CausalGraph, descendants
+from ops_rca.reasoning.causal import CausalGraph
 from ops_rca.reasoning.chain import own_proofs, route_of
 from ops_rca.reasoning.conflicts import Disagreement, disagreements
 from ops_rca.reasoning.loops import chance_first
 from ops_rca.reasoning.origins import Origin
+from ops_rca.reasoning.rivals import is_independent, open_rivals, same_link, usual_sources
 from ops_rca.reasoning.routes import Node
 from ops_rca.signals.series import Signal
 from ops_rca.signals.shifts import MIN_BASELINE
@@ -21,8 +22,6 @@ _AMISS = 2.0  # the severity from which a dependency counts as unwell
 _STARVED = 4.0  # summed severity of falls in traffic from which something is amiss, though nothing fails
 _SUSPECT = 1.6  # the least score that is worth naming
 _CLEAR_LEAD = 1.4  # times the runner-up's score
-_QUOTED = ("locks", "lock_timeouts", "disk_errors", "dns_errors", "certificate", "certificate_errors")
-_ROUTE_LOSS = ("bgp_state", "ospf_state", "ospf_stuck")
 _RECEIVED = ("traffic", "work", "enqueued")
 _STOPS = (
     "up",
@@ -35,7 +34,6 @@ _STOPS = (
     "link_down",
     "certificate",
 )
-_NEGLIGIBLE = 0.25  # of the leader's score: too small to account for the symptom
 
 
 @dataclass
@@ -45,6 +43,7 @@ class Judgement:
     causes: list[Origin] = field(default_factory=list)  # confirmed, or the one suspected
     unmet: list[str] = field(default_factory=list)
     blind: list[str] = field(default_factory=list)  # unseen entities that could explain the leading origin
+    rivals: list[str] = field(default_factory=list)
     conflicts: list[Disagreement] = field(default_factory=list)
     statuses: dict[str, Status] = field(default_factory=dict)
 
@@ -60,9 +59,10 @@ def judge(origins: list[Origin], graph: CausalGraph) -> Judgement:
         judgement.blind = _blind_to(leader, case, strictly=True)
         sound = [o for o in origins[:4] if o.path and not _unmet_alone(o, graph, judgement.conflicts)]
         # A second fault must stand on a mechanism of its own, apart from the first.
-        causes = [leader, *(o for o in sound if o is not leader and _is_independent(o, leader, graph))]
+        causes = [leader, *(o for o in sound if o is not leader and is_independent(o, leader, graph))]
         judgement.unmet = _unmet_alone(leader, graph, judgement.conflicts)
-        if rivals := _open_rivals(causes, origins, graph):
+        judgement.rivals = rivals = open_rivals(causes, origins, graph)
+        if rivals:
             judgement.unmet.append(f"A rival is neither refuted nor shown to be an effect: {wording.listed(rivals)}.")
         if not judgement.unmet:
             judgement.verdict, judgement.causes = "confirmed", causes
@@ -186,7 +186,9 @@ def _is_only_the_symptom(origin: Origin, telling_prior: float) -> bool:
     at_home = bool(origin.path) and origin.path[-1].entity == origin.entity
     probes_fail = any(node.role == "probe" for node in origin.own)  # they measure what lies beyond it
     least = 0.8 if probes_fail else telling_prior
-    return at_home and not origin.changes and all(node.prior < least or node.flow == "quiet" for node in origin.own)
+    passed = [node for node in origin.own if node.flow == "fault" and node.ended and node not in origin.path]
+    telling = [node for node in origin.own if node.prior >= least and node.flow != "quiet" and node not in passed]
+    return at_home and not origin.changes and not telling
 
 
 def _stands_alone(origin: Origin) -> bool:
@@ -251,6 +253,10 @@ def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
             return f"The link from {one} to {other} rests on timing or an inferred edge, not on a known topology."
     if not case.is_mapped and origin.path[0].flow != "fault":
         return f"The topology is incomplete, so something that it lacks could equally explain {origin.entity}."
+    if left := unlisted_port(origin.path, case):
+        return f"Traffic left {left.entity} {left.port} at the same time, and the topology lacks that link."
+    if origin.path[-1].entity != origin.entity and origin.path[-1] in graph.heads.get(origin.path[-1].entity, []):
+        return f"The trouble at {origin.path[-1].entity} began before the chain from {origin.entity} had reached it."
     if origin.entity in case.topology.ports and origin.site.port:
         result, reason = case.on_path(origin.entity, origin.site.port)
         if result != "holds":
@@ -258,70 +264,18 @@ def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
     return None
 
 
-def _could_cause(one: Origin, other: Origin, graph: CausalGraph) -> bool:
-    """Whether the one's own findings could be behind the other's, were a clock wrong."""
-    starts = one.heads
-    return bool(starts and other.path) and other.path[0] in descendants(graph.timeless, starts)
-
-
-def _is_independent(other: Origin, leader: Origin, graph: CausalGraph) -> bool:
-    entangled = _could_cause(other, leader, graph) or _could_cause(leader, other, graph)
-    return bool(other.named and leader.named) and not entangled and other.score >= 1.5 * _NEGLIGIBLE * leader.score
-
-
-def _open_rivals(causes: list[Origin], origins: list[Origin], graph: CausalGraph) -> list[str]:
-    leader, case = causes[0], graph.case
-    rivals = []
-    for other in origins:
-        if other in causes or not other.own:
-            continue
-        strongest = max(node.severity for node in other.heads)
-        could_precede = _could_cause(other, leader, graph) and strongest >= 2.5 and other.score >= 0.1 * leader.score
-        if (
-            could_precede
-            or (other.path and case.is_dark(other.entity))
-            or (other.path and other.score >= _NEGLIGIBLE * leader.score and not _same_link(other, leader, case))
-        ):
-            rivals.append(other.entity)
-    peers = case.entities_at("link_peer", leader.entity, leader.site.port)
-    rivals += [entity for entity in graph.tied_with(leader.entity) if entity not in peers]
-    return list(dict.fromkeys([*rivals, *_usual_sources(leader, case)]))
-
-
-def _usual_sources(leader: Origin, case: Case) -> list[str]:
-    """Entities whose findings are the usual cause of the leader's, whatever the order or the topology suggests."""
-    if leader.named and leader.named.mechanism.priority >= 10 and leader.entity not in case.topology.links:
-        # A client quotes its server's errors.
-        signs = tuple(role for role in leader.named.mechanism.signs if role in _QUOTED)
-        servers = case.topology.dependencies(leader.entity)
-        return [server for server in servers if any(finding.has_role(signs) for finding in case.by_entity[server])]
-    if (
-        leader.path
-        and leader.path[0].role in ("link_traffic", "link_usage", "congestion", "drops")
-        and not leader.changes
-    ):
-        # Traffic that has lost its route congests another.
-        lost = [f for f in case.seen.findings if f.significant and f.role in _ROUTE_LOSS and not f.ended]
-        return [finding.entity for finding in lost if finding.onset.start <= leader.path[0].onset.end]
-    return []
-
-
-def _same_link(one: Origin, other: Origin, case: Case) -> bool:
-    far = case.topology.far_end(one.entity, one.site.port)
-    back = case.topology.far_end(other.entity, other.site.port)
-    return bool(far and back and far[0] == other.entity and back[0] == one.entity)
-
-
 def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
     leader, case = origins[0], graph.case
-    runner_up = next((o.score for o in origins[1:] if not _same_link(o, leader, case)), 0.0)
+    runner_up = next((o.score for o in origins[1:] if not same_link(o, leader, case)), 0.0)
     telling = [node for node in leader.own if node.flow not in ("quiet", "queue")]
     has_route = bool(leader.path) or not case.subject or leader.entity in case.needed or not case.is_mapped
     if not telling or not has_route or _blind_to(leader, case, strictly=False):
         return False
-    if leader.site.port and not case.port_matters(leader.entity, leader.site.port):
+    if unlisted_port(leader.path, case) or (
+        leader.site.port and not case.port_matters(leader.entity, leader.site.port)
+    ):
         return False
-    if _usual_sources(leader, case) or (leader.heads[0].flow == "retry" and graph.tied_with(leader.entity)):
+    if usual_sources(leader, case) or (leader.heads[0].flow == "retry" and graph.tied_with(leader.entity)):
         return False
     if _untrusted_timing(leader, case) or (leader.heads[0].flow != "resource" and _unaccounted_load(leader, case)):
         return False
@@ -338,7 +292,7 @@ def _status(origin: Origin, judgement: Judgement, graph: CausalGraph) -> Status:
     if judgement.verdict == "confirmed":
         return (
             "symptom"
-            if explained or any(_same_link(origin, cause, graph.case) for cause in judgement.causes)
+            if explained or any(same_link(origin, cause, graph.case) for cause in judgement.causes)
             else "refuted"
         )
     return "symptom" if explained and not origin.own else "open"

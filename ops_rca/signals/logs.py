@@ -66,7 +66,9 @@ def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
     groups: dict[tuple[object, ...], tuple[tuple[str, ...], tuple[str, ...], list[LogLine]]] = {}
     for (level, template), alike in distinct.items():
         words, tags = words_of(template), roles.tags_of_log(alike[0].message, level, template)
-        key = (level, tags, words[:_STEM_WORDS], tuple(word for word in words if re.search(r"[0-9]", word)))
+        # Audit lines all begin alike, and each setting that they name has a moment of its own.
+        settings = roles.of_setting(alike[0].message) if "reconfigured" in tags else ()
+        key = (level, tags, settings, words[:_STEM_WORDS], tuple(word for word in words if re.search(r"[0-9]", word)))
         shared, _, members = groups.get(key, (words, tags, []))
         groups[key] = (tuple(word for word in shared if word in words), tags, members + alike)
     templates = {}

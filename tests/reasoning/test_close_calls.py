@@ -10,6 +10,8 @@ from ops_rca.evaluation.expect import FILE_NAME, Expectation
 SOLVABLE = {
     "a flap shorter than a scrape, a minute before the fault": ("mtu_unrecorded", 7000038),
     "the symptom passes with a flap and returns with the fault": ("mtu_unrecorded", 7007038),
+    "the audit log has a harmless command before the harmful one": ("mtu_unrecorded", 9002038),
+    "two routes from the faulty device are equally short": ("link_flap", 9001027),
     "a busy port reaches line rate with no clear rise": ("congestion", 7000031),
     "a filter logs one port and starves another": ("acl_block", 7006032),
     "memory grows slightly and then runs out": ("memory_leak", 7003010),
@@ -19,6 +21,10 @@ DAMAGED = {
     "retries are logged before a scrape shows the calls that fail": ("slow_dependency", 7000003, "cut_logs"),
     "only a client logs its server's lock timeouts": ("lock_contention", 7000004, "cut_logs"),
     "locks show in a five-minute scrape, after the retries": ("daily_fault", 6000020, "cut_logs"),
+    "traffic comes from a failed link that the topology lacks": ("port_shutdown", 8001029, "cut_edge"),
+    "the victim's own port flapped, and the faulty link is unlisted": ("mtu_unrecorded", 8002038, "cut_edge"),
+    "the light goes out because the far end was shut": ("port_shutdown", 8000029, "stale"),
+    "only the broker logs the rebalances of its consumer": ("rebalance_storm", 8000007, "cut_logs"),
 }
 
 
@@ -38,3 +44,7 @@ def test_the_cause_is_confirmed(tmp_path, case):
 @pytest.mark.parametrize("case", DAMAGED)
 def test_nobody_else_is_blamed(tmp_path, case):
     assert graded(tmp_path, *DAMAGED[case]).problems == []
+
+
+def test_a_chain_that_reaches_the_symptom_too_late_is_not_confirmed(tmp_path):
+    assert graded(tmp_path, "daily_fault", 8002020, "skew_late").verdict in ("suspected", "unknown")
