@@ -340,8 +340,9 @@ def returns_with(cause: Node, effect: Node, case: Case) -> bool:
     for finding in effect.strong:
         if finding.kind == "shift" and (signal := case.signal_by_key.get(finding.signal)):
             share = (signal.values - finding.baseline) / ((finding.level - finding.baseline) or 1.0)
-            before = share[(signal.times >= finding.onset.end) & (signal.times <= cause.onset.start)]
+            before = (signal.times >= finding.onset.end) & (signal.times <= cause.onset.end)
+            was_calm = (share[before & (signal.times > cause.onset.start - signal.step)] < 0.2).any()
             after = share[signal.times > cause.onset.end]
-            if 2 <= len(before) <= len(after) / 2 and before[-1] < 0.2 and (after > 0.5).mean() >= 0.8:
+            if was_calm and before.sum() <= len(after) / 2 and (after > 0.5).mean() >= 0.8:
                 return True
     return False

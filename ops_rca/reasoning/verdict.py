@@ -56,7 +56,7 @@ def judge(origins: list[Origin], graph: CausalGraph) -> Judgement:
         return judgement
     if origins:
         leader = origins[0]
-        judgement.blind = _blind_to(leader, case, strictly=True)
+        judgement.blind = _blind_to(leader, graph, strictly=True)
         sound = [o for o in origins[:4] if o.path and not _unmet_alone(o, graph, judgement.conflicts)]
         # A second fault must stand on a mechanism of its own, apart from the first.
         causes = [leader, *(o for o in sound if o is not leader and is_independent(o, leader, graph))]
@@ -122,18 +122,24 @@ def _is_amiss(node: Node, case: Case) -> bool:
     )
 
 
-def _blind_to(origin: Origin, case: Case, *, strictly: bool) -> list[str]:
+def _is_received(node: Node) -> bool:
+    return node.role in _RECEIVED and node.flow != "quiet" and node.severity >= 2
+
+
+def _blind_to(origin: Origin, graph: CausalGraph, *, strictly: bool) -> list[str]:
     """Unseen entities that could explain the head of the chain; strictly, any major finding at the origin."""
     heads = [node for node in origin.path[:1] if node in origin.heads] or origin.heads[:1]
     if not heads:
         return []
-    head = heads[0]
+    head, case = heads[0], graph.case
     if head.lead.observer != origin.entity and case.has_no_telemetry(origin.entity):
         return [origin.entity] if strictly else []  # its neighbours' own evidence singles it out
     if head.flow != "fault":
-        heads += [
-            node for node in origin.heads if node.role in _RECEIVED and node.flow != "quiet" and node.severity >= 2
-        ]
+        received = [node for node in origin.heads if _is_received(node)]
+        # Its callers may only have passed on what they were given.
+        callers = case.topology.dependents(origin.entity) if received and head.flow != "retry" else []
+        passed_on = [node for node in graph.nodes if node.entity in callers and _is_received(node)]
+        heads += [*received, *(node for node in passed_on if node.onset.start <= head.onset.end)]
     if strictly and head.flow != "fault":
         heads += [node for node in origin.heads if node.weight >= head.weight / 2]
         if head.flow == "demand" or head.role in _RECEIVED:
@@ -162,7 +168,7 @@ def _unmet_alone(origin: Origin, graph: CausalGraph, conflicts: list[Disagreemen
         and origin.path[0].lead.observer == entity
     ):
         unmet.append(f"It is the calls that {entity} makes that go wrong, and nothing says to whom.")
-    if blind := _blind_to(origin, case, strictly=True):
+    if blind := _blind_to(origin, graph, strictly=True):
         unmet.append(f"What is not fully observed could equally explain it: {wording.listed(blind)}.")
     kinds = sorted(
         {p.source_kind for p in own_proofs(origin, case) if p.entity == entity and p.source_kind != "topology"}
@@ -224,7 +230,7 @@ def _unaccounted_load(origin: Origin, case: Case) -> str | None:
     )
     if not callers or is_specific or origin.entity in case.topology.links:
         return None
-    received = [node for node in origin.heads if node.role in _RECEIVED and node.flow != "quiet"]
+    received = [node for node in (*origin.heads, *origin.path[:1]) if node.role in _RECEIVED and node.flow != "quiet"]
     if senders := [e for e in callers if any(f.flow in ("load", "retry") for f in case.by_entity[e])]:
         harms = [node for node in origin.heads if node.flow == "trouble"]
         may_lead = [load for load in received if all(chance_first(harm.onset, load.onset) < 0.5 for harm in harms)]
@@ -269,7 +275,7 @@ def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:
     runner_up = next((o.score for o in origins[1:] if not same_link(o, leader, case)), 0.0)
     telling = [node for node in leader.own if node.flow not in ("quiet", "queue")]
     has_route = bool(leader.path) or not case.subject or leader.entity in case.needed or not case.is_mapped
-    if not telling or not has_route or _blind_to(leader, case, strictly=False):
+    if not telling or not has_route or _blind_to(leader, graph, strictly=False):
         return False
     if unlisted_port(leader.path, case) or (
         leader.site.port and not case.port_matters(leader.entity, leader.site.port)

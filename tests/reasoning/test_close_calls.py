@@ -24,6 +24,8 @@ DAMAGED = {
     "traffic comes from a failed link that the topology lacks": ("port_shutdown", 8001029, "cut_edge"),
     "the victim's own port flapped, and the faulty link is unlisted": ("mtu_unrecorded", 8002038, "cut_edge"),
     "the light goes out because the far end was shut": ("port_shutdown", 8000029, "stale"),
+    "the publisher behind a busy consumer is unobserved": ("traffic_surge", 10000002, "cut_cause"),
+    "a database's early clock makes its load seem its own": ("three_day_recurrence", 10003022, "skew_early"),
     "only the broker logs the rebalances of its consumer": ("rebalance_storm", 8000007, "cut_logs"),
 }
 
