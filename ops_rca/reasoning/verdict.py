@@ -66,9 +66,7 @@ def judge(origins: list[Origin], graph: CausalGraph) -> Judgement:
             judgement.unmet.append(f"A rival is neither refuted nor shown to be an effect: {wording.listed(rivals)}.")
         if not judgement.unmet:
             judgement.verdict, judgement.causes = "confirmed", causes
-        elif _stands_out(origins, graph) and not any(
-            conflict.entity == leader.entity for conflict in judgement.conflicts
-        ):
+        elif _stands_out(origins, graph) and not _is_in_doubt(leader, judgement):
             judgement.verdict, judgement.causes = "suspected", [leader]
     judgement.statuses = {origin.entity: _status(origin, judgement, graph) for origin in origins}
     return judgement
@@ -268,6 +266,12 @@ def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
         if result != "holds":
             return f"{origin.entity} {origin.site.port} is not shown to be on the affected path: {reason}."
     return None
+
+
+def _is_in_doubt(leader: Origin, judgement: Judgement) -> bool:
+    """Its own sources disagree, or a rival may only score less because some of its telemetry is missing."""
+    disputed = any(conflict.entity == leader.entity for conflict in judgement.conflicts)
+    return disputed or not set(judgement.blind).isdisjoint(judgement.rivals)
 
 
 def _stands_out(origins: list[Origin], graph: CausalGraph) -> bool:

@@ -26,6 +26,7 @@ DAMAGED = {
     "the light goes out because the far end was shut": ("port_shutdown", 8000029, "stale"),
     "the publisher behind a busy consumer is unobserved": ("traffic_surge", 10000002, "cut_cause"),
     "a database's early clock makes its load seem its own": ("three_day_recurrence", 10003022, "skew_early"),
+    "a node logs trouble while its metrics are frozen": ("bad_node", 11000023, "stale"),
     "only the broker logs the rebalances of its consumer": ("rebalance_storm", 8000007, "cut_logs"),
 }
 
