@@ -43,7 +43,7 @@ _PARTS = (
 TIMESTAMP = re.sub(r"\?P<\w+>", "?:", _PARTS)  # finds a timestamp in a line; for polars only
 _WHOLE = rf"^{_PARTS}(?: (?P<y5>[0-9]{{4}}))?(?:\[[A-Za-z_/]+\]| \([A-Za-z ]+\))?$"
 _COMPACT = r"^((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])T?([0-9]{2})([0-9]{2})([0-9]{2})(Z|[+-][0-9]{4})?$"
-_FIXED_WIDTH = re.compile(r"[0-9-]{10}T[0-9:]{8}(?:\.((?:[0-9]{3}){1,3}))?Z")
+_FIXED_WIDTH = re.compile(r"[0-9-]{10}T[0-9:]{8}(?:\.((?:[0-9]{3}){1,3}))?(Z|\+00:00)")
 
 Refusal = Callable[[str, int], InputError]  # from a cause and the row that shows it
 
@@ -200,7 +200,8 @@ def _from_iso(text: pl.Series) -> pl.Series:
     """Times of one width in UTC, as programs write them, are read three times as fast by their exact format."""
     if found := _FIXED_WIDTH.fullmatch(str(text.first())):
         fraction = f".%{len(found[1])}f" if found[1] else ""
-        moments = text.str.to_datetime(f"%Y-%m-%dT%H:%M:%S{fraction}Z", time_unit="us", strict=False, cache=False)
+        exact = f"%Y-%m-%dT%H:%M:%S{fraction}{found[2]}"
+        moments = text.str.to_datetime(exact, time_unit="us", strict=False, cache=not fraction)  # whole seconds repeat
         if moments.null_count() == text.null_count():
             return _epoch(moments)
     return _epoch(text.str.to_datetime("%+", time_unit="us", strict=False))

@@ -88,3 +88,8 @@ def test_one_odd_time_among_sound_ones_is_counted(read, odd):
 def test_the_width_of_the_first_time_does_not_bind_the_others(read, fractions):
     logs = read(*(f"2026-03-04T10:00:00{fraction}Z" for fraction in fractions))
     assert times(logs) == [T + float(fraction or 0) for fraction in fractions]
+
+
+def test_the_offset_of_the_first_time_does_not_bind_the_others(read):
+    assert times(read("2026-03-04T10:00:00+00:00", "2026-03-04T12:00:00+02:00", "2026-03-04T10:00:00Z")) == [T] * 3
+    assert times(read("2026-03-04T10:00:00+00:00", "2026-03-04T10:00:01+00:00")) == [T, T + 1]
