@@ -46,7 +46,7 @@ class Http:
         self._session.mount(endpoint.url, requests.adapters.HTTPAdapter(pool_maxsize=endpoint.concurrency))
         self._slots = threading.BoundedSemaphore(endpoint.concurrency)
         self._lock = threading.Lock()
-        self._timeouts_in_a_row = 0
+        self._timeouts_in_a_row = 1  # a backend that has not answered yet gets no second wait
         self._resting: tuple[float, SourceError] | None = None
 
     def json(self, method: str, path: str, **arguments: Any) -> Any:

@@ -122,18 +122,22 @@ def test_a_refused_login_is_not_tried_again_and_again():
     assert all(reading.status == "failed" and "refused the login" in reading.gaps[0].reason for reading in readings)
 
 
-def test_an_answer_that_trickles_times_out_and_then_the_backend_is_left_alone():
+@pytest.mark.parametrize("has_answered", [True, False])
+def test_an_answer_that_trickles_times_out_and_then_the_backend_is_left_alone(has_answered):
     def trickle():
         while True:
             time.sleep(0.02)
             yield b" "
 
-    with serving(lambda request: (200, trickle())) as front:
+    answers = [b"{}"] * has_answered
+    with serving(lambda request: (200, answers.pop() if answers else trickle())) as front:
         http = Http(Endpoint(url=front.url, timeout=0.3))
-        for expected in (TimedOut, TimedOut, SourceError):
+        if has_answered:
+            assert http.json("GET", "/") == {}
+        for expected in (TimedOut, TimedOut, SourceError) if has_answered else (TimedOut, SourceError):
             with pytest.raises(expected, match=r"did not answer within 0\.3 s"):
                 http.json("GET", "/")
-    assert http.requests == 2
+    assert http.requests == (3 if has_answered else 1)
 
 
 def test_concurrency_and_the_number_of_requests_are_bounded():
