@@ -44,11 +44,15 @@ class Chunk:
 
     @cached_property
     def height(self) -> int:
-        """How many whole lines it has. Several times quicker than bytes.count, and other threads run meanwhile."""
+        """How many whole lines it has."""
+        return self.count(b"\n")
+
+    def count(self, byte: bytes) -> int:
+        """Several times quicker than bytes.count, and other threads run meanwhile."""
         import numpy as np
 
         codes, step = np.frombuffer(self.data, np.uint8), 2 * limits.MIB  # in pieces, since fresh memory is slow
-        return sum(int(np.count_nonzero(codes[at : at + step] == ord("\n"))) for at in range(0, len(codes), step))
+        return sum(int(np.count_nonzero(codes[at : at + step] == ord(byte))) for at in range(0, len(codes), step))
 
 
 class Stream:

@@ -109,7 +109,7 @@ class Table:
             if rest:
                 chunk, rest = Chunk(rest.data + chunk.data, rest.line), None
             data, end = chunk.data, len(chunk.data)
-            odd = b'"' in data and data.count(b'"') % 2
+            odd = b'"' in data and chunk.count(b'"') % 2
             while odd and end and len(data) - end < limits.LINE_BYTES // 8:
                 start = data.rfind(b"\n", 0, max(data.rfind(b'"', 0, end), 0)) + 1
                 odd, end = odd ^ (data.count(b'"', start, end) % 2), start
@@ -142,7 +142,7 @@ class Table:
             frame = frame.with_columns(pl.col(pl.String).replace("", None))
         if (last := frame.to_series(self._least - 1)).has_nulls():
             inside = pl.sum_horizontal(pl.col(pl.String).str.count_matches(separator, literal=True)).sum()
-            marks = data.count(separator.encode()) - (frame.select(inside).item() if has_quotes else 0)
+            marks = chunk.count(separator.encode()) - (frame.select(inside).item() if has_quotes else 0)
             bare = frame.filter(last.is_null()).select(pl.all_horizontal(pl.all().is_null()).any()).item()
             if bare or marks != frame.height * (len(self._names) - 1):
                 return None

@@ -168,17 +168,19 @@ class _MetricFile:
         hashes = pl.Series(every[starts])
         firsts = hashes.arg_unique()
         distinct = hashes.gather(firsts)
-        new = [
-            (row, digest)
-            for row, digest in zip(starts[firsts.to_numpy()].tolist(), distinct.to_list(), strict=True)
-            if digest not in known
-        ]
+        digests = distinct.to_list()
+        places = (
+            ()
+            if all(map(known.__contains__, digests))
+            else zip(starts[firsts.to_numpy()].tolist(), digests, strict=True)
+        )
+        new = [(row, digest) for row, digest in places if digest not in known]
         names = [name.lower() if lower else name for name in keys.columns[1:]]
         for (_, digest), (metric, *cells) in zip(new, keys[[row for row, _ in new]].iter_rows(), strict=True):
             labels = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
             key = self._key(metric, labels, wide) if (metric := tidy(metric)) else None
             known[digest] = self._collector.number(key, self._intake.path) if key else -1
-        numbers = pl.Series([known[digest] for digest in distinct.to_list()], dtype=pl.Int32)
+        numbers = pl.Series(list(map(known.get, digests)), dtype=pl.Int32)
         runs = hashes.replace_strict(distinct, numbers).to_numpy()
         return pl.Series(np.repeat(runs, np.diff(starts, append=len(every))))
 
