@@ -94,10 +94,13 @@ def targets(results: dict[str, dict[str, Run]], help_seconds: float) -> list[tup
     """What is measured, its figure, and the most that it may be."""
     ours = {case: runs["ops-rca"] for case, runs in results.items()}
     found = [("--help, seconds", help_seconds, 0.3)]
-    for case in ("x1", "x1-linked", "graph"):
+    for case in ("x1", "x1-linked"):
         if case in ours:
             found.append((f"{case}: time / parse time", ours[case].seconds / results[case]["parse"].seconds, 3))
-            found.append((f"{case}: memory, GB", ours[case].gigabytes, 2))
+    found += [(f"{case}: memory, GB", ours[case].gigabytes, 2) for case in ("x1", "x1-linked", "graph") if case in ours]
+    if "graph" in ours and "x1-linked" in ours:
+        # The bare parse reads no topology, so this case is held to its growth, with 25 times the entities.
+        found.append(("graph / x1-linked: time", ours["graph"].seconds / ours["x1-linked"].seconds, 1.5))
     if "peers" in results.get("x1", {}):
         found.append(("x1: time / peers' time", ours["x1"].seconds / results["x1"]["peers"].seconds, 0.25))
     for less, more in (("x0.1", "x1"), ("x1", "x10")):
