@@ -88,7 +88,7 @@ def test_refusals_under_a_cap_on_memory_and_time(tmp_path):
         ("FIELDS", "open_metrics", "".join(f'{{"time":{T},"k{n}":1}}\n' for n in range(60)), "50 different keys"),
         ("CHANGES", "open_changes", LINE * 60, "50 changes"),
         ("DOCUMENT_BYTES", "open_logs", b"[" + LINE + b"]", "limit for one document"),
-        ("FILE_BYTES", "open_logs", gzip.compress(b" " * 900), "unpacks to more than 50 bytes"),
+        ("FILE_BYTES", "open_logs", gzip.compress(b" " * 900, mtime=0), "unpacks to more than 50 bytes"),
     ],
 )
 def test_the_other_limits_when_lowered(tmp_path, monkeypatch, limit, reader, content, message):
