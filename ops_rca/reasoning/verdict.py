@@ -259,13 +259,22 @@ def _broken_link(origin: Origin, graph: CausalGraph) -> str | None:
         return f"The topology is incomplete, so something that it lacks could equally explain {origin.entity}."
     if left := unlisted_port(origin.path, case):
         return f"Traffic left {left.entity} {left.port} at the same time, and the topology lacks that link."
-    if origin.path[-1].entity != origin.entity and origin.path[-1] in graph.heads.get(origin.path[-1].entity, []):
+    if _comes_too_late(origin, graph):
         return f"The trouble at {origin.path[-1].entity} began before the chain from {origin.entity} had reached it."
     if origin.entity in case.topology.ports and origin.site.port:
         result, reason = case.on_path(origin.entity, origin.site.port)
         if result != "holds":
             return f"{origin.entity} {origin.site.port} is not shown to be on the affected path: {reason}."
     return None
+
+
+def _comes_too_late(origin: Origin, graph: CausalGraph) -> bool:
+    """The symptom was under way before the chain's last link, and the origin is not seen to have come before it."""
+    first, symptom = origin.path[0], origin.path[-1]
+    unexplained = graph.heads.get(symptom.entity, []) if symptom.entity != origin.entity else []
+    return symptom in unexplained and any(
+        node.severity >= _AMISS and node.onset.end < first.onset.end for node in unexplained
+    )
 
 
 def _is_in_doubt(leader: Origin, judgement: Judgement) -> bool:
