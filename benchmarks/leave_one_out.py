@@ -1,104 +1,94 @@
-"""Check that the engine's rules and thresholds do not hang on any one set of cases.
+"""Choose the ranking's terms and weights with one system left out at a time, and score them on that system.
 
-    python benchmarks/leave_one_out.py FOLDER FOLDER ...
+    python benchmarks/leave_one_out.py FOLDER[+FOLDER] FOLDER[+FOLDER] ...
 
-Each variant drops one rule or moves one threshold. For each folder in turn, the variant that does best on the other
-folders is scored on it, beside the defaults. A case earns a point for ranking the culprit first, one for naming it
-and one for staying quiet when healthy; naming an innocent entity, or staying quiet in a fault, costs one.
+Each argument is one system; folders joined by + are recordings of the same one. Weights are searched from a flat
+start on the other systems, each system counting alike. The second table shows what each term is worth: the first
+places on the systems left out, when the search may not use it.
 """
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
-from unittest import mock
 
-from accuracy import Case as LabelledCase
-from accuracy import load_cases
+from accuracy import Case, load_cases
 
 from connectors.files import open_bundle
-from ops_rca.agent.domain import Readings
-from ops_rca.agent.incident import IncidentDomain, IncidentState
 from ops_rca.api.running import investigate
+from ops_rca.claims.domain import ClaimDomain
 from ops_rca.evaluation.output import table
 from ops_rca.evaluation.runner import in_parallel
+from ops_rca.knowledge.weights import WEIGHTS
 from ops_rca.model.incident import Incident
-from ops_rca.model.report import Report
-from ops_rca.reasoning import context, origins, proposers, routes, verdict
-from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.causal import CausalGraph
+from ops_rca.reasoning.ranking import weighted
 
-FILTERS = ("timely", "without_idle_waits", "without_spare_capacity", "without_proportionate_errors")
-THRESHOLDS = (
-    (verdict, "_FELT"),
-    (verdict, "_AMISS"),
-    (verdict, "_SUSPECT"),
-    (verdict, "_CLEAR_LEAD"),
-    (routes, "_FAN_OUT"),
-)
-VARIANTS: dict[str, tuple[object, str, object] | None] = {
-    "defaults": None,
-    **{f"drop {name}": (context, name, lambda findings, *_: list(findings)) for name in FILTERS},
-    "drop stopped_calls": (context, "stopped_calls", lambda *_: []),
-    "drop co-movement": (origins, "_moves_with_symptom", lambda *_: 1.0),
-    **{
-        f"{name.strip('_').lower()} x{factor}": (module, name, getattr(module, name) * factor)
-        for module, name in THRESHOLDS
-        for factor in (0.75, 1.33)
-    },
-}
+Weights = dict[str, float]
+Ranked = list[tuple[bool, dict[str, float]]]  # for each origin: whether it is a culprit, and its terms
+
+FLAT: Weights = dict.fromkeys(WEIGHTS, 1.0) | {"unrelated": -0.5}
+STEPS = (0.25, 0.5, 1.0, 2.0, 4.0, 6.0)
+UNRELATED = (-0.3, -0.6, -0.9)
 
 
-class KeepingDomain(IncidentDomain):
-    """Keeps what the diagnosis read, so that every variant judges the same readings."""
-
-    case: Case
-
-    def report(self, state: IncidentState, readings: Readings) -> Report:
-        self.case = self.graph(state, readings).case
-        return super().report(state, readings)
-
-
-@contextmanager
-def applied(variant: str) -> Iterator[None]:
-    if change := VARIANTS[variant]:
-        with mock.patch.object(*change):
-            yield
-    else:
-        yield
-
-
-def points(labelled: LabelledCase) -> dict[str, int]:
-    bundle, domain = open_bundle(labelled.folder), KeepingDomain()
+def terms_of(case: Case) -> Ranked:
+    bundle, domain = open_bundle(case.folder), ClaimDomain()
     incident = Incident(title=bundle.title, start=bundle.start, end=bundle.end, entity=bundle.entity)
-    investigate(incident, bundle.connectors, domain=domain, journal=False)
-    earned = {}
-    for variant in VARIANTS:
-        with applied(variant):
-            graph = CausalGraph(Case(incident, domain.case.seen, domain.roles))
-            hypotheses = [*proposers.from_graph(graph), *proposers.from_catalogue(graph, domain.mechanisms)]
-            judgement = verdict.judge(origins.rank(hypotheses, graph), graph)
-        if judgement.verdict == "no_incident":
-            earned[variant] = 1 if labelled.healthy else -1
-        else:
-            is_first = any(origin.entity in labelled.culprits for origin in judgement.origins[:1])
-            earned[variant] = is_first + (0 if not judgement.causes else 1 if is_first else -1)
-    return earned
+    if investigate(incident, bundle.connectors, domain=domain, journal=False).verdict == "no_incident":
+        return []
+    return [(origin.entity in case.culprits, origin.terms) for origin in domain.assessment.origins]
+
+
+def firsts(cases: list[Ranked], weights: Weights) -> int:
+    best = (max(origins, key=lambda one: sum(weighted(one[1], weights).values())) for origins in cases if origins)
+    return sum(is_culprit for is_culprit, _ in best)
+
+
+def chosen(systems: Iterable[list[Ranked]], without: str | None = None) -> Weights:
+    """Move one weight at a time, and only for a gain, until none helps."""
+    systems = list(systems)
+
+    def merit(weights: Weights) -> float:
+        return sum(firsts(cases, weights) / len(cases) for cases in systems)
+
+    weights = FLAT | ({without: 0.0} if without else {})
+    while True:
+        free = [name for name in weights if name != without]
+        moves = [weights | {name: step} for name in free for step in (UNRELATED if name == "unrelated" else STEPS)]
+        best = max(moves, key=merit)
+        if merit(best) <= merit(weights):
+            return weights
+        weights = best
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="+", type=Path)
-    totals = {}
-    for folder in parser.parse_args().folders:
-        earned = list(in_parallel(points, load_cases(folder)))
-        totals[folder.name] = {variant: sum(case[variant] for case in earned) for variant in VARIANTS}
-    print(table([("variant", *totals), *((v, *(str(each[v]) for each in totals.values())) for v in VARIANTS)]), "\n")
-    rows = [("left out", "best on the others", "its points", "the defaults'")]
-    for name, held_out in totals.items():
-        best = max(VARIANTS, key=lambda variant: sum(each[variant] for other, each in totals.items() if other != name))
-        rows.append((name, best, str(held_out[best]), str(held_out["defaults"])))
-    print(table(rows))
+    parser.add_argument("systems", nargs="+", metavar="FOLDER")
+    systems = {}
+    for joined in parser.parse_args().systems:
+        folders = [Path(folder) for folder in joined.split("+")]
+        faults = [case for folder in folders for case in load_cases(folder) if case.culprits]
+        name = folders[0].parent.name if folders[0].name == "cases" else folders[0].name
+        systems[name] = list(in_parallel(terms_of, faults))
+
+    def held_out(name: str, without: str | None = None) -> int:
+        return firsts(systems[name], chosen((cases for other, cases in systems.items() if other != name), without))
+
+    results = {name: (len(c), firsts(c, FLAT), held_out(name), firsts(c, WEIGHTS)) for name, c in systems.items()}
+    results["all"] = tuple(map(sum, zip(*results.values(), strict=True)))
+    rows = [(name, *map(str, counts)) for name, counts in results.items()]
+    print(table([("left out", "faults", "flat weights", "chosen on the others", "shipped"), *rows]), "\n")
+    on_all = chosen(systems.values())
+    rows = [
+        (
+            term,
+            f"{WEIGHTS[term]:g}",
+            f"{on_all[term]:g}",
+            str(sum(held_out(name, term) for name in systems)),
+            str(sum(firsts(cases, WEIGHTS | {term: 0.0}) for cases in systems.values())),
+        )
+        for term in WEIGHTS
+    ]
+    print(table([("term", "shipped", "chosen on all", "left out, without it", "shipped, without it"), *rows]))
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ class Budget(Section):
     queries: PositiveInt = 500
     series: PositiveInt = 50_000
     rounds: PositiveInt = 24
+    entities: PositiveInt = 120  # whose telemetry is read
 
 
 class Tool(Section):

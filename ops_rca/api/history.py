@@ -39,6 +39,7 @@ class Replay(BaseModel):
     differences: list[str]  # fields in which it departs from the recorded report, as when the engine has changed
     recorded_verdict: str
     unanswered: int  # queries that the journal has no reading for
+    older_engine: bool = False  # if so, `report` is the stored one
 
 
 def history(
@@ -83,13 +84,20 @@ def postmortem(run: RunName, settings: LoopSettings | None = None) -> str:
 
 
 def replay(run: RunName, settings: LoopSettings | None = None) -> Replay:
-    """Run today's engine on the recorded readings, rulings, clock and model replies."""
+    """Run today's engine on the recorded readings, rulings, clock and model replies.
+
+    An older engine asked other queries, so the report of its run is given as it was stored.
+    """
     from ops_rca.agent.machine import drive
 
     journal = open_run(run, settings)
     recorded = journal.report
     if journal.header.status == "paused":
         raise InputError(f"run {journal.header.run_id} waits for approval; `ops-rca approve` or `deny` it first")
+    if journal.header.engine < files.ENGINE and recorded.incident:
+        return Replay(
+            report=recorded, differences=[], recorded_verdict=recorded.verdict, unanswered=0, older_engine=True
+        )
     world = ReplayWorld(journal)
     with tempfile.TemporaryDirectory() as scratch:
         domain = domain_of(journal, Path(scratch), settings or LoopSettings())

@@ -17,7 +17,7 @@ from connectors.errors import InputError
 from connectors.reading import Reading
 from ops_rca.agent.domain import Domain
 from ops_rca.agent.journal import Header, JournalWriter, Recipe, Shelf
-from ops_rca.agent.journal.format import Setup
+from ops_rca.agent.journal.format import ENGINE, Setup
 from ops_rca.agent.live import LiveWorld
 from ops_rca.agent.llm import Limits, Model
 from ops_rca.agent.redaction import Redactor
@@ -72,7 +72,10 @@ def investigate(
         recipe = incident_recipe(settings, **model_options(model))
     return run_domain(
         domain,
-        state or domain.state_type(run_id=run_id or new_run_id(), incident=incident, notes=list(notes)),
+        state
+        or domain.state_type(
+            run_id=run_id or new_run_id(), incident=incident, notes=list(notes), max_entities=settings.budget.entities
+        ),
         connectors,
         settings,
         progress=progress,
@@ -113,6 +116,7 @@ def run_domain(
     if journal and settings.journal.enabled:
         incident: Incident | None = getattr(state, "incident", None)
         header = Header(
+            engine=ENGINE,
             run_id=state.run_id,
             started=datetime.now(UTC),
             title=redactor.text(title) or (incident.title if incident else ""),

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ops_rca.agent.domain import Readings, Update
-from ops_rca.agent.incident.domain import Assessment
 from ops_rca.agent.incident.state import IncidentState
 from ops_rca.agent.llm import Model
 from ops_rca.agent.proposer import ProposingDomain
@@ -16,6 +15,7 @@ from ops_rca.claims.reading import Claim, read_claim
 from ops_rca.claims.vocabulary import topics_for
 from ops_rca.claims.weighing import Scales
 from ops_rca.model.report import Report
+from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.checks import needs
 
 _MAX_READ = 24  # further entities, for a claim that could be about many
@@ -61,17 +61,17 @@ class ClaimDomain(ProposingDomain):
         return Scales(assessment, self.mechanisms, self.topics)
 
     def _by_rules(self, assessment: Assessment) -> Claim:
-        return read_claim(self._text, self.topics, places.known_entities(assessment.graph.case), self._aliases)
+        return read_claim(self._text, self.topics, places.known_entities(assessment.case), self._aliases)
 
     def _read(self, state: IncidentState, assessment: Assessment) -> Update:
         self.claim = self._by_rules(assessment)
         if self.claim.assertions or not self.model:
             return {}
-        self.claim, answer = read_with_model(self._text, self.topics, assessment.graph.case, self.model, state.spent)
+        self.claim, answer = read_with_model(self._text, self.topics, assessment.case, self.model, state.spent)
         return {"spent": answer.spent, "notes": [*state.notes, *filter(None, [answer.note])]}
 
     def _needed(self, assessment: Assessment) -> list[str]:
-        case, scales, wanted = assessment.graph.case, self.scales(assessment), []
+        case, scales, wanted = assessment.case, self.scales(assessment), []
         for assertion in self.claim.assertions if self.claim else []:
             entities = scales.entities_for(assertion)
             name = assertion.topic and assertion.topic.mechanism

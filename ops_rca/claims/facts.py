@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from connectors.query import Window
-from ops_rca.agent.incident.domain import Assessment
 from ops_rca.claims.vocabulary import Topic
 from ops_rca.model import checks as spec
 from ops_rca.model.hypothesis import Mechanism
 from ops_rca.model.report import Result
+from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.checks import Site, evaluate
 from ops_rca.reasoning.proof import Proof, proof_of
@@ -28,7 +28,7 @@ def signs_of(topic: Topic, mechanism: Mechanism | None) -> tuple[str, ...]:
 
 
 def site_at(entity: str, port: str | None, assessment: Assessment) -> Site:
-    noticed = assessment.graph.case.scope.noticed
+    noticed = assessment.case.scope.noticed
     origin = next((origin for origin in assessment.origins if origin.entity == entity), None)
     site = origin.site if origin else Site(entity, None, Window(start=noticed, end=noticed))
     return Site(entity, port, site.onset) if port else site

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Literal
 
 from connectors.templates import PORT_NAME
-from ops_rca.agent.incident.domain import Assessment
 from ops_rca.claims import levers, places
 from ops_rca.claims.diffs import SettingEdit, changes_in
 from ops_rca.claims.vocabulary import kinds, pattern
@@ -17,10 +16,11 @@ from ops_rca.model.finding import Direction
 from ops_rca.model.hypothesis import Lever
 from ops_rca.model.judgement import Edit, Review
 from ops_rca.model.report import Report
-from ops_rca.reasoning import wording
-from ops_rca.reasoning.chain import chain_of
-from ops_rca.reasoning.origins import Origin
+from ops_rca.reasoning.assessment import Assessment
+from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.topology import port_key
+from ops_rca.report import wording
+from ops_rca.report.chain import chain_of
 
 Result = Literal["addresses_cause", "masks_symptom", "silences_alert", "unrelated", "unknown"]
 Ruling = tuple[Result, str]
@@ -47,7 +47,7 @@ def review_of(changes: Sequence[SettingEdit], assessment: Assessment, report: Re
 
 
 def _ruling(change: SettingEdit, assessment: Assessment) -> Ruling:
-    judgement, roles = assessment.judgement, levers.roles_of(change, assessment.graph.case.roles)
+    judgement, roles = assessment.judgement, levers.roles_of(change, assessment.case.roles)
     if change.old == change.new or roles == ("cosmetic",):
         return "unrelated", "it changes only wording or layout"
     if levers.is_alerting(change, bool(roles)):
@@ -72,7 +72,8 @@ class _Fix:
 
     def __init__(self, change: SettingEdit, roles: tuple[str, ...], cause: Origin, assessment: Assessment) -> None:
         self._change, self._roles, self._cause = change, roles, cause
-        self._graph, self._case = assessment.graph, assessment.graph.case
+        self._assessment, self._case = assessment, assessment.case
+        self._affected = assessment.trail.affected_by(cause.entity)
         self._mechanism = cause.named.mechanism if cause.named else None
         self._fault = fault_of(cause)
         self._tied = [edit for tied in cause.changes for edit in changes_in(tied.diff or "") if edit.old != edit.new]
@@ -110,8 +111,7 @@ class _Fix:
 
     def _measured(self, role: str) -> str | None:
         """Today's value of a limit, if the affected entities export just one."""
-        affected = {node.entity for node in self._graph.reach.get(self._cause.entity, ())}
-        values = {s.values[-1] for entity in affected for s in self._case.signals(entity) if s.role == role}
+        values = {s.values[-1] for entity in self._affected for s in self._case.signals(entity) if s.role == role}
         return f"{values.pop():.0f}" if len(values) == 1 and role == "connection_limit" else None
 
     def _entity_edited(self) -> str | None:
@@ -145,12 +145,12 @@ class _Fix:
         product = next(
             (name for name, says in others.items() if pattern(rf"\b({says})\b").search(change.file.lower())), None
         )
-        limits_a_pool = any(node.role in ("pool", "pool_limit") for node in cause.own)
+        limits_a_pool = any(finding.role in ("pool", "pool_limit") for finding in cause.findings)
         is_a_clients = re.search("pool|hikari|open_conn", words_in(change.key)) and not limits_a_pool
         return (product or ("a client's pool" if is_a_clients else None)) if stores else None
 
     def _away_from_the_cause(self, place: str, turned: set[Lever]) -> Ruling:
-        is_affected = any(node.entity == place for node in self._graph.reach.get(self._cause.entity, ()))
+        is_affected = place in self._affected
         if (is_affected or place == "a client's pool") and (masking := self._masking(turned, place)):
             return masking
         if is_affected and not self._roles:
@@ -225,9 +225,9 @@ class _Fix:
 
     def _masking(self, turned: set[Lever], place: str | None = None) -> Ruling | None:
         cause = self._cause
-        loop = next((step for step in chain_of(cause, self._graph) if step.part == "loop"), None)
+        loop = next((step for step in chain_of(cause, self._assessment) if step.part == "loop"), None)
         calming = {Lever(role="retry", direction="down"), Lever(role="backoff", direction="up")} & turned
-        if calming and loop and place in (None, loop.cause_entity) and cause.path[0].ended is not None:
+        if calming and loop and place in (None, loop.cause_entity) and cause.findings[0].ended is not None:
             return (
                 "addresses_cause",
                 f"the trigger has passed, and it breaks the retries of {loop.cause_entity} that go on",
@@ -235,7 +235,7 @@ class _Fix:
         masks = set(self._mechanism.masks) if self._mechanism else set()
         if cause.entity not in self._case.topology.links:
             masks |= {Lever(role="rate", direction="down"), *(Lever(role=role, direction="up") for role in _ROOM)}
-        if any(node.flow == "retry" for node in self._graph.reach.get(cause.entity, ())):
+        if any(f.nature == "retry" for entity in self._affected for f in self._case.by_entity.get(entity, ())):
             masks |= calming
         if not (masking := sorted(turned & masks, key=lambda lever: lever.role)):
             return None

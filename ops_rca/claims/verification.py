@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from ops_rca.agent.incident.domain import Assessment
 from ops_rca.claims import places
 from ops_rca.claims.reading import Assertion, Claim
 from ops_rca.claims.weighing import Outcome, Scales, fault_of
 from ops_rca.model.judgement import Verification
 from ops_rca.model.report import Report, Unknown
-from ops_rca.reasoning import wording
+from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.chain import own_proofs
-from ops_rca.reasoning.ledger import Ledger
+from ops_rca.reasoning.evidence import own_proofs
+from ops_rca.report import wording
+from ops_rca.report.ledger import Ledger
 
 NOT_READ = "nothing that can be checked"
 _HOW_TO_ASK = Unknown(
@@ -23,7 +23,7 @@ _BEST_FIRST = ("supported", "unknown", "symptom", "refuted")
 
 
 def verification_of(text: str, claim: Claim, scales: Scales, assessment: Assessment, report: Report) -> Verification:
-    case, judgement = assessment.graph.case, assessment.judgement
+    case, judgement = assessment.case, assessment.judgement
     weighed = [(assertion, scales.weigh(assertion)) for assertion in claim.assertions]
     outcome = (
         _deciding(weighed, claim.any_of) if weighed else Outcome("unknown", "the claim cannot be mapped to checks")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from ops_rca.agent.incident.domain import Assessment
 from ops_rca.claims import places
 from ops_rca.claims.facts import Fact, fact_at, signs_of, site_at
 from ops_rca.claims.reading import Assertion, Place
@@ -12,14 +11,15 @@ from ops_rca.claims.vocabulary import Topic
 from ops_rca.model.checks import Changed, Shifted
 from ops_rca.model.hypothesis import Mechanism
 from ops_rca.model.report import Result
-from ops_rca.reasoning import wording
+from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.chain import own_proofs
 from ops_rca.reasoning.checks import change_proof, evaluate
-from ops_rca.reasoning.origins import Origin
+from ops_rca.reasoning.evidence import own_proofs
 from ops_rca.reasoning.proof import Proof, proof_of
-from ops_rca.reasoning.reporting import standing_of
+from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.topology import port_key
+from ops_rca.report import wording
+from ops_rca.report.standing import standing_of
 
 Answer = Literal["supported", "symptom", "refuted", "unknown"]
 _SHOWN = 3  # entities whose evidence is cited, when a claim could be about many
@@ -43,7 +43,7 @@ def fault_of(origin: Origin) -> str:
 
 class Scales:
     def __init__(self, assessment: Assessment, mechanisms: Sequence[Mechanism], topics: Sequence[Topic]) -> None:
-        self._assessment, self._graph, self._case = assessment, assessment.graph, assessment.graph.case
+        self._assessment, self._trail, self._case = assessment, assessment.trail, assessment.case
         self._mechanisms = {mechanism.name: mechanism for mechanism in mechanisms}
         self._on_links = {topic.mechanism for topic in topics if topic.either_end}
         self._origins = {origin.entity: origin for origin in assessment.origins}
@@ -91,7 +91,7 @@ class Scales:
                 return False
             entities = [cause.entity]
         if topic and topic.aimed and place.is_target:
-            hit = {node.entity for node in self._graph.reach.get(cause.entity, ())}.intersection(entities)
+            hit = self._trail.effects_of(cause.entity).intersection(entities)
             entities = [*entities, *(e for target in hit for e in self._case.topology.dependents(target))]
         return any(
             (place.is_anywhere or entity in entities) and (not place.port or not port or _same(place.port, port))
@@ -114,24 +114,30 @@ class Scales:
                     return _supported(cause, found.proofs)
         facts = [fact(entity, place.port) for entity in entities]
         if true := [one for one in facts if one.result == "holds"]:
-            outcome = self._true_but(true, signs_of(topic, mechanism), place)
+            outcome = self._true_but(true, place)
             # That the database itself was not at its limit matters, even if a caller's pool was.
             not_so = [one for one in facts if one.result == "fails" and one.entity in meant]
             if not not_so or any(one.entity in meant for one in true):
                 return outcome
-            reason = f"{_telling(not_so[0])}. {outcome.reason[0].upper()}{outcome.reason[1:]}"
+            reason = f"{self._telling(not_so[0])}. {outcome.reason[0].upper()}{outcome.reason[1:]}"
             return replace(outcome, reason=reason, fact="fails", proofs=[*_proofs(not_so), *outcome.proofs])
         failed = [one for one in facts if one.result == "fails"]
         undecided = [one for one in facts if one.result == "unknown"]
         # Callers that do not measure a pool of their own leave no doubt about the database's.
         doubts = [one for one in undecided if one.entity in meant and (not self._is_settled or not failed)]
         if failed and not doubts and (self._is_settled or not place.is_anywhere):
-            return Outcome("refuted", _telling(failed[0]), "fails", _proofs(failed))
+            return Outcome("refuted", self._telling(failed[0]), "fails", _proofs(failed))
         if not doubts:
             return Outcome(
                 "unknown", "what is observed does not show it, but not all is observed", proofs=_proofs(failed)
             )
-        return Outcome("unknown", _telling(doubts[0]), proofs=_proofs(doubts), unmeasured=doubts[0].entity)
+        return Outcome("unknown", self._telling(doubts[0]), proofs=_proofs(doubts), unmeasured=doubts[0].entity)
+
+    def _telling(self, fact: Fact) -> str:
+        proofs = [proof for proof in fact.proofs if proof.source_kind != "topology"] or fact.proofs
+        if not proofs:
+            return f"nothing measures that at {fact.entity}"
+        return f"at {proofs[0].entity}, {wording.worded(proofs[0].message, self._case.roles)}"
 
     def _is_the_fault(self, cause: Origin, topic: Topic) -> bool:
         """Whether the topic is what is wrong at the cause, and not just one more thing that follows there."""
@@ -139,29 +145,31 @@ class Scales:
             return True
         if cause.named and cause.named.hypothesis.proposer == "catalogue":
             return topic.plain and bool(set(topic.roles) & set(cause.named.mechanism.signs))
-        return any(finding.has_role(topic.roles) for node in cause.path[:1] for finding in node.findings)
+        return any(f.has_role(topic.roles) for f in cause.findings if f.own == cause.findings[0].own)
 
-    def _true_but(self, facts: list[Fact], signs: tuple[str, ...], place: Place) -> Outcome:
+    def _true_but(self, facts: list[Fact], place: Place) -> Outcome:
         for fact in facts:
-            if not fact.off_path and (cause := self._cause_behind(fact.entity, signs)):
-                reason = f"{_telling(fact)}; that is an effect of {fault_of(cause)}"
+            if not fact.off_path and (cause := self._cause_behind(fact.entity)):
+                reason = f"{self._telling(fact)}; that is an effect of {fault_of(cause)}"
                 return Outcome("symptom", reason, "holds", fact.proofs, cause)
         fact = min(facts, key=lambda fact: fact.off_path)
         if fact.off_path:
             # While the cause is open, the same fault may yet be on an unobserved part of the path.
             result: Answer = "unknown" if place.is_anywhere and not self._is_settled else "refuted"
-            return Outcome(result, f"it is so at {fact.entity}, but {fact.proofs[0].summary}", "holds", fact.proofs)
+            return Outcome(
+                result,
+                f"it is so at {fact.entity}, but {wording.worded(fact.proofs[0].message, self._case.roles)}",
+                "holds",
+                fact.proofs,
+            )
         if self._is_settled:
-            return Outcome("refuted", f"{_telling(fact)}, but that does not lead to the symptom", "holds", fact.proofs)
-        return Outcome("unknown", f"{_telling(fact)}, but it is not shown to be the cause", "holds", fact.proofs)
+            return Outcome(
+                "refuted", f"{self._telling(fact)}, but that does not lead to the symptom", "holds", fact.proofs
+            )
+        return Outcome("unknown", f"{self._telling(fact)}, but it is not shown to be the cause", "holds", fact.proofs)
 
-    def _cause_behind(self, entity: str, signs: tuple[str, ...] = ()) -> Origin | None:
-        nodes = self._origins[entity].nodes if entity in self._origins else []
-        meant = [node for node in nodes if any(finding.has_role(signs) for finding in node.findings)] or nodes
-        for cause in self._causes:
-            if cause.entity == entity or not self._graph.reach.get(cause.entity, set()).isdisjoint(meant):
-                return cause
-        return None
+    def _cause_behind(self, entity: str) -> Origin | None:
+        return next((cause for cause in self._causes if entity in self._trail.affected_by(cause.entity)), None)
 
     def _blame(self, place: Place, network: Topic | None) -> Outcome:
         """An entity is blamed, or the network as a whole."""
@@ -173,17 +181,21 @@ class Scales:
             is_network = cause.entity in case.topology.links and (cause.site.port or cause.entity not in _ends(case))
             if is_network if network else self._is_meant(cause, place, entities, None):
                 return _supported(cause, [])
-        origins = [origin for origin in self._assessment.origins if origin.entity in entities and origin.nodes]
+        origins = [
+            origin
+            for origin in self._assessment.origins
+            if origin.entity in entities and origin.findings[0].significant
+        ]
         for origin in origins:
             if behind := self._cause_behind(origin.entity):
-                proofs = [proof_of(node.lead, case) for node in origin.nodes[:2]]
+                proofs = [proof_of(finding, case) for finding in origin.findings[:2]]
                 reason = f"{origin.entity} is affected, but as an effect of {fault_of(behind)}"
                 return Outcome("symptom", reason, "holds", proofs, behind)
         unseen = [entity for entity in entities if not case.seen.sees(entity, "metrics")]
         if unseen and not (self._causes and (network or place.kind)):
             return Outcome("unknown", f"{unseen[0]} is not fully observed", unmeasured=unseen[0])
         if origins:
-            reason = f"{origins[0].entity}: {standing_of(origins[0], self._graph)}"
+            reason = f"{origins[0].entity}: {standing_of(origins[0], self._assessment)}"
             return Outcome(
                 "refuted" if self._is_settled else "unknown", reason, "holds", own_proofs(origins[0], case)[:2]
             )
@@ -245,11 +257,6 @@ def _denial_of(outcome: Outcome, about_cause: bool) -> Outcome:
 
 def _same(port: str, other: str) -> bool:
     return port_key(port) == port_key(other)
-
-
-def _telling(fact: Fact) -> str:
-    proofs = [proof for proof in fact.proofs if proof.source_kind != "topology"] or fact.proofs
-    return f"at {proofs[0].entity}, {proofs[0].summary}" if proofs else f"nothing measures that at {fact.entity}"
 
 
 def _proofs(facts: Sequence[Fact]) -> list[Proof]:

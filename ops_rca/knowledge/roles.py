@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -12,12 +12,37 @@ from pydantic import Field
 from connectors.errors import InputError
 from connectors.query import Frozen
 from ops_rca.knowledge.files import HERE, load_shipped, load_users
-from ops_rca.model.finding import Direction, Flow
+from ops_rca.model.finding import Direction, Flow, Harm, Nature, Saying
 
 Reader = Literal["is_one", "is_six", "is_eight", "age", "not_expired", "changes", "negated"]
-_ERROR_LEVEL = re.compile(r"err|fatal|crit|alert|emerg|panic|severe|^[0-3ef]$|错误|严重", re.IGNORECASE)
-_WARNING_LEVEL = re.compile(r"warn|^[4w]$|警告", re.IGNORECASE)
-_LINE_CHARS = 500
+Trait = Literal[
+    "own",
+    "strain",
+    "local",
+    "about_callee",
+    "calls",
+    "transit",
+    "liveness",
+    "probe",
+    "restart",
+    "lasting",
+    "recovery",
+    "saturation",
+    "publishes",
+    "arrivals",
+    "about_consumer",
+    "requests",
+    "work",
+    "port",
+    "carries",
+    "setting",
+    "either_end",
+]
+_ERROR_LEVEL = re.compile(r"err|fatal|crit|alert|emerg|panic|severe|^([0-3ef]|[56]0)$|错误|严重", re.IGNORECASE)
+_WARNING_LEVEL = re.compile(r"warn|^([4w]|40)$|警告", re.IGNORECASE)
+COSMETIC = ("cosmetic",)  # the roles of a change that edits only wording
+_LINE_CHARS = 1000
+_INHERITED = ("harm", "says", "traits", "settings", "refusal", "mirrors")
 
 
 class Role(Frozen):
@@ -30,9 +55,21 @@ class Role(Frozen):
     floor: float = 0.0
     rare: bool = False
     limit: str | None = None
+    harm: Harm | None = None
+    says: Saying | None = None
+    traits: frozenset[Trait] = frozenset()
+    settings: tuple[str, ...] = ()
+    refusal: str | None = None
+    mirrors: tuple[str, ...] = ()
 
     def flow(self, direction: Direction) -> Flow | None:
         return self.up if direction == "up" else self.down
+
+    def nature(self, direction: Direction) -> Nature:
+        flow = self.flow(direction) or "other"
+        if flow == "trouble":
+            return self.harm or "failure"
+        return "backlog" if flow == "queue" else flow
 
 
 class TextRule(Frozen):
@@ -51,6 +88,14 @@ class SymptomRule(Frozen):
     match: str
 
 
+class Product(Frozen):
+    """A kind of server: how its own series are named, and how its clients' errors read."""
+
+    server: str
+    client: str
+    fronts: tuple[str, ...] = ()  # the products that it pools connections for
+
+
 class RoleFile(Frozen):
     version: Literal[1] = 1
     roles: dict[str, Role] = {}
@@ -58,6 +103,7 @@ class RoleFile(Frozen):
     logs: tuple[TextRule, ...] = ()
     changes: tuple[TextRule, ...] = ()
     symptoms: tuple[SymptomRule, ...] = ()
+    products: dict[str, Product] = {}
     proxies: str | None = None
 
 
@@ -78,7 +124,7 @@ def level_rank(level: str | None) -> int:
 
 @cache
 def _shipped() -> tuple[RoleFile, ...]:
-    return tuple(load_shipped(HERE / f"{name}.yaml", RoleFile) for name in ("roles", "series", "wording"))
+    return tuple(load_shipped(HERE / f"{name}.yaml", RoleFile) for name in ("roles", "series", "wording", "products"))
 
 
 class Roles:
@@ -86,13 +132,17 @@ class Roles:
 
     def __init__(self, users: Sequence[RoleFile] = ()) -> None:
         files = [*users, *_shipped()]
-        self.known = {name: role for file in reversed(files) for name, role in file.roles.items()}
+        self.known: dict[str, Role] = {}
+        for file in reversed(files):
+            self.known |= {name: _over(role, self.known.get(name)) for name, role in file.roles.items()}
+        self.products = {name: product for file in reversed(files) for name, product in file.products.items()}
         self._series = [rule for file in files for rule in file.series]
         self._logs = [rule for file in files for rule in file.logs]
         self._changes = [rule for file in files for rule in file.changes]
         self._symptoms = [rule for file in files for rule in file.symptoms]
         self._proxies = [file.proxies for file in files if file.proxies]
         self._users = {pattern for file in users for pattern in _patterns(file)}
+        self._by_trait: dict[Trait, frozenset[str]] = {}
         self._by_name: dict[str, list[SeriesRule]] = {}
         self._by_line: dict[tuple[str, str | None], tuple[str, ...]] = {}
 
@@ -115,6 +165,17 @@ class Roles:
 
     def __getitem__(self, name: str) -> Role:
         return self.known[name]
+
+    def having(self, trait: Trait) -> frozenset[str]:
+        if trait not in self._by_trait:
+            self._by_trait[trait] = frozenset(name for name, role in self.known.items() if trait in role.traits)
+        return self._by_trait[trait]
+
+    @cached_property
+    def demand_settings(self) -> frozenset[str]:
+        """The roles of changes that make an entity ask more of others."""
+        flows = ("load", "retry", "spill", "demand")
+        return frozenset(name for role in self.known.values() if role.up in flows for name in role.settings)
 
     def _finds(self, pattern: str, text: str) -> bool:
         if pattern in self._users:  # a linear-time engine, so that a user's pattern cannot hang a run
@@ -179,8 +240,23 @@ class Roles:
         """The roles that measure what the title complains of; none if it does not say."""
         return {role for rule in self._symptoms if self._finds(rule.match, title[:_LINE_CHARS]) for role in rule.roles}
 
+    def products_serving(self, name: str) -> list[str]:
+        """The products that a series or an entity of this name belongs to."""
+        return [key for key, product in self.products.items() if self._finds(product.server, words_in(name))]
+
+    def products_quoted(self, line: str) -> list[str]:
+        """The products whose client library, or whose own words, an error quotes."""
+        return [key for key, product in self.products.items() if self._finds(product.client, line[:_LINE_CHARS])]
+
     def is_proxy(self, entity: str) -> bool:
+        """Only a user's file can say so; no shipped rule goes by an entity's name."""
         return any(self._finds(pattern, entity) for pattern in self._proxies)
+
+
+def _over(role: Role, replaced: Role | None) -> Role:
+    """A role that replaces another keeps the traits that it says nothing about."""
+    unsaid = [name for name in _INHERITED if name not in role.model_fields_set]
+    return role.model_copy(update={name: getattr(replaced, name) for name in unsaid}) if replaced else role
 
 
 @cache
@@ -191,4 +267,5 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def _patterns(file: RoleFile) -> list[str]:
     rules: list[TextRule | SymptomRule] = [*file.series, *file.logs, *file.changes, *file.symptoms]
     found = [*(rule.match for rule in rules), *(rule.labels for rule in file.series), file.proxies]
+    found += [pattern for product in file.products.values() for pattern in (product.server, product.client)]
     return [pattern for pattern in found if pattern]

@@ -5,24 +5,53 @@
 version: 1
 series:
   # Bookkeeping of exporters and runtimes
+  - {match: '^go_sql_in_use_connections', role: pool}
+  - {match: '^go_sql_max_open_connections', role: pool_limit}
+  - {match: '^go_sql_wait_', role: wait}
   - {match: '^(go|erlang|promhttp|scrape|telemetry_scrape|python|net_conntrack|prometheus)_|_(info|created)$|_scrapes?(_|$)', role: ignored}
   - {match: '^(process|container)_start_time_seconds$|^node_boot_time', role: restarts, read: changes}
-  - {match: '^process_(virtual_memory|max_fds)|^node_time_|^node_timex_(?!offset)|^container_last_seen|uptime|last_change|^sys_up_time', role: ignored}
-  - {match: '^(up|pg_up|mysql_up|redis_up|rabbitmq_up|pgbouncer_up|celery_worker_up)$', role: up}
+  - {match: '^process_open_fds$|^process_files_open', role: open_files}
+  - {match: '^process_max_fds$|^process_files_max', role: file_limit}
+  - {match: '^node_nf_conntrack_entries$', role: table}
+  - {match: '^node_nf_conntrack_entries_limit$', role: table_limit}
+  - {match: '^nodejs_eventloop_lag_(mean|p99)', role: throttling}
+  - {match: '^nodejs_active_requests|^nodejs_(?!active_handles_total|heap_size_used)|_exporter_|^node_filefd_', role: ignored}
+  - {match: '^process_virtual_memory|^node_time_|^node_timex_(?!offset)|^container_last_seen|uptime|last_change|^sys_up_time', role: ignored}
+  - {match: '^((?!link|port|interface|bgp|ospf|isis|ping|icmp)[a-z]+_|celery_worker_)?up$', role: up}
+
+  # Proxies. A label that names a backend makes a series testimony about it.
+  - {match: '^haproxy_(backend|server)_(status|up)$', labels: 'state=(?!up)', role: ignored}
+  - {match: '^haproxy_(server_(status|up)|backend_(status|up|active_servers))$|^traefik_service_server_up$|^caddy_reverse_proxy_upstreams_healthy$', role: replicas}
+  - {match: '^haproxy_(backend|server)_http_responses_total$|^traefik_service_requests_total$', labels: 'code=(5|429)', role: call_errors}
+  - {match: '^haproxy_(backend|server)_(connection|response)_errors_total$', role: call_errors}
+  - {match: '^haproxy_(backend|server)_response_time_average|^traefik_service_request_duration', role: call_latency}
+  - {match: '^haproxy_backend_http_responses_total$|^traefik_service_requests_total$', role: work}
+  - {match: '^haproxy_backend_current_queue$', role: wait}
+  - {match: '^haproxy_frontend_current_sessions$|^nginx_connections_active$', role: in_flight}
+  - {match: '^haproxy_frontend_limit_sessions$', role: connection_limit}
+  - {match: '^haproxy_frontend_requests_denied', role: rate_limited}
+  - {match: '^haproxy_(?!frontend_http_responses_total|backend_retry_warnings)|^nginx_connections_|^traefik_(config|\w+_bytes)|^caddy_(admin|config|http_\w+_size)', role: ignored}
+  - {match: '^apache_accesses_total$', role: traffic}
+  - {match: '^apache_workers$', labels: 'busy', role: in_flight}
+  - {match: '^apache_', role: ignored}
 
   # PostgreSQL, PgBouncer, MySQL, Redis
-  - {match: '^(pg_settings|mysql_global_variables)_max_connections$|^redis_(config_maxclients|max_clients)$|^pgbouncer_config_max_client_conn', role: connection_limit}
-  - {match: '^pgbouncer_databases_pool_size$', role: pool_limit}
-  - {match: '^pg_settings_|^mysql_global_variables_|^pgbouncer_config_', role: ignored}
-  - {match: '^pg_stat_database_numbackends$|^mysql_global_status_threads_connected$|^redis_connected_clients$|^pgbouncer_pools_client_active', role: connections}
+  - {match: '^(pg_settings|mysql_global_variables)_max_connections$|^redis_(config_maxclients|max_clients)$|^pgbouncer_config_max_client_conn|^memcached_max_connections', role: connection_limit}
+  - {match: '^pgbouncer_databases_(database_)?pool_size$', role: pool_limit}
+  - {match: '^pg_settings_|^mysql_global_variables_|^pgbouncer_(config|databases)_|^pgbouncer_pools_server_(?!active)', role: ignored}
+  - {match: '^pg_stat_database_numbackends$|^mysql_global_status_threads_connected$|^redis_connected_clients$|^pgbouncer_pools_client_active|^memcached_current_connections', role: connections}
   - {match: '^pg_stat_activity_count$', labels: 'wait_event_type=lock', role: locks}
   - {match: '^pg_stat_activity_count$|^mysql_global_status_threads_running$|^redis_blocked_clients$', role: in_flight}
   - {match: '^pg_locks_count$|^pg_stat_activity_max_tx_duration$|row_lock_current_waits', role: locks}
   - {match: '^pg_stat_database_deadlocks|row_lock_(waits|time)|table_locks_waited', role: lock_timeouts, type: counter}
-  - {match: '^pg_stat_database_xact_commit|^mysql_global_status_(questions|queries|commands_total)$|^redis_commands|^pgbouncer_stats_(queries_pooled|sql_transactions)', role: traffic, type: counter}
+  - {match: '^redis_(errors_total|commands_(failed|rejected)_calls)', role: errors, type: counter}
+  - {match: '^redis_commands_duration|^pgbouncer_stats_queries_duration', role: latency}
+  - {match: '^pgbouncer_stats_(client_wait|waiting_duration)', role: wait, type: counter}
+  - {match: '^pg_stat_database_xact_commit|^mysql_global_status_(questions|queries|commands_total)$|^redis_commands|^pgbouncer_stats_(queries|sql_transactions)', role: traffic, type: counter}
   - {match: '^pg_stat_database_xact_rollback|^mysql_global_status_aborted_clients', role: work, type: counter}
   - {match: '^mysql_global_status_connection_errors', labels: 'error=(?!max_conn)', role: errors, type: counter}
-  - {match: '^mysql_global_status_(connection_errors|aborted_connects)|^redis_rejected_connections', role: refusals, type: counter}
+  - {match: '^mysql_global_status_connection_errors|^redis_rejected_connections', role: refusals, type: counter}
+  - {match: '^mysql_global_status_(aborted_connects|access_denied_errors)', role: errors, type: counter}
   - {match: '^mysql_global_status_slow_queries', role: latency, type: counter}
   - {match: '^pg_replication_lag|^mysql_slave_status_seconds_behind', role: lag}
   - {match: '^pg_database_size', role: ignored}
@@ -35,8 +64,25 @@ series:
   - {match: '(^|_)hit_(ratio|rate|percent)', role: cache_hits}
   - {match: '^redis_db_keys$|^memcached_current_items$', role: cache_size}
   - {match: '^redis_memory_max_bytes$', role: memory_limit}
+  - {match: '^redis_memory_used_bytes$', role: memory}
+  - {match: '^redis_key_size$', role: backlog}
+  - {match: '^memcached_commands_total', role: traffic}
+  - {match: '^(redis|memcached|mysql_global_status|mysql_info_schema|pgbouncer_stats)_(?!cpu_(sys|user)_seconds)', role: ignored}
 
-  # RabbitMQ, Kafka, Celery
+  # etcd
+  - {match: '^etcd_mvcc_db_total_size_in_bytes$', role: disk}
+  - {match: '^etcd_server_quota_backend_bytes$', role: disk_limit}
+  - {match: '^etcd_server_has_leader$', role: up}
+  - {match: '^etcd_disk_(wal_fsync|backend_commit)_duration', role: disk_io}
+  - {match: '^etcd_mvcc_(put|range|txn)_total$', role: traffic}
+  - {match: '^etcd_(?!server_(proposals_failed|slow_apply|request_duration))', role: ignored}
+
+  # NATS, RabbitMQ, Kafka, Celery
+  - {match: '^(jetstream|nats)_consumer_num_redelivered', role: redeliveries}
+  - {match: '^(jetstream|nats)_consumer_num_(ack_)?pending', role: backlog}
+  - {match: '^(jetstream|nats)_stream_last_seq', role: enqueued, type: counter}
+  - {match: '^(jetstream|nats)_consumer_ack_floor_consumer_seq', role: work, type: counter}
+  - {match: '^(jetstream|nats)_(consumer|stream|server|account)_|^gnatsd_(?!varz_(max_)?connections$)', role: ignored}
   - {match: '^rabbitmq_.*(redelivered|dead_lettered)', role: redeliveries}
   - {match: '^kafka_(topic_partition_current_offset|server_brokertopicmetrics_messagesin)|^rabbitmq_.*published', labels: 'retry|dlq|dlt|dead', role: redeliveries, type: counter}
   - {match: '^kafka_(topic_partition_current_offset|server_brokertopicmetrics_messagesin)|^rabbitmq_.*messages_(published|received)_total$', role: enqueued, type: counter}
@@ -81,7 +127,7 @@ series:
   - {match: '^node_cpu_seconds_total$', labels: 'mode=iowait', role: disk_io}
   - {match: '^node_(cpu_seconds_total|load1|load5)$', role: cpu}
   - {match: '^node_memory_mem_available', role: memory_free}
-  - {match: '^node_memory_|^node_load15$|^node_filesystem_(files|readonly|device_error)$', role: ignored}
+  - {match: '^node_memory_|^node_load15$|^node_filesystem_(files|files_free|free_bytes|readonly|device_error)$', role: ignored}
   - {match: '^node_filesystem_size_bytes$|^kubelet_volume_stats_capacity_bytes$|^container_fs_limit_bytes$', role: disk_limit}
   - {match: '^node_(cpu|mem|memory|network)_.*(usage|_bytes$)(?<!mtu_bytes)(?<!speed_bytes)', role: host}
   - {match: '(^|_)oom', role: memory_errors}
@@ -141,7 +187,7 @@ series:
   - {match: '(^|_)(retry|retries|retried|requeued?|redeliver\w*|reconnects?|nack(ed|s)?)(_|$)', role: retries}
   - {match: '(total|count|requests|responses|calls)$', labels: '(result|status|outcome|state|kind)=(retr|requeue|nack)', role: retries}
   - {match: 'dns', labels: 'rcode=(servfail|refused|nxdomain)', role: dns_errors}
-  - {match: '(dns|resolve|lookup).*(fail|error|timeout)', role: dns_errors}
+  - {match: '(dns|resolve).*(fail|error|timeout)', role: dns_errors}
   - {match: '(tls|ssl|handshake|x509).*(fail|error)', role: certificate_errors}
   - {match: 'deseriali[sz]|(decode|parse)_(error|fail)|poison', role: bad_message}
   - {match: '(^|_)(dead)?locks?_(wait|timeout)|deadlock', role: lock_timeouts}
@@ -152,23 +198,24 @@ series:
   - {match: '(^|_)(timeouts?|timed_out)(_|$)(?!ms|seconds|config)', role: timeouts}
   - {match: '(client|upstream|outbound|connect)_.*(err|fail)', role: call_errors}
   - {match: '(^|_)(err|errs|errors?|fail|fails|failed|failures?|faults?|exceptions?|5xx|rejects?|rejected|rejections)(_|$)', role: errors}
-  - {match: '(^|_)(client|upstream|outbound)_.*(total|count)$', labels: &failing '(code|status)=(5..|429|0|unavailable|internal|deadline\w*)(,|$)|(result|status|outcome|state|level)=\w*(err|fail|timeout|reject)', role: call_errors}
+  - {match: '(^|_)(client|upstream|outbound|outgoing|downstream|dependency|external)_.*(total|count)$', labels: &failing '(?<!grpc_status_)(code|status|status_class)=(5..|429|0|unavailable|internal|deadline\w*)(,|$)|(result|status|code|outcome|state|level)=\w*(err|fail|timeout|reject)', role: call_errors}
   - {match: '(total|count|requests|responses|calls|rate|rps)$', labels: *failing, role: errors}
   - {match: '(^|_)(lag|age|staleness|behind|freshness|lateness)(_|$)', role: lag}
-  - {match: '(^|_)(backlog|pending|depth|unacked|queued|waiting)(_|$)|queue_(length|size|len)', role: backlog}
+  - {match: '(^|_)(backlog|pending|depth|unacked|queued|waiting)(_|$)|queue_(length|size|len)|(jobs|messages|tasks)_ready', role: backlog}
   - {match: '(^|_)(job|batch|run|sync)_(\w+_)?(duration|runtime|time)', role: job_duration}
   - {match: '(^|_)(cpu|cpus|processor)(_|$)|load_(avg|average)', role: cpu}
-  - {match: '(^|_)(client|upstream|outbound|db|sql|publish)_(\w+_)?(latency|duration|seconds|rtt|time)', role: call_latency}
+  - {match: '(^|_)(client|upstream|outbound|outgoing|downstream|dependency|external|db|sql|publish)_(\w+_)?(latency|duration|seconds|rtt|time)', role: call_latency}
   - {match: '(^|_)(latency|lat|duration|delay|rtt|rt|mrt|elapsed|jitter)(_|$)|(response|processing|service|server|requests?|resp)_(time|seconds|ms|milliseconds)|(^|_)p(50|75|90|95|99|999)(_|$)', role: latency}
   - {match: '(free|avail|available)_(\w+_)?mem|mem(ory)?_(free|avail)', role: memory_free}
   - {match: '(^|_)(mem|memory|rss|heap|working_set)(_|$)', role: memory}
   - {match: '(disk|filesystem|volume|storage|fs)_(\w+_)?(free|avail)|free_(disk|space|storage)', role: disk_free}
   - {match: 'disk_?io|iops|blkio|(^|_)io_(wait|time|util)|(disk|fs)_(\w+_)?(reads?|writes?|written|io)(_|$)', role: disk_io}
   - {match: '(^|_)(disk|filesystem|volume|storage|fs)_(\w+_)?(used|usage|util\w*)', role: disk}
-  - {match: 'in_?(flight|progress)|concurren|(^|_)(sockets?|threads|goroutines|open_fds|busy_workers)(_|$)|active_requests', role: in_flight}
+  - {match: 'in_?(flight|progress)|concurren|(^|_)(sockets?|threads|goroutines|active_handles|busy_workers)(_|$)|active_requests', role: in_flight}
   - {match: '(^|_)(connections|conns|backends)(_(active|current|open|used|count|established))?$|(db|database)_sessions', role: connections}
   - {match: 'registration|(^|_)(attach|paging|signall?ing|rrc_conn\w*|nas|ngap|diameter)(_|$)|reg_?(init_?)?req', role: signalling}
   - {match: '(^|_)(published|produced|enqueued|submitted)(_|$)|(messages|records|events|jobs|tasks)_sent|sent_(messages|records)|record_send', role: published}
   - {match: '(^|_)(processed|consumed|handled|completed|acked|rows|runs|client_requests)(_|$)|(messages|records|events|jobs|tasks)_received', role: work}
+  - {match: '(^|_)(client|upstream|outbound|outgoing|db|sql)_\w*(requests|queries|calls)', role: work}
   - {match: '(^|_)(bytes|packets|pkts|bps|bits)(_|$)', role: bytes}
   - {match: '(^|_)(requests?|reqs?|queries|calls|qps|rps|tps|ops|throughput|workload|load|traffic|transactions|hits|responses)(_|$)', role: traffic}

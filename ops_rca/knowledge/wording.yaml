@@ -19,34 +19,41 @@ logs:
   - {role: congestion, match: 'tail.?drop|\b(output|egress|tx) queue.{0,30}(drop|discard|overflow)|congest\w*.{0,30}(port|interface|queue|link)|(port|interface|queue|link).{0,40}congest|(output|bandwidth|flow).{0,30}(utili[sz]ation|usage|rate).{0,50}(exceed|threshold|high)|threshold.{0,60}(output|bandwidth) utili|拥塞丢包|带宽.*(超|满)'}
 
   # Applications, in English and Chinese
+  - {role: client_gone, match: 'aborted connection \d|(closed|cancell?ed|reset|aborted|terminated) by (the )?client|client (prematurely )?(closed|disconnected|aborted|has gone)|(from|to|on) client( connection)?\b.{0,30}(reset|broken pipe|EOF)|unexpected EOF on client|connection to client lost|broken ?pipe|request aborted|\b(GET|POST|PUT|DELETE|PATCH) \S+ (HTTP\S+ )?499\b'}
   - {role: certificate_errors, match: 'certificate.{0,40}(expired|not valid|verify failed|invalid)|CertificateExpired|x509:|expired.{0,10}certificate|certificate_expired|bad certificate|PKIX path|证书.*(过期|失效|无效)'}
-  - {role: dns_errors, match: 'no such host|NXDOMAIN|SERVFAIL|UnknownHost|name resolution|Name or service not known|ENOTFOUND|EAI_AGAIN|(could not|cannot|failed to|unable to) resolve|dns.{0,30}(fail|time|error)|:53: (i/o timeout|read|connect)|(域名|DNS).*(失败|超时)'}
-  - {role: disk_errors, match: 'no space left|ENOSPC|disk (is )?full|disk quota|(low|insufficient|out of) disk|disk resource limit alarm|磁盘.*(满|不足)'}
+  - {role: dns_errors, match: 'no such host|server misbehaving|NXDOMAIN|SERVFAIL|UnknownHost|name resolution|Name or service not known|ENOTFOUND|EAI_AGAIN|(could not|cannot|failed to|unable to) resolve|dns.{0,30}(fail|time|error)|:53: (i/o timeout|read|connect)|(域名|DNS).*(失败|超时)'}
+  - {role: disk_errors, match: 'no space left|space exceeded|NOSPACE|read-?only (file ?system|mode|option|replica|transaction)|table \S+ is full|ENOSPC|disk (is )?full|disk quota|(low|insufficient|out of) disk|disk resource limit alarm|磁盘.*(满|不足)'}
   - {role: memory_errors, match: 'out ?of ?memory|\boom|memory (resource )?limit (alarm|exceeded)|cannot allocate memory|GC overhead limit|\bMemoryError|内存(溢出|不足|耗尽)'}
+  - {role: exhausted, match: 'too many open files|\bE[MN]FILE\b|file descriptors? (limit|exhausted)|table full|unable to create (new )?native thread|can.?t start new thread|句柄.*(耗尽|过多)'}
+  - {role: rejected, match: 'authentication (fail|error)|auth(entication)? required|access.(denied|refused)|permission denied|invalid (password|credentials|api.?key|auth token)|bad credentials|WRONGPASS|NOAUTH|unauthori[sz]ed|unauthenticated|authorization violation|forbidden|login failed|(status|code|HTTP|returned|answered|responded( with)?)\W{0,3}40[13]\b|认证失败|鉴权失败|密码错误'}
+  - {role: rate_limited, match: 'rate.?limit|limiting (requests|connections)|too many requests|quota exceeded|exceeded.{0,20}quota|(status|code|HTTP\S*|returned|answered|responded( with)?)\W{0,3}429\b|ThrottlingException|ThroughputExceeded|限流'}
   - {role: bad_message, match: 'deseriali[sz]|(can.?t|cannot|could not|failed to|unable to|error) (decod|pars|unmarshal)|JsonParse|DecodeError|InvalidProtocolBuffer|SerializationException|MessageConversion|malformed (message|payload|record)|poison|(反序列化|消息解析).*(失败|异常|错误)'}
   - {role: rebalances, match: 'rebalanc|revok\w* .{0,30}partitions|partitions? revoked|poll (interval|timeout).{0,30}(exceeded|expired)|max\.poll\.interval|\(re-\)joining group|leaving group|CommitFailed|重平衡|再均衡|再平衡'}
   - {role: lock_timeouts, match: 'deadlock|lock wait|still waiting for \w*lock|waiting for .{0,30}\block\b|lock timeout|(could not|cannot|failed to) (obtain|acquire) .{0,10}lock|CannotAcquireLock|死锁|锁等待|等待.{0,4}锁|获取锁'}
   - {role: cache_flush, match: 'flush(all|db|_all)|cache.{0,20}(flushed|cleared|invalidated|purged)|(flush|clear|purg|invalidat)\w* .{0,20}cache|缓存.*(清空|失效)|清空缓存'}
   - {role: cache_misses, match: 'cache miss|缓存(未命中|击穿|穿透)'}
-  - {role: crashes, match: '\bpanic\b|segfault|segmentation fault|core dumped|CrashLoop|back-off restarting|exited with (exit )?(code|status) [1-9]|main process exited|fatal error|application (run )?failed|崩溃|异常退出|启动失败'}
-  - {role: refusals, match: 'too many (clients|connections)|remaining connection slots|max(imum)? number of clients|no more connections allowed|max_(client_conn|user_connections|connections).{0,30}(reached|exceeded)|connection limit (reached|exceeded)|连接数.*(上限|已满|过多|超)|太多的?客户'}
-  - {role: retries, match: '\bre-?tr(y|ies|ying|ied)\b|requeu|redeliver|\bnack|backing off|\battempt[ =#]*\d|重试|重新入队|重新投递|重投'}
+  - {role: user_refusals, match: 'too many connections for|max_user_connections'}
+  - {role: refusals, match: 'too many (clients|connections)|remaining connection slots|max(imum)? number of clients|no more connections allowed|max_user_connections|MaxRequestWorkers|max_(client_conn|user_connections|connections).{0,30}(reached|exceeded)|connection limit (reached|exceeded)|连接数.*(上限|已满|过多|超)|太多的?客户'}
+  - {role: retries, match: '(?<!max )\bre-?tr(y|ies|ying|ied)\b(?!.after)|requeu|redeliver|\bnack|backing off|\battempt[ =#]*\d|重试|重新入队|重新投递|重投'}
   - {role: wait, match: 'connection is not available|(could not|cannot|failed to|unable to) (get|acquire|obtain) .{0,20}connection|QueuePool limit|pool.{0,30}(exhausted|timeout|timed out|is full|limit)|query_wait_timeout|(waiting for|acquiring) .{0,20}connection|连接池|获取.{0,8}连接'}
   - {role: throttling, match: 'cpu.{0,20}(throttl|starv|saturat|high)|high cpu|event loop (blocked|lag)|thread starvation|CPU.*(过高|限流|打满)'}
   - {role: gc, match: 'full gc|pause full|gc pause|long gc|GC ?(停顿|耗时)'}
-  - {role: overload, match: 'overload|load shed|rate.?limit|too many requests|congestion|过载|限流|拥塞'}
-  - {role: timeouts, match: 'timed? ?out|timeout ?(exception|error|after|exceeded|expired|while|waiting)|deadline exceeded|i/o timeout|超时'}
+  - {role: overload, match: 'overload|load shed|shedding load|congestion|过载|拥塞'}
+  - {role: unreachable, match: 'connection (was )?(refused|reset|aborted|closed|lost|is closed)|connection to \S+ (refused|failed)|ECONN(REFUSED|RESET)|EHOSTUNREACH|(failed|unable|could not|cannot|can.?t) (to )?(connect|establish|make connection)|Connect(ion)?(Error|Exception)|socket hang up|fetch failed|closed (the )?connection|server (has gone away|disconnected)|no (live upstreams|server available|healthy upstream|responders)|\bserver \S+ is DOWN|Communications link failure|连接被拒绝|连接失败|无法连接'}
+  - {role: timeouts, match: 'timed? ?out(?![=_\w])|ETIMEDOUT|Timeout(Error|Exception)|DeadlineExceeded|timeout ?(exception|error|after|exceeded|expired|while|waiting)|deadline exceeded|i/o timeout|超时'}
+  - {role: crashes, match: '\bpanic\b(?! serving| recovered)|segfault|segmentation fault|core dumped|CrashLoop|back-off restarting|exited with (exit )?(code|status) [1-9]|main process exited|fatal error|application (run )?failed|崩溃|异常退出|启动失败'}
   - {role: latency, match: '\bslow\b|took too long|duration: \d|Query_time|慢(查询|请求|调用)|耗时过长|响应(缓慢|慢)'}
-  - {role: exceptions, match: 'unhandled|uncaught|Traceback|NullPointer|\b(Type|Key|Attribute|Index|Value)Error|IllegalState|nil pointer|空指针|未捕获|未处理的异常'}
+  - {role: exceptions, match: 'unhandled|uncaught|Traceback|NullPointer|\b(Type|Key|Attribute|Index|Value|Name|Reference|Range|Syntax|Assertion|ZeroDivision|Programming|Import|ModuleNotFound)Error|(IllegalArgument|OutOfBounds|ClassCast|NumberFormat|Arithmetic|NoSuchElement|SyntaxError)Exception|IllegalState|runtime error:|unknown column|(column|relation|table) \S+ (does not|doesn.t) exist|nil pointer|空指针|未捕获|未处理的异常'}
   - {role: stopped, match: 'shutting down|shutdown (request|complete)|SIGTERM|\bstopp(ed|ing)\b|terminat(ed|ing)\b(?! connection)|deactivated|de-?registered|(服务|进程).*(停止|退出)'}
   - {role: batch, match: 'backfill|\bbulk\b|\breplay|re-?index|campaign|flash sale|load test|批量|回填|补数|促销'}
   - {role: signalling, match: 're-?(registration|attach)|(registration|attach) (request|storm)|NG ?Setup|信令'}
-  - {role: reconfigured, match: 'CONFIG_I|UI_COMMIT|UI_CMDLINE|LOGGEDCMD|CMDRECORD|\bcommitted:|\bmtu\b.{0,20}\d{3}|CFG_?CHANGE|configuration (applied|reloaded|changed|committed)|config\w* reload|ifreload|SIGHUP|\bstarting .{0,60}version|配置.*(生效|加载|变更)'}
-  - {role: errors, match: '\b(error|exception|fail(ed|ure)?|refused|unavailable)\b|(?:GET|POST|PUT|DELETE|PATCH) \S+ (HTTP\S+ )?5\d\d\b|失败|异常|错误'}
+  - {role: reconfigured, match: 'CONFIG_I|UI_COMMIT|UI_CMDLINE|LOGGEDCMD|CMDRECORD|\bcommitted:|\bmtu\b.{0,20}\d{3}|CFG_?CHANGE|configuration (applied|reloaded|changed|committed)|config\w* reload|ifreload|SIGHUP|\bstarting .{0,60}version|handling signal: hup|booting worker|\blistening (on|at)\b|startup complete|started server process|配置.*(生效|加载|变更)'}
+  - {role: errors, match: '\b(error|exception|fail(ed|ure)?|refused|unavailable)\b|失败|异常|错误'}
 
 # Searched in a change's added and removed lines; without a diff, in its summary.
 changes:
-  - {role: cosmetic, match: '^\W*(description|comment|banner|alias|#|!|//)|\b(descriptions?|translations?|typo|readme|wording|footer|copy|text|log.?level)(\b|_)'}
+  - {role: cosmetic, match: '^\W*(description|comment|banner|alias|#|!|//)|(?<![=:] ")\b(descriptions?|translations?|typo|readme|wording|footer|copy|text|log.?level\W*(?!debug|trace)\w*)(\b|_)'}
+  - {role: verbosity, match: 'level\W+(debug|trace)|verbos'}
   - {role: mtu, match: '\bmtu\b|jumbo'}
   - {role: filter, match: 'access-(group|list)|\bacl\b|traffic-filter|firewall|\bfilter\b|\b(deny|drop|reject)\b|iptables|networkpolicy'}
   - {role: vlan, match: 'vlan|\bpvid\b|dot1q|bridge-(vids|access)'}
@@ -59,7 +66,7 @@ changes:
   - {role: timeout, match: 'time.?out|deadline'}
   - {role: connection_limit, match: 'max_?(client_)?conn|maxclients|pool.?(size|max)|max(imum)?.?pool|connection.?limit'}
   - {role: poll, match: 'max.poll|session.timeout|heartbeat.interval'}
-  - {role: rate, match: '\brate\b|rate_|_rate|batch|backfill|campaign|replay'}
+  - {role: rate, match: '\brate\b|limit_req|rate_|_rate|batch|backfill|campaign|replay'}
   - {role: concurrency, match: 'concurrency|parallel|workers|prefetch|consumers|threads'}
   - {role: disk, match: 'disk|storage|volume'}
   - {role: cpu, match: '\bcpu'}
@@ -67,6 +74,10 @@ changes:
   - {role: cache, match: 'cache|\bttl\b|_ttl|flush'}
   - {role: certificate, match: 'cert|\btls\b|\bssl\b'}
   - {role: dns, match: '\bdns|resolv|nameserver|corefile'}
+  - {role: credentials, match: 'passw|secret|token|api.?key|credential|\bauth'}
+  - {role: address, match: '(url|host|port|addr(ess)?|endpoint|upstream|dsn)\b\W*[=:]'}
+  - {role: files, match: 'nofile|ulimit|open.?files|max.?fds'}
+  - {role: query, match: 'drop index|\bselect\b.{0,80}\bfrom\b|\blimit \d|order by|(db|conn|tx|session|repo|store)\w*\.(query|execute|get|find)\w*\('}
   - {role: schema, match: 'migration|alter table|create index|lock table'}
   - {role: stop, match: '\bstop|replicas\W+0\b|scale\w* .{0,30}(zero|\b0\b)|systemctl (stop|disable)|decommission'}
   - {role: maintenance, match: 'maintenance|reboot|restart|failover|upgrade|维护|割接'}
@@ -77,7 +88,4 @@ symptoms:
   - {roles: [latency, transit, job_duration, wait, timeouts, lag], match: 'slow|latency|\bp9\d|response time|慢|卡'}
   - {roles: [timeouts, probe, loss, errors, availability, latency, call_errors], match: 'tim(e|ed|ing).?outs?|超时'}
   - {roles: [errors, availability, loss, probe, up, timeouts, call_errors, exceptions, restarts], match: 'error|fail|availab|\b5(xx|\d\d)\b|\bdown\b|unreachable|错误|失败|不可用|报错'}
-  - {roles: [traffic, work, bytes, loss], match: 'throughput|(traffic|volume|requests).{0,20}\b(drop|fell|fall|low\b)|no traffic|packet loss|流量|吞吐|丢包'}
-
-# Entities that pass requests on look as sick as whatever stands behind them.
-proxies: '(^|[^a-z])([aen]?lb|proxy|ingress|envoy|nginx|haproxy|traefik|pgbouncer|proxysql|load.?balancer)([^a-z]|$)'
+  - {roles: [traffic, work, bytes, loss], match: 'throughput|(cannot|can.t|unable to) (reach|connect)|not (being )?process|(traffic|volume|requests).{0,20}\b(drop|fell|fall|low\b)|no traffic|packet loss|流量|吞吐|丢包'}

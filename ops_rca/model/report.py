@@ -34,7 +34,8 @@ class Evidence(Part):
 
     id: str
     source_kind: SourceKind
-    entity: str
+    entity: str  # whom it is about
+    observer: str | None = None  # who reported it, where that is somebody else
     query: str
     result: Result
     summary: str
@@ -45,6 +46,14 @@ class Evidence(Part):
     charts: list[Chart] = []
     samples: list[str] = []  # quoted log lines, diffs or messages
     link: str | None = None
+
+
+class Fact(Part):
+    """Something that is so whatever the verdict."""
+
+    entity: str
+    kind: Literal["harm", "error", "state", "change"]
+    summary: str
 
 
 class Link(Part):
@@ -93,6 +102,7 @@ class Candidate(Part):
     chain: list[Link] = []
     route: list[str] = []
     path: list[Hop] = []
+    terms: dict[str, float] = {}  # what its rank is the sum of
     proposer: str = "graph"
     proposer_words: str | None = None  # a model's own reason; never evidence
 
@@ -147,6 +157,7 @@ class Report(Part):
     incident: Incident | None = None  # None for an agent run
     since: AwareDatetime | None = None
     symptom: list[str] = []  # ids of the evidence that measures the symptom
+    facts: list[Fact] = []
     root_causes: list[RootCause] = []
     candidates: list[Candidate] = []
     evidence: list[Evidence] = []

@@ -1,120 +1,127 @@
-"""One incident's observations, placed on its topology."""
+"""One incident's findings, each about the entity that it concerns, placed on the topology."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-import numpy as np
-
-from connectors.reading import Change, Edge
+from connectors.reading import Change
 from ops_rca.knowledge.roles import Roles, words_in
+from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.checks import Place
-from ops_rca.model.finding import Finding
+from ops_rca.model.finding import HARMS, Finding
 from ops_rca.model.incident import Incident
-from ops_rca.model.report import Result
-from ops_rca.reasoning import context
-from ops_rca.reasoning.topology import Topology, port_key
+from ops_rca.reasoning import background, testimony
+from ops_rca.reasoning.ports import Ports
+from ops_rca.reasoning.topology import Topology
 from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
+from ops_rca.signals.directory import Directory
+from ops_rca.signals.episode import is_current
 from ops_rca.signals.observations import Observations
 from ops_rca.signals.series import Signal
-
-FELT_FLOWS = ("trouble", "retry", "queue", "quiet")
-_IDLE_BYTES = 1e3  # a second; keep-alives stay below it
+from ops_rca.signals.templates import Template
 
 
 class Case:
-    def __init__(self, incident: Incident, seen: Observations, roles: Roles, earlier: "Case | None" = None) -> None:
-        """The topology of an `earlier` round is taken over, with the routes found in it, if no edge has changed."""
+    def __init__(self, incident: Incident, seen: Observations, roles: Roles, given: Topology | None = None) -> None:
+        """`given` is the topology of `seen.edges`, if an earlier round has built it."""
         self.incident, self.seen, self.roles, self.scope = incident, seen, roles, seen.scope
         self.subject = incident.entity
-        edges = [*seen.edges, *_edges_from_labels(seen)]
-        self.topology: Topology = earlier.topology if earlier and earlier.topology.edges == edges else Topology(edges)
-        self.topology.avoid(_idle_links(self.topology, seen))
         self.complaint = roles.of_complaint(incident.title)
-        self._title_words = _stems(incident.title) - _stems(incident.entity or "")
-        self._on_path: dict[tuple[str, str | None], tuple[Result, str]] = {}
+        self.given = self.declared = given or Topology(seen.edges)
+        self.directory = Directory({*seen.listed, *self.declared.calls}, seen.signals, seen.templates, roles)
+        self.ports = Ports(self.declared, seen.signals, self.subject, roles)
+        if link := self.ports.missing_link():
+            self.declared = Topology([*seen.edges, link])
+            self.ports = Ports(self.declared, seen.signals, self.subject, roles)
+        self._templates = {template.key: template for found in seen.templates.values() for template in found}
+        self.signal_by_key = {s.key: testimony.about_its_peer(s, self) for own in seen.signals.values() for s in own}
         self._about: dict[str, list[Signal]] = defaultdict(list)
-        for signals in seen.signals.values():
-            for signal in signals:
-                self._about[signal.entity].append(signal)
-        self.measured_symptoms = [f for f in self._felt(seen.findings) if f.kind == "shift"]
-        kept, self.routine = without_daily_patterns(
-            seen.findings, self.measured_symptoms, seen.days, self.scope.window.end
-        )
-        self.bad_days = good_and_bad_days(self.measured_symptoms, seen.days, self.scope.window.end)[1]
-        self.off_path = [f for f in kept if f.port and self.on_path(f.entity, f.port)[0] == "fails"]
+        for signal in self.signal_by_key.values():
+            self._about[signal.entity].append(signal)
+
+        self.restarts = [finding for finding in seen.findings if finding.role in roles.having("restart")]
+        found = [self._as_reported(one) for finding in seen.findings for one in testimony.attributed(finding, self)]
+        self.measured_symptoms = [f for f in self._felt(found) if f.kind == "shift" and not f.chronic]
+        end = self.scope.window.end
+        found, self.routine = without_daily_patterns(found, self.measured_symptoms, seen.days, end)
+        self.bad_days = good_and_bad_days(self.measured_symptoms, seen.days, end)[1]
+        self.topology = self.declared.with_use(testimony.observed_edges(found, self), self.ports.idle_links())
+        self.off_path = [f for f in found if f.port and self.ports.on_path(f.entity, f.port)[0] == "fails"]
         elsewhere = {finding.id for finding in self.off_path}
-        kept = [finding for finding in kept if finding.id not in elsewhere]
-        kept = [self._as_reported(finding) for finding in kept]
-        kept = context.with_recoveries(kept, roles, self.topology, self.signals)
-        kept = context.with_doubtful_clocks(kept, seen.signals)
-        kept = context.without_starved_ports(kept, self.topology)
-        kept = context.blaming_dark_peers(kept, self.topology, self.has_no_telemetry)
-        kept = context.without_proportionate_errors(kept)
-        kept = context.without_healthy_callees(kept, self.signals)
-        kept = context.without_idle_waits(kept, self.signals)
-        kept = context.without_clean_restarts(kept, self.signals, self.scope)
-        kept = context.without_spare_capacity(kept, self.signals)
-        kept = [*kept, *context.stopped_calls(kept, self.topology)]
-        kept = list(context.timely(kept, self._felt(kept), self.scope))
-        self.findings = sorted(kept, key=lambda f: (-f.severity, f.id))
+        self.findings = self._of_the_episode([finding for finding in found if finding.id not in elsewhere])
         self.by_entity: dict[str, list[Finding]] = defaultdict(list)
+        self.by_observer: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
             if finding.significant:
                 self.by_entity[finding.entity].append(finding)
+                self.by_observer[finding.observer].append(finding)
         self.symptoms = self._felt(self.findings)
+
+    def _of_the_episode(self, found: list[Finding]) -> list[Finding]:
+        found = background.with_recoveries(found, self)
+        found = background.without_clean_restarts(found, self)
+        found = background.with_wrong_clocks(found, self)
+        found = list(background.in_episode(found, self))
+        found = testimony.with_dark_ports(found, self)
+        found = testimony.weighed(found, self)
+        found = testimony.with_host_states(found, self)
+        found = testimony.about_consumers(found, self)
+        found = background.without_proportionate_lines(found, self)
+        found = background.without_idle_waits(found, self)
+        found = background.with_stopped_calls(found, self)
+        return sorted(found, key=lambda finding: (-finding.severity, finding.id))
 
     def is_reported(self, signal: Signal) -> bool:
         """Whether the title complains of this signal of the subject: by its role or, lacking one, by its name."""
         if signal.entity != self.subject:
             return False
-        return (
-            not self._title_words.isdisjoint(_stems(signal.metric))
-            if signal.role == "unknown"
-            else signal.role in self.complaint
-        )
+        if self.roles[signal.role].up == self.roles[signal.role].down == "other":
+            return not (_stems(self.incident.title) - _stems(self.subject)).isdisjoint(_stems(signal.metric))
+        return signal.role in self.complaint
 
     def _as_reported(self, finding: Finding) -> Finding:
-        """What was reported is trouble, even if it is a fall in traffic or a series that has no role."""
+        """What was reported is harm, even if it is a fall in traffic or a series that has no role."""
         signal = self.signal_by_key.get(finding.signal)
-        is_trouble = finding.flow in ("quiet", "other") and signal and self.is_reported(signal)
-        return (
-            finding.model_copy(update={"flow": "trouble"})
-            if is_trouble and (finding.direction == "down" or finding.role == "unknown")
-            else finding
-        )
+        is_harm = finding.flow in ("quiet", "other") and signal and self.is_reported(signal)
+        return finding.but(flow="trouble", nature="stall") if is_harm else finding
+
+    def is_at_subject(self, finding: Finding) -> bool:
+        return self.subject is None or self.subject in (finding.entity, finding.observer)
+
+    def is_harm(self, finding: Finding) -> bool:
+        """Whether somebody is worse off for it, now. A few milliseconds harm nobody."""
+        is_felt = finding.seconds is None or finding.seconds >= LIMITS.felt_delay
+        return finding.significant and finding.nature in HARMS and is_felt and is_current(finding, self.scope)
 
     def _felt(self, findings: Sequence[Finding]) -> list[Finding]:
-        """The findings that measure what was reported."""
-        recent = [f for f in findings if f.significant and self.is_current(f)]
-        if not self.subject:
-            return [f for f in recent if f.flow in ("trouble", "retry", "queue")] or [
-                f for f in recent if f.flow != "other"
-            ]
-        own = [f for f in recent if self.subject in (f.entity, f.observer) and f.flow in FELT_FLOWS]
-        loud = [f for f in own if f.flow != "quiet" and f.entity == self.subject]
-        return [f for f in loud if f.has_role((*self.complaint, "unknown"))] or loud or own
-
-    def is_current(self, finding: Finding) -> bool:
-        """Whether it belongs to this incident: an alert may fire some time after what it is about has passed."""
-        return finding.ended is None or finding.ended >= self.scope.noticed - self.scope.incident.length
+        """The findings that measure what was reported; with no entity, the gravest in the fleet."""
+        own = [f for f in findings if self.is_at_subject(f) and self.is_harm(f)]
+        if self.subject:
+            own = [f for f in own if f.nature != "stall" or not f.is_testimony]
+            loud = [f for f in own if f.kind != "silent"]
+            return [f for f in loud if f.has_role(tuple(self.complaint)) or f.nature == "stall"] or loud or own
+        moved = [f for f in findings if f.significant and is_current(f, self.scope)]
+        moved = [f for f in moved if f.nature not in ("other", "resource") and f.severity >= LIMITS.harmed]
+        # Among a whole fleet's series, a single one that moves without harm is chance.
+        return own or (moved if moved[1:] or any(f.nature == "fault" for f in moved) else [])
 
     def signals(self, entity: str) -> list[Signal]:
         return self._about.get(entity, [])
 
-    @cached_property
-    def signal_by_key(self) -> dict[str, Signal]:
-        return {signal.key: signal for signals in self._about.values() for signal in signals}
+    def template_of(self, finding: Finding) -> Template:
+        return self._templates[finding.signal]
+
+    def publishes(self, entity: str) -> bool:
+        return any(signal.role in self.roles.having("publishes") for signal in self.signals(entity))
 
     @cached_property
     def is_mapped(self) -> bool:
         """Whether the topology can be trusted to say that something is unrelated."""
-        calls = self.topology.calls
         if not self.seen.edges_complete:
             return False
         if not self.subject:
-            return bool(calls)
-        return self.subject in calls and self.topology.is_declared
+            return bool(self.topology.calls)
+        return self.subject in self.given and self.given.is_declared
 
     @cached_property
     def needed(self) -> dict[str, list[str]]:
@@ -146,72 +153,6 @@ class Case:
     def change_roles(self, change: Change) -> tuple[str, ...]:
         return self.roles.of_change(change.summary, change.diff)
 
-    def on_path(self, entity: str, port: str | None) -> tuple[Result, str]:
-        key = (entity, port_key(port))
-        if key not in self._on_path:
-            self._on_path[key] = self._judge_port(entity, port)
-        return self._on_path[key]
-
-    def _judge_port(self, entity: str, port: str | None) -> tuple[Result, str]:
-        far = self.topology.far_end(entity, port)
-        carried = [rate for end in ((entity, port), far) if end and (rate := self.traffic_on(*end)) is not None]
-        busy = bool(carried) and max(carried) > 0
-        if entity not in self.topology.ports:
-            return "unknown", "the topology names none of its ports"
-        if not self.subject:
-            return (
-                ("holds", "it carries traffic")
-                if busy and max(carried) > _IDLE_BYTES
-                else ("unknown", "no traffic is seen on it")
-            )
-        if not port:
-            far = (entity, None)
-            rates = [
-                self.traffic_on(entity, self.topology.port_towards(entity, peer))
-                for peer in self.topology.link_peers(entity)
-            ]
-            carried = [rate for rate in rates if rate is not None]
-            busy = bool(carried) and max(carried) > 0
-        if not far:
-            return "fails", "it is on no link of the topology"
-        if self.subject in self.topology and not {entity, far[0]} <= self.needed.keys():
-            return "fails", f"it is not on a route from {self.subject}"
-        if not carried:
-            return "unknown", "no counter shows whether it carries traffic"
-        if not busy:
-            return "fails", "it carried no traffic, before or since"
-        return "holds", f"it is on the route from {self.subject} and carries traffic"
-
-    def port_matters(self, entity: str, port: str) -> bool:
-        return bool(self.topology.far_end(entity, port) or self.traffic_on(entity, port))
-
-    def traffic_on(self, entity: str, port: str | None) -> float | None:
-        """The port's busy level, before or during the incident."""
-        rates = [
-            float(np.quantile(signal.values, 0.95))
-            for signal in self.signals(entity)
-            if signal.role in ("link_traffic", "link_usage") and port_key(signal.port) == port_key(port)
-        ]
-        return max(rates, default=None)
-
 
 def _stems(text: str) -> set[str]:
     return {word.removesuffix("s") for word in words_in(text).split("_") if len(word) > 4}
-
-
-def _edges_from_labels(seen: Observations) -> list[Edge]:
-    """A caller's series that name their callees show edges that the topology may lack."""
-    pairs = {(s.observer, s.entity) for signals in seen.signals.values() for s in signals if s.observer != s.entity}
-    return [Edge(source=caller, target=callee) for caller, callee in sorted(pairs - seen.declared)]
-
-
-def _idle_links(topology: Topology, seen: Observations) -> set[frozenset[str]]:
-    """Standby links: they are measured, and carried next to nothing before the incident."""
-    usual: dict[frozenset[str], float] = defaultdict(float)
-    for entity in topology.ports:
-        for signal in seen.signals.get(entity, []):
-            if signal.role == "link_traffic" and (far := topology.far_end(entity, signal.port)):
-                link = frozenset((entity, far[0]))
-                usual[link] = max(usual[link], float(np.median(signal.values[: len(signal.values) // 3 + 1])))
-    busiest = max(usual.values(), default=0.0)
-    return {link for link, level in usual.items() if level < busiest / 1000}

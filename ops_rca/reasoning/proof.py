@@ -1,4 +1,4 @@
-"""The outcome of a check, before the report numbers it and draws its charts."""
+"""The outcome of a check, before the report words it, numbers it and draws its charts."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,19 +7,20 @@ from connectors.query import SourceKind
 from connectors.reading import Change
 from ops_rca.model.checks import Logged, Shifted, SingleCheck
 from ops_rca.model.finding import Finding
+from ops_rca.model.message import Message, said
 from ops_rca.model.report import Result
-from ops_rca.reasoning import wording
 from ops_rca.reasoning.case import Case
-from ops_rca.signals.logs import Template
+
+_SAMPLES = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Proof:
     result: Result
-    entity: str
+    entity: str  # whom it is about
     source_kind: SourceKind
-    summary: str
-    query: str
+    message: Message
+    query: str | Message  # a message, where the source has no language of its own
     findings: tuple[Finding, ...] = ()
     signals: tuple[str, ...] = ()  # further series to draw
     values: dict[str, float] = field(default_factory=dict)
@@ -27,6 +28,10 @@ class Proof:
     link: str | None = None
     change: Change | None = None
     check: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def observer(self) -> str:
+        return self.findings[0].observer if self.findings else self.entity
 
 
 def recorded(check: SingleCheck, origin: str, port: str | None = None) -> dict[str, Any]:
@@ -38,19 +43,16 @@ def recorded(check: SingleCheck, origin: str, port: str | None = None) -> dict[s
     }
 
 
-def template_of(finding: Finding, case: Case) -> Template | None:
-    return next((t for t in case.seen.templates.get(finding.observer, []) if t.key == finding.signal), None)
-
-
 def proof_of(finding: Finding, case: Case) -> Proof:
     """A finding is the outcome of a `shifted` or `logged` check."""
     samples: tuple[str, ...] = ()
     check: SingleCheck
     subject: dict[str, Any] = {"signal": finding.signal, "finding": finding.kind}
-    if template := template_of(finding, case):
+    if finding.source_kind == "logs":
+        template = case.template_of(finding)
         count = case.seen.tallies[template.pattern].count
-        query, link, samples = count.native, count.link, template.samples
-        check = Logged(phrase=" ".join(template.pattern.words) or template.samples[0])
+        query, link, samples = count.native, count.link, tuple(line.message for line in template.lines[:_SAMPLES])
+        check = Logged(phrase=" ".join(template.pattern.words) or finding.name)
         subject["pattern"] = template.pattern.model_dump(mode="json")
     else:
         signal = case.signal_by_key[finding.signal]
@@ -58,12 +60,13 @@ def proof_of(finding: Finding, case: Case) -> Proof:
         check = Shifted(metric=signal.metric, direction=finding.direction)
     return Proof(
         "holds",
-        finding.observer,
+        finding.entity,
         finding.source_kind,
-        wording.describe(finding, case.roles),
+        said("finding", finding=finding),
         query or finding.name,
         findings=(finding,),
-        values={"baseline": finding.baseline, "level": finding.level},
+        values={"baseline": finding.baseline, "level": finding.level}
+        | ({"limit": finding.limit} if finding.limit else {}),
         samples=samples,
         link=link,
         check=recorded(check, finding.observer, finding.port) | subject,

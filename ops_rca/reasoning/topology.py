@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import networkx as nx
 
 from connectors.reading import Edge
+
+_DETOUR = 20  # hops that a route takes to keep off an idle link
 
 
 @lru_cache(maxsize=20_000)
@@ -24,7 +28,7 @@ class Topology:
         self.ports: dict[str, dict[str | None, tuple[str, str | None]]] = {}  # entity, port key, far end
         self._routes: dict[str, dict[str, list[str]]] = {}
         self._hops: dict[str, dict[str, int]] = {}
-        self._idle: set[frozenset[str]] = set()
+        self._idle: frozenset[frozenset[str]] = frozenset()
         self._port_names: dict[tuple[str, str], str | None] = {}
         for edge in sorted(edges, key=lambda edge: (not edge.inferred, edge.source, edge.target)):
             if edge.source == edge.target:
@@ -40,11 +44,17 @@ class Topology:
         if port:
             self.ports.setdefault(entity, {})[port_key(port)] = (peer, peer_port)
 
-    def avoid(self, idle: set[frozenset[str]]) -> None:
-        """Routes take these links only where there is no other way."""
-        if idle != self._idle:
-            self._idle = idle
-            self._routes.clear()
+    def with_use(self, observed: Sequence[Edge], idle: frozenset[frozenset[str]]) -> "Topology":
+        """With the edges that telemetry shows, and with routes that take idle links only where nothing else leads."""
+        new = [edge for edge in observed if self.is_inferred(edge.source, edge.target)]
+        if not new and not idle:
+            return self
+        # An edge that is seen to run one way, and is declared only the other way, was declared the wrong way round.
+        turned = {(edge.target, edge.source) for edge in new}
+        kept = [edge for edge in self.edges if (edge.source, edge.target) not in turned or edge.source_port]
+        used = Topology([*kept, *new]) if new else copy(self)
+        used._idle, used._routes = idle, {}
+        return used
 
     @cached_property
     def is_declared(self) -> bool:
@@ -53,7 +63,7 @@ class Topology:
         return bool(inferred) and not any(inferred)
 
     def _cost(self, one: str, other: str, _: object) -> int:
-        return 20 if frozenset((one, other)) in self._idle else 1
+        return _DETOUR if frozenset((one, other)) in self._idle else 1
 
     def __contains__(self, entity: str | None) -> bool:
         return entity in self.calls
@@ -63,6 +73,16 @@ class Topology:
 
     def dependents(self, entity: str) -> list[str]:
         return sorted(self.calls.predecessors(entity)) if entity in self else []
+
+    def is_host(self, entity: str, other: str) -> bool:
+        """Whether the entity runs on the other."""
+        return bool(self.calls.get_edge_data(entity, other, {}).get("hosted"))
+
+    def used_by(self, entity: str) -> list[str]:
+        return [other for other in self.dependencies(entity) if not self.is_host(entity, other)]
+
+    def users_of(self, entity: str) -> list[str]:
+        return [other for other in self.dependents(entity) if not self.is_host(other, entity)]
 
     def siblings(self, entity: str) -> list[str]:
         return sorted({other for shared in self.dependencies(entity) for other in self.dependents(shared)} - {entity})
@@ -88,20 +108,6 @@ class Topology:
                 self._routes[entity] = dict(nx.single_source_shortest_path(self.calls, entity))
         return self._routes[entity]
 
-    def route_to_port(self, start: str, device: str, port: str | None) -> list[str]:
-        """Of routes that are equally short, the one that arrives by this port."""
-        routes, far = self.routes_from(start), self.far_end(device, port)
-        route = routes.get(device, [start, device])
-        by_port = routes.get(far[0], route) if far else route
-        return [*by_port, device] if len(by_port) < len(route) else route
-
-    def next_behind(self, entity: str) -> list[str]:
-        """What the entity depends on directly or through network devices alone, nearest first."""
-        if not self.links:
-            return list(self.calls.successors(entity)) if entity in self else []
-        routes = self.routes_from(entity).items()
-        return [other for other, route in routes if other != entity and all(hop in self.links for hop in route[1:-1])]
-
     def link_hops(self, entity: str, other: str) -> int | None:
         if entity not in self.links:
             return None
@@ -115,6 +121,10 @@ class Topology:
             list(nx.shortest_path(self.links, entity, other, self._cost)) if self.link_hops(entity, other) else [other]
         )
 
+    def is_guessed(self, route: Sequence[str]) -> bool:
+        return any(self.is_inferred(a, b) and self.is_inferred(b, a) for a, b in pairwise(route))
+
     def is_inferred(self, one: str, other: str) -> bool:
-        edge = self.calls.get_edge_data(one, other) or self.calls.get_edge_data(other, one)
+        """Whether it is no more than a guess, if even that, that the one uses the other."""
+        edge = self.calls.get_edge_data(one, other)
         return not edge or bool(edge["inferred"])

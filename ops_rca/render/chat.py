@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from ops_rca.model.judgement import Review, Verification
-from ops_rca.model.report import Action, Link, Report, Unknown
+from ops_rca.model.report import Action, Fact, Link, Report, Unknown
 from ops_rca.render.chat_words import Words
 
 
@@ -71,7 +71,7 @@ def _report_sections(report: Report, zone: tzinfo, words: Words) -> list[Section
         opening.append(window_words(incident.entity, incident.start, incident.end, zone, words))
         if incident.start.astimezone(zone).utcoffset():
             opening.append(words.times_in_utc)
-    sections = [Section(lines=opening)]
+    sections = [Section(lines=opening), Section(heading=words.facts, lines=_facts(report.facts))]
     sections += [Section(heading=words.chain, lines=_chain(cause.chain)) for cause in report.root_causes[:3]]
     if not report.root_causes:
         leads = [candidate for candidate in report.candidates if candidate.status == "open"][:3]
@@ -91,6 +91,12 @@ def _report_sections(report: Report, zone: tzinfo, words: Words) -> list[Section
         Section(heading=words.unknowns, lines=_unknowns(report.unknowns)),
         Section(heading=words.statements, lines=said[-3:]),
     ]
+
+
+def _facts(facts: list[Fact]) -> list[str]:
+    """The first of each kind; the page has them all."""
+    firsts = {fact.kind: fact for fact in reversed(facts)}
+    return [f"{fact.entity}: {fact.summary}" for fact in facts if fact is firsts[fact.kind]]
 
 
 def _chain(chain: list[Link]) -> list[str]:

@@ -17,6 +17,7 @@ class Words:
     refuted: str = "Refuted"
     undecided: str = "Cannot tell"
     reviewed: str = "Review of the change"
+    facts: str = "Facts"
     chain: str = "Chain"
     leads: str = "Leads"
     missing: str = "Missing for a confirmation"
@@ -73,6 +74,7 @@ _CHINESE = Words(
     refuted="已被证据否定",
     undecided="无法判断",
     reviewed="变更评审",
+    facts="事实",
     chain="因果链",
     leads="线索",
     missing="确认还缺少",

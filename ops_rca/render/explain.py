@@ -54,6 +54,10 @@ def render_explanation(journal: Journal) -> str:
         body = [*_query_groups(queries), *_steps(events, said)]
         if body:
             lines += ["", f"Round {number}" if number else "Scope", *body]
+    if journal.header.status in ("finished", "paused") and (
+        ranked := [c for c in journal.report.candidates if c.terms]
+    ):
+        lines += ["", "Ranking", *(f"  {one.entity}: {_sum(one.terms)}" for one in ranked)]
     command = f"ops-rca explain {journal.header.run_id}"
     return _text([*lines, "", f"More: `{command} --query N`, or `--why-not NAME`."])
 
@@ -92,6 +96,7 @@ def render_why_not(journal: Journal, name: str, signs: Mapping[str, Sequence[str
         if is_it(candidate.entity, candidate.mechanism):
             lines.append(f"{_cause(candidate.entity, candidate.mechanism)} {STATUS_WORDS[candidate.status]}.")
             lines += [f"  {candidate.summary}"] if candidate.summary else []
+            lines += [f"  Score: {_sum(candidate.terms)}"] if candidate.terms else []
             lines += _cited(report, candidate.evidence)
             if candidate is report.candidates[0]:
                 lines += [f"  Unmet: {rule}" for rule in report.unmet_rules]
@@ -213,6 +218,10 @@ def _describe(one: Asked) -> str:
 
 def _cited(report: Report, ids: list[str]) -> list[str]:
     return [f"  {one.id} {one.result}: {one.summary}" for one in report.evidence if one.id in ids]
+
+
+def _sum(terms: Mapping[str, float]) -> str:
+    return f"{sum(terms.values()):.1f} = " + ", ".join(f"{name} {value:+.1f}" for name, value in terms.items())
 
 
 def _gap(gap: Event) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime, tzinfo
 
 from connectors.query import Window
 from ops_rca.model.report import ChangeMark, Chart, Evidence
-from ops_rca.reasoning.wording import amount
+from ops_rca.report.wording import amount
 
 MOST_PANELS = 4
 _TICK_SECONDS = [

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ops_rca.model.report import Chart, Evidence, Hop, Link, Report, RuledOut
-from ops_rca.reasoning.wording import duration
+from ops_rca.report.wording import duration
 
 OPENINGS = {
     "confirmed": "Confirmed",
@@ -67,6 +67,7 @@ def outline_of(report: Report) -> Outline:
     leads = [candidate for candidate in report.candidates if candidate.status == "open"]
     if report.verdict == "unknown":
         sections = []
+    sections.insert(0, ("Facts", [Item(f"{fact.entity}: {fact.summary}") for fact in report.facts]))
     for cause in report.root_causes:
         sections.append((f"Chain from {cause.entity}" if report.root_causes[1:] else "Chain", chain(cause.chain)))
         sections.append(("Affected path", _path(cause.path)))

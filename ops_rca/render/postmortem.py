@@ -27,6 +27,7 @@ def render_postmortem(report: Report, header: Header, feedback: Feedback | None 
     ruled_out = [f"- {_named(one.entity, one.mechanism)}: {escape(one.reason)}" for one in report.ruled_out]
     sections = {
         "Summary": _summary(report, header, feedback),
+        "Facts": [f"- {escape(fact.entity)}: {escape(fact.summary)}" for fact in report.facts],
         "Impact": [f"{TO_FILL} Who was affected, how badly and for how long."],
         "Timeline (UTC)": _timeline(report, header, evidence, feedback),
         "Trigger": _trigger(report, causes),

@@ -1,6 +1,7 @@
 """Find where telemetry is missing, so that a hole is never read as "nothing happened"."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -18,26 +19,26 @@ _CLOCKS_APART = 2700.0  # most of an hour
 def watched(scope: Scope) -> Window:
     """The time in which a hole could hide the onset or the incident."""
     lead = min(scope.incident.length, (scope.noticed - scope.window.start) / 2)
-    return Window(start=scope.noticed - lead, end=scope.window.end)
+    return Window(start=max([scope.noticed - lead, *(past.end for past in scope.earlier)]), end=scope.window.end)
 
 
 def metric_holes(entity: str, signals: Sequence[Signal], scope: Scope) -> list[Hole]:
-    def hole(start: float, end: float, reason: str) -> Hole:
+    def hole(start: float, end: float, reason: Literal["scrape_fails", "metrics_stop", "frozen"]) -> Hole:
         return Hole(entity=entity, source_kind="metrics", window=Window(start=start, end=end), reason=reason)
 
     for signal in signals:
         if signal.role == "up" and len(dead := signal.times[signal.values == 0]) > 2 and dead[-1] >= scope.noticed:
             alive = [other for other in signals if other.role != "up" and other.times[-1] >= dead[-1]]
             if not alive:
-                return [hole(dead[0], dead[-1], "its scrape is failing")]
+                return [hole(dead[0], dead[-1], "scrape_fails")]
     measured = sorted((signal for signal in signals if signal.role != "up"), key=lambda s: -len(s.times))[:50]
     if not measured:
         return []
     step = max(min(signal.step for signal in measured), 1.0)
     times = np.unique(np.concatenate([signal.times for signal in measured]))
-    holes = [hole(start, end, "its metrics stop") for start, end in _pauses(times, step, scope)]
+    holes = [hole(start, end, "metrics_stop") for start, end in _pauses(times, step, scope)]
     if (frozen := _frozen_since(measured)) is not None:
-        holes.append(hole(frozen, scope.window.end, "its metrics are frozen at their last values"))
+        holes.append(hole(frozen, scope.window.end, "frozen"))
     return holes
 
 
@@ -84,7 +85,7 @@ def log_holes(entity: str, everything: Tally, scope: Scope) -> list[Hole]:
         busy_share = (index + 1) / (edges[index] - edges[0] + 1)
         if pauses[index] * busy_share >= _MISSED_LINES and pauses[index] > 2 * pauses[:index].max():
             window = Window(start=everything.time(int(edges[index]) + 1), end=everything.time(int(edges[index + 1])))
-            holes.append(Hole(entity=entity, source_kind="logs", window=window, reason="its logs stop"))
+            holes.append(Hole(entity=entity, source_kind="logs", window=window, reason="logs_stop"))
     return holes
 
 

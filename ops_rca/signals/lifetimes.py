@@ -1,5 +1,6 @@
 """Series that appear or vanish in mid-window."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +11,6 @@ from connectors.query import Window
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Scope
 from ops_rca.signals.series import Signal
-from ops_rca.signals.shifts import SIGNIFICANT
 
 DIMENSIONS = (
     "version",
@@ -26,11 +26,18 @@ DIMENSIONS = (
     "uid",
     "image",
 )
+_OUTCOME = re.compile(r"status|code|outcome|result|exception|error")
 _LATE_STEPS = 4
+_VANISHED = 1.5  # the severity of a series that is gone
 
 
 def _family(signal: Signal) -> tuple[object, ...]:
-    labels = sorted(pair for pair in signal.labels.items() if pair[0] not in DIMENSIONS)
+    """Replicas are one family, and so are the times of calls that ended in different ways."""
+    labels = sorted(
+        pair
+        for pair in signal.labels.items()
+        if pair[0] not in DIMENSIONS and not (signal.derived and _OUTCOME.search(pair[0]))
+    )
     return (signal.entity, signal.metric, signal.derived, *labels)
 
 
@@ -77,7 +84,7 @@ def vanished_in(signals: Sequence[Signal], scope: Scope) -> list[Finding]:
             or last != latest[_family(signal)]
         ):
             continue
-        recent = last > scope.noticed - 2 * scope.incident.length
+        recent = last > scope.began - 2 * scope.incident.length
         if recent and alive_until - last > _LATE_STEPS * step and np.diff(signal.times).max() < 2 * step:
             findings.append(
                 Finding(
@@ -89,13 +96,14 @@ def vanished_in(signals: Sequence[Signal], scope: Scope) -> list[Finding]:
                     role="vanished",
                     direction="down",
                     flow="quiet",
+                    nature="quiet",
                     name=signal.name,
                     port=signal.port,
                     onset=Window(start=last, end=last + step),
                     baseline=float(np.median(signal.values)),
                     level=0.0,
                     unit=signal.unit,
-                    severity=SIGNIFICANT,
+                    severity=_VANISHED,
                     significant=signal.role != "unknown" and bool(signal.values.any()),
                 )
             )

@@ -1,39 +1,27 @@
 """Log templates that are new, surge or fall silent. Samples discover them; only counts prove anything."""
 
 import math
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import polars as pl
-from numpy.typing import NDArray
 
-from connectors.query import LogPattern, Window
-from connectors.reading import LogLine, PatternCount
-from connectors.templates import PORT_NAME, template_of, words_of
+from connectors.query import Window
+from connectors.reading import PatternCount
 from ops_rca.knowledge.roles import Roles, level_rank
 from ops_rca.model.finding import Finding, Scope
+from ops_rca.signals.lines import quotation
 from ops_rca.signals.series import Array
-from ops_rca.signals.shifts import SIGNIFICANT, best_episode, severity_of
+from ops_rca.signals.sizes import FAULT, doublings
+from ops_rca.signals.stretches import BREAK, Mask, best_stretch, extended_back, quiet, reference, searched_from
+from ops_rca.signals.templates import Template
 
-MAX_TEMPLATES = 120  # for each entity
-_STEM_WORDS = 6  # lines that begin alike come from one statement, whatever data follows
-_SURGE = 3.0
+_SURGE = 3.0  # times the usual rate
 _CHANCE = 10.0  # a surprise that some stretch of some template reaches by luck
-_PORT = re.compile(PORT_NAME, re.IGNORECASE)
-
-
-@dataclass(frozen=True, eq=False)
-class Template:
-    pattern: LogPattern
-    tags: tuple[str, ...]
-    samples: tuple[str, ...]
-    port: str | None
-
-    @property
-    def key(self) -> str:
-        return f"{self.pattern.entity}/log {self.pattern.level} {' '.join(self.pattern.words)}"
+_CHANCE_OF_ERRORS = 6.0  # there are few templates at that level, so luck has fewer tries, if they come each minute
+_MATTERS = 1.3  # as a severity
+_STEADY_LINES = 5
+_MILD = 0.6  # of its size, for a warning that no rule knows
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,118 +31,127 @@ class Tally:
     count: PatternCount
     start: float
     step: float
-    seen: NDArray[np.bool_]
+    seen: Mask
 
-    @property
+    @cached_property
     def counts(self) -> Array:
         return np.where(self.seen, self.count.counts, 0.0)
+
+    @property
+    def times(self) -> Array:
+        return self.start + self.step * np.arange(len(self.seen), dtype=np.float64)
 
     def time(self, bucket: int) -> float:
         return self.start + bucket * self.step
 
     def bucket(self, time: float) -> int:
-        return int(np.clip((time - self.start) // self.step, 0, len(self.seen)))
-
-
-def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
-    """The templates of one entity's lines, the gravest first."""
-    ordered = sorted(lines, key=lambda line: (-line.timestamp, line.message))
-    masked = pl.DataFrame({"message": [line.message for line in ordered]}, schema={"message": pl.String})
-    distinct: dict[tuple[str | None, str], list[LogLine]] = {}
-    for line, template in zip(ordered, masked.select(template_of(pl.col("message"))).to_series(), strict=True):
-        distinct.setdefault((line.level, template), []).append(line)
-    groups: dict[tuple[object, ...], tuple[tuple[str, ...], tuple[str, ...], list[LogLine]]] = {}
-    for (level, template), alike in distinct.items():
-        words, tags = words_of(template), roles.tags_of_log(alike[0].message, level, template)
-        # Audit lines all begin alike, and each setting that they name has a moment of its own.
-        settings = roles.of_setting(alike[0].message) if "reconfigured" in tags else ()
-        key = (level, tags, settings, words[:_STEM_WORDS], tuple(word for word in words if re.search(r"[0-9]", word)))
-        shared, _, members = groups.get(key, (words, tags, []))
-        groups[key] = (tuple(word for word in shared if word in words), tags, members + alike)
-    templates = {}
-    for words, tags, members in groups.values():
-        pattern = LogPattern(entity=members[0].entity, words=words, level=members[0].level)
-        if words or pattern.level:
-            port = next((word for word in words if _PORT.fullmatch(word)), None)
-            templates[pattern] = Template(pattern, tags, tuple(line.message[:400] for line in members[:3]), port)
-    ranked = sorted(templates.values(), key=lambda t: (-level_rank(t.pattern.level), not t.tags, t.key))
-    return ranked[:MAX_TEMPLATES]
+        return int(min(max((time - self.start) // self.step, 0), len(self.seen)))
 
 
 def surge_in(template: Template, tally: Tally, scope: Scope, roles: Roles) -> Finding | None:
-    name = template.tags[0] if template.tags else "unknown"
-    counts, seen, rare = tally.counts, tally.seen, roles[name].rare
-    before = np.flatnonzero(seen[: tally.bucket(scope.noticed)])
-    if len(before) < 4 or not counts.any():
+    counts, seen = tally.counts, tally.seen
+    rare, is_quiet = bool(template.tags) and roles[template.tags[0]].rare, seen & quiet(tally.times, scope)
+    usual_buckets = reference(is_quiet, scope)
+    within, before, floor = map(tally.bucket, searched_from(scope))
+    since = within if counts[within:].any() else before
+    if len(usual_buckets) < 4 or not counts[since:].any():
         return None
-    reference = int(before[int(len(before) * scope.calm_share)])
-    earliest = int(before[int(len(before) * scope.calm_share * 2 / 3)])
-    usual = max(counts[:reference].sum(), 0.5) / max(seen[:reference].sum(), 1)
-    found = np.flatnonzero(counts)
-    episode: tuple[int, int] | None = (int(found[0]), int(found[-1]))
-    if found[0] < earliest or not rare:
-        factor = 2 * _SURGE
-        for _ in range(2):  # the second pass tests for the rate that the first one found
-            episode = best_episode(counts * math.log(factor) - seen * usual * (factor - 1), earliest)
-            if not episode:
+    usual = max(counts[usual_buckets].sum(), 0.5) / len(usual_buckets)
+    found = since + np.flatnonzero(counts[since:])
+    first, last = int(found[0]), int(found[-1])
+    factor = 2 * _SURGE
+    for _ in range(2):  # the second pass tests for the rate that the first one found
+        gains = counts * math.log(factor) - seen * usual * (factor - 1)
+        if not rare or counts[usual_buckets].any():
+            if not (stretch := best_stretch(gains, since)):
                 return None
-            factor = max(counts[episode[0] : episode[1] + 1].mean() / usual, _SURGE)
-    assert episode
-    first, last = episode
-    earlier, lines = counts[:first].sum(), counts[first:].sum()
-    during = counts[first : last + 1].sum()
+            first, last = stretch
+        factor = max(counts[first : last + 1].sum() / max(last + 1 - first, 4) / usual, _SURGE)
+    first = extended_back(counts * math.log(factor) - seen * usual * (factor - 1), first, max(floor, 4))
+    earlier_buckets = np.flatnonzero(is_quiet[:first] | (seen & (tally.times >= scope.began))[:first])
+    earlier, during = counts[earlier_buckets].sum(), counts[first : last + 1].sum()
     span = max(int(seen[first : last + 1].sum()), 1)
-    expected = max(earlier, 0.5) / max(seen[:first].sum(), 1) * span
-    width = max(1, min(span, first // 2))
-    totals = np.concatenate([[0.0], np.cumsum(counts)])
-    sums = totals[width:] - totals[:-width]
-    placebo = sums[: max(first - width + 1, 1)].max()
-    if earlier and (
-        during < _SURGE * expected
-        or sums[first : max(last - width + 2, first + 1)].max(initial=during) < 2 * placebo + 2
-    ):
-        return None
-    effect = min((during - expected) / math.sqrt(expected + 1), 10 * (during / expected - 1))
+    per_bucket = span / max(len(earlier_buckets), 1)
+    is_error = level_rank(template.pattern.level) == 2 and span * tally.step <= 60 * during
     if rare and not earlier:
-        effect = max(effect, 10.0)
-    elif (
-        during < 3
-        or _surprise(during, (earlier + 1 + math.sqrt(earlier)) / max(seen[:first].sum(), 1) * span) < _CHANCE
+        severity = FAULT
+    elif during < max(3, _SURGE * earlier * per_bucket) or (
+        _surprise(during, (earlier + 1 + math.sqrt(earlier)) * per_bucket)
+        < (_CHANCE_OF_ERRORS if is_error else _CHANCE)
     ):
         return None
-    severity = severity_of(effect)
-    if not rare and seen[:first].sum() * tally.step < 1.5 * scope.incident.length:
-        # Against so short a baseline, every occasional line looks new, and every burst like a surge.
-        severity -= 1.7 if earlier else 1.0
-    if severity <= 0:
-        return None
+    else:
+        severity = min(doublings(earlier * per_bucket, during, 1.0), FAULT + 1)
     spacing = span * tally.step / during
-    exact = tally.count.first if not earlier else None
+    pause = np.diff(np.flatnonzero(counts[first:])).max(initial=1)
+    is_over = seen[last + 1 :].sum() > max(4, 3 * pause, 0 if rare else BREAK * spacing / tally.step)
+    if earlier and _is_habit(counts[earlier_buckets], counts[first : last + 1], is_over):
+        return None
+    if not rare and len(earlier_buckets) * tally.step < 1.5 * scope.incident.length:
+        # Against so short a baseline, every occasional line looks new, and every burst like a surge.
+        severity /= 3 if earlier else 2
+    exact = tally.count.first if not counts[:first].any() else None
     began = exact if exact is not None else tally.time(first)
     # A few lines may be of the usual kind; after eight, the surge has surely begun.
-    sure = tally.time(first + 1 + int(np.argmax(np.cumsum(counts[first:]) >= min(8, lines))))
-    longest_pause = np.diff(found[found >= first]).max(initial=1)
+    sure = tally.time(first + 1 + int(np.argmax(np.cumsum(counts[first:]) >= min(8 if earlier else 1, during))))
+    # Lines come at random, so the state behind them may be older than the first by a few of their gaps.
+    onset = Window(start=began - (0 if rare else 3 * spacing), end=sure if exact is None else exact)
+    finding = _lines(template, onset, float(counts[first:].sum()), severity, roles)
+    return finding.but(
+        kind="surge" if earlier else "new",
+        baseline=float(earlier),
+        ended=tally.time(last + 1) if is_over else None,
+        rate=float(during / max(span * tally.step, scope.grace)),
+    )
+
+
+def steady_in(template: Template, tally: Tally, everything: Tally, scope: Scope, roles: Roles) -> Finding | None:
+    """An error that is logged from the first moment to the last. Its share is that of the entity's lines."""
+    since = tally.bucket(scope.noticed)
+    lines = float(tally.counts[since:].sum())
+    if not template.tags or lines < _STEADY_LINES or roles[template.tags[0]].up not in ("trouble", "fault", "retry"):
+        return None
+    always = Window(start=tally.start, end=tally.start)
+    finding = _lines(template, always, lines, min(doublings(0, lines, 1.0), FAULT), roles)
+    share = lines / max(everything.counts[since:].sum(), lines)
+    return finding.but(kind="state", chronic=True, rate=lines / max(scope.incident.length, 1), share=share)
+
+
+def _lines(template: Template, onset: Window, lines: float, severity: float, roles: Roles) -> Finding:
+    name = template.tags[0] if template.tags else "unknown"
+    role = roles[name]
+    if name == "errors" and level_rank(template.pattern.level) == 1:
+        severity *= _MILD
     return Finding(
         signal=template.key,
         entity=template.pattern.entity,
         observer=template.pattern.entity,
         source_kind="logs",
-        kind="surge" if earlier else "new",
+        kind="new",
         role=name,
         tags=template.tags,
         direction="up",
-        flow=roles[name].up or "other",
-        name=template.samples[0],
+        flow=role.up or "other",
+        nature=role.nature("up"),
+        name=quotation(template.lines[0].message),
         port=template.port,
-        # Lines come at random, so the state behind them may be older than the first by a few of their gaps.
-        onset=Window(start=began - (0 if rare else 3 * spacing), end=sure if exact is None else exact),
-        ended=tally.time(last + 1) if seen[last + 1 :].sum() > max(4, 3 * longest_pause) else None,
-        baseline=float(earlier),
-        level=float(lines),
+        onset=onset,
+        baseline=0,
+        level=lines,
         unit="lines",
         severity=severity,
-        significant=severity >= SIGNIFICANT,
+        significant=severity >= _MATTERS,
+        own=role.up == "fault" or "own" in role.traits,
+        says=next((said for tag in template.tags if (said := roles[tag].says)), None),
     )
+
+
+def _is_habit(earlier: Array, during: Array, is_over: bool) -> bool:
+    """Whether quiet time has such bursts too. One that lasts, after a calm as long as itself, is new all the same."""
+    width = max(1, min(len(during), len(earlier) // 2))
+    before, now = (np.convolve(counts, np.ones(width), "valid") for counts in (earlier, during))
+    is_fresh = not is_over and now.max() >= 20 and before[-1] <= now.max() / 10
+    return bool(now.max() < 2 * before.max() + 2) and not is_fresh
 
 
 def _surprise(lines: float, expected: float) -> float:
@@ -169,17 +166,17 @@ def silence_in(template: Template, tally: Tally, everything: Tally, scope: Scope
     if len(found) < 3 or template.tags:
         return None
     stop = int(found[-1]) + 1
-    if stop < 0.4 * tally.bucket(scope.noticed):
+    if stop < max(0.4 * tally.bucket(scope.began), tally.bucket(searched_from(scope)[2])):
         return None
     lines, others_before, others_after = counts.sum(), others[:stop].sum(), others[stop:].sum()
     # The clock and the entity's other lines must both say that it is overdue, or a lull would pass for a silence.
     by_clock = tally.seen[stop:].sum() / max(tally.seen[:stop].sum(), 1)
     overdue = min(by_clock, others_after / max(others_before, 1))
     longest_pause = max(np.diff(found).max(), found[0] - np.argmax(tally.seen))
-    bursts = min(lines, 2 * len(found))
-    if bursts * overdue < 4 or others_after < 3 or tally.seen[stop:].sum() < 1.5 * longest_pause:
+    missing = min(lines, 2 * len(found)) * overdue
+    if missing < 4 or others_after < 3 or tally.seen[stop:].sum() < 1.5 * longest_pause:
         return None
-    severity = severity_of(bursts * overdue / 2)
+    severity = doublings(0, missing, 6.0)
     return Finding(
         signal=template.key,
         entity=template.pattern.entity,
@@ -189,11 +186,12 @@ def silence_in(template: Template, tally: Tally, everything: Tally, scope: Scope
         role="silence",
         direction="down",
         flow="trouble",
-        name=template.samples[0],
+        nature="stall",
+        name=quotation(template.lines[0].message),
         onset=Window(start=tally.time(stop - 1), end=tally.time(stop + int(longest_pause))),
         baseline=float(lines),
         level=0.0,
         unit="lines",
         severity=severity,
-        significant=severity >= SIGNIFICANT,
+        significant=severity >= _MATTERS,
     )

@@ -2,23 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from connectors.query import Changes, Inventory, LogCount, LogPattern, LogSample, Movers, Neighbours, Series, Window
-from connectors.reading import Change, Edge, Gap, LogLine, Reading, TimeSeries
+from connectors.reading import Change, Edge, Gap, Reading, TimeSeries
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Hole, Scope
-from ops_rca.signals import coverage
+from ops_rca.signals import coverage, episode
 from ops_rca.signals.days import DAY
 from ops_rca.signals.lifetimes import vanished_in, with_history
-from ops_rca.signals.limits import CAN_LEAK, growth_in, limit_of
-from ops_rca.signals.logs import Tally, Template, silence_in, surge_in, templates_in
-from ops_rca.signals.series import Signal, callee_of, signals_of
+from ops_rca.signals.logs import Tally, silence_in, steady_in, surge_in
+from ops_rca.signals.series import Signal, signals_of
 from ops_rca.signals.shifts import shifts_in
+from ops_rca.signals.states import states_in
+from ops_rca.signals.templates import Template, templates_in
 
 Value = TypeVar("Value")
 
@@ -36,7 +37,6 @@ class Observations:
     changes: list[Change] = field(default_factory=list)
     changes_reading: Reading | None = None
     edges: list[Edge] = field(default_factory=list)
-    declared: set[tuple[str, str]] = field(default_factory=set)  # the ends of the edges that are not inferred
     edges_complete: bool = False
     inventories: dict[str, Reading] = field(default_factory=dict)
     movers: tuple[str, ...] = ()
@@ -86,54 +86,36 @@ class Observer:
 
     def __init__(self, roles: Roles) -> None:
         self._roles = roles
-        self._kept: dict[tuple[object, ...], tuple[Sequence[Reading], Any]] = {}
+        self._kept: dict[tuple[object, ...], tuple[Sequence[object], Any]] = {}
 
-    def _once(self, readings: Sequence[Reading], key: object, work: Callable[[], Value]) -> Value:
-        identity = (key, *map(id, readings))  # the readings are kept too, so their ids stay theirs
+    def _once(self, inputs: Sequence[object], key: object, work: Callable[[], Value]) -> Value:
+        identity = (key, *map(id, inputs))  # the inputs are kept too, so their ids stay theirs
         if identity not in self._kept:
-            self._kept[identity] = (readings, work())
+            self._kept[identity] = (inputs, work())
         return cast(Value, self._kept[identity][1])
 
-    def observe(self, readings: Iterable[Reading], scope: Scope) -> Observations:
-        seen = Observations(scope)
-        samples: dict[str, list[Reading]] = defaultdict(list)
-        mapped: set[str] = set()
-        for reading in readings:
-            query = reading.query
-            days_back = (scope.window.end - query.window.end) / DAY
-            if isinstance(query, Series) and days_back >= 0.99:
-                seen.days_asked.add(round(days_back))
-                for signals in self.signals(reading).values():
-                    seen.days.setdefault(round(days_back), {}).update({signal.key: signal for signal in signals})
-                continue
-            if isinstance(query, Series):
-                if query.metrics or abs(query.window.start - scope.window.start) > 1:
-                    continue
-                self._add_series(seen, reading, query)
-            elif isinstance(query, LogSample):
-                for entity in query.entities:
-                    samples[entity].append(reading)
-                self._note_gaps(seen, reading, query.entities)
-                times = [line.timestamp for line in reading.lines] + ([seen.logs_since] if seen.logs_since else [])
-                seen.logs_since = min(times, default=None)
-            elif isinstance(query, LogCount):
-                self._add_counts(seen, reading, query)
-            elif isinstance(query, Inventory):
-                seen.inventories[query.of] = reading
-            elif isinstance(query, Movers):
-                seen.movers = reading.entities
-            elif isinstance(query, Changes):
-                seen.changes, seen.changes_reading = sorted(reading.changes, key=lambda c: c.timestamp), reading
-            elif isinstance(query, Neighbours):
-                seen.edges.extend(reading.edges)
-                ends, declared = self._once([reading], "ends", partial(_ends_of, reading.edges))
-                mapped |= ends
-                seen.declared |= declared
-                seen.edges_complete = reading.status == "complete"
-            seen.gaps.extend((query.source_kind, gap) for gap in reading.gaps)
-        for entity, sampled in samples.items() if not seen.clock_offset else ():
-            self._add_logs(seen, entity, sampled)
-        _name_callees(seen, seen.listed | mapped)
+    def observe(self, readings: Iterable[Reading], scope: Scope, subject: str | None) -> Observations:
+        """The episode is found first, from the subject's own telemetry; everything else is measured against it."""
+        seen = self._gathered(readings, scope)
+        if subject:
+            errors = [
+                tally
+                for template in seen.templates.get(subject, ())
+                if template.tags
+                and self._roles[template.tags[0]].up == "trouble"
+                and (tally := seen.tallies.get(template.pattern))
+            ]
+            signals = seen.signals.get(subject, [])
+            marked = self._once(
+                [signals, *errors],
+                ("episodes", scope),
+                lambda: episode.with_episodes(scope, signals, errors, self._roles),
+            )
+            seen.scope = episode.with_onset(marked, self._examined(seen, subject, marked)[0])
+        for entity in dict.fromkeys([*seen.signals, *seen.templates]):
+            findings, holes = self._examined(seen, entity, seen.scope)
+            seen.findings += findings
+            seen.holes += holes
         return seen
 
     def signals(self, reading: Reading) -> dict[str, list[Signal]]:
@@ -145,96 +127,94 @@ class Observer:
 
         return self._once([reading], "signals", work)
 
-    def metric_findings(self, reading: Reading, scope: Scope) -> list[Finding]:
-        def work() -> list[Finding]:
-            by_entity = self.signals(reading)
-            found = {f.id: f for f in shifts_in([s for own in by_entity.values() for s in own], scope, self._roles)}
-            for own in by_entity.values():
-                limits = [signal for signal in own if signal.role.endswith("_limit")]
-                for signal in own:
-                    if signal.role in CAN_LEAK and (
-                        growth := growth_in(signal, limit_of(signal, limits, self._roles), scope)
-                    ):
-                        known = found.get(growth.id)
-                        found[growth.id] = known if known and known.severity > growth.severity else growth
-                found |= {finding.id: finding for finding in vanished_in(own, scope)}
-            return list(found.values())
+    def _gathered(self, readings: Iterable[Reading], scope: Scope) -> Observations:
+        seen = Observations(scope)
+        samples: dict[str, list[Reading]] = defaultdict(list)
+        for reading in readings:
+            query = reading.query
+            days_back = (scope.window.end - query.window.end) / DAY
+            if isinstance(query, Series) and days_back >= 0.99:
+                seen.days_asked.add(round(days_back))
+                for signals in self.signals(reading).values():
+                    seen.days.setdefault(round(days_back), {}).update({signal.key: signal for signal in signals})
+                continue
+            if isinstance(query, Series):
+                if query.metrics or abs(query.window.start - scope.window.start) > 1:
+                    continue
+                seen.signals |= self.signals(reading)
+                _note_gaps(seen, reading, query.entities)
+            elif isinstance(query, LogSample):
+                for entity in query.entities:
+                    samples[entity].append(reading)
+                _note_gaps(seen, reading, query.entities)
+                times = [line.timestamp for line in reading.lines] + ([seen.logs_since] if seen.logs_since else [])
+                seen.logs_since = min(times, default=None)
+            elif isinstance(query, LogCount):
+                _note_gaps(seen, reading, query.entities)
+                seen.counted.update(query.entities)
+                seen.tallies |= self._once([reading], "tallies", partial(_tallies, reading, query))
+            elif isinstance(query, Inventory):
+                seen.inventories[query.of] = reading
+            elif isinstance(query, Movers):
+                seen.movers = reading.entities
+            elif isinstance(query, Changes):
+                seen.changes, seen.changes_reading = sorted(reading.changes, key=lambda c: c.timestamp), reading
+            elif isinstance(query, Neighbours):
+                seen.edges.extend(reading.edges)
+                seen.edges_complete = reading.status == "complete"
+            seen.gaps.extend((query.source_kind, gap) for gap in reading.gaps)
+        for entity, sampled in samples.items() if not seen.clock_offset else ():
+            seen.templates[entity] = self._once(sampled, entity, partial(self._templates, entity, sampled))
+        return seen
 
-        return self._once([reading], scope, work)
+    def _templates(self, entity: str, sampled: Sequence[Reading]) -> list[Template]:
+        return templates_in((line for one in sampled for line in one.lines if line.entity == entity), self._roles)
 
-    def _add_series(self, seen: Observations, reading: Reading, query: Series) -> None:
-        by_entity = self.signals(reading)
-        holes = self._once(
-            [reading],
-            ("holes", seen.scope),
-            lambda: [hole for name, own in by_entity.items() for hole in coverage.metric_holes(name, own, seen.scope)],
-        )
-        frozen = {hole.entity: hole.window.start for hole in holes if hole.window and "frozen" in hole.reason}
-        seen.signals |= by_entity
-        seen.holes.extend(holes)
+    def _examined(self, seen: Observations, entity: str, scope: Scope) -> tuple[list[Finding], list[Hole]]:
+        findings: list[Finding] = []
+        holes: list[Hole] = []
+        if signals := seen.signals.get(entity):
+            findings, holes = self._once([signals], scope, lambda: self._in_metrics(entity, signals, scope))
+        templates, everything = seen.templates.get(entity), seen.tallies.get(LogPattern(entity=entity))
+        if templates and everything:
+            logged, gaps = self._once([templates, everything], scope, lambda: self._in_logs(seen, entity, scope))
+            return [*findings, *logged], [*holes, *gaps]
+        return findings, holes
+
+    def _in_metrics(self, entity: str, signals: list[Signal], scope: Scope) -> tuple[list[Finding], list[Hole]]:
+        holes, shifts = coverage.metric_holes(entity, signals, scope), shifts_in(signals, scope, self._roles)
+        found = [*shifts, *states_in(signals, shifts, scope, self._roles), *vanished_in(signals, scope)]
         # A frozen counter looks like traffic that stopped.
-        seen.findings.extend(
-            finding
-            for finding in self.metric_findings(reading, seen.scope)
-            if finding.onset.end < frozen.get(finding.observer, np.inf)
-        )
-        self._note_gaps(seen, reading, query.entities)
+        frozen = min((hole.window.start for hole in holes if hole.reason == "frozen"), default=np.inf)
+        distinct = {finding.id: finding for finding in sorted(found, key=lambda f: (f.significant, f.severity))}
+        return [finding for finding in distinct.values() if finding.onset.end < frozen], holes
 
-    def _note_gaps(self, seen: Observations, reading: Reading, entities: Sequence[str]) -> None:
-        kind, window = reading.query.source_kind, coverage.watched(seen.scope)
-        if kind == "logs":  # the newest lines are always still on their way
-            window = Window(start=window.start, end=window.end - seen.scope.incident.length / 4)
-        seen.asked[kind].update(entities)
-        seen.incomplete[kind].update(entity for entity in entities if not reading.is_complete(entity, window))
-
-    def _add_counts(self, seen: Observations, reading: Reading, query: LogCount) -> None:
-        self._note_gaps(seen, reading, query.entities)
-        seen.counted.update(query.entities)
-        for count in reading.counts:
-            starts = query.window.start + query.step * np.arange(len(count.counts))
-            covered = np.ones(len(starts), dtype=bool)
-            for gap in reading.gaps_for(count.pattern.entity):
-                if gap.window:
-                    covered &= (starts + query.step <= gap.window.start) | (starts >= gap.window.end)
-            seen.tallies[count.pattern] = Tally(count, query.window.start, query.step, covered)
-
-    def _add_logs(self, seen: Observations, entity: str, sampled: Sequence[Reading]) -> None:
-        def lines() -> list[LogLine]:
-            return [line for reading in sampled for line in reading.lines if line.entity == entity]
-
-        templates = self._once(sampled, ("templates", entity), lambda: templates_in(lines(), self._roles))
-        seen.templates[entity] = templates
-        everything = seen.tallies.get(LogPattern(entity=entity))
-        if not everything:
-            return
-
-        def work() -> tuple[list[Finding], list[Hole]]:
-            findings = []
-            for template in templates:
-                if tally := seen.tallies.get(template.pattern):
-                    findings.append(surge_in(template, tally, seen.scope, self._roles))
-                    if entity not in seen.incomplete["logs"]:
-                        findings.append(silence_in(template, tally, everything, seen.scope))
-            return [finding for finding in findings if finding], coverage.log_holes(entity, everything, seen.scope)
-
-        findings, holes = self._once(sampled, ("logs", entity, seen.scope, id(everything.count)), work)
-        seen.findings.extend(findings)
-        seen.holes.extend(holes)
+    def _in_logs(self, seen: Observations, entity: str, scope: Scope) -> tuple[list[Finding], list[Hole]]:
+        everything, findings = seen.tallies[LogPattern(entity=entity)], []
+        for template in seen.templates[entity]:
+            if tally := seen.tallies.get(template.pattern):
+                surge = surge_in(template, tally, scope, self._roles)
+                findings.append(surge or steady_in(template, tally, everything, scope, self._roles))
+                if entity not in seen.incomplete["logs"]:
+                    findings.append(silence_in(template, tally, everything, scope))
+        return [finding for finding in findings if finding], coverage.log_holes(entity, everything, scope)
 
 
-def _ends_of(edges: Sequence[Edge]) -> tuple[set[str], set[tuple[str, str]]]:
-    """Every entity, and the pairs that a declared edge joins."""
-    declared = {(edge.source, edge.target) for edge in edges if not edge.inferred}
-    return {entity for edge in edges for entity in (edge.source, edge.target)}, declared
+def _note_gaps(seen: Observations, reading: Reading, entities: Sequence[str]) -> None:
+    kind, window = reading.query.source_kind, coverage.watched(seen.scope)
+    if kind == "logs":  # the newest lines are always still on their way
+        window = Window(start=window.start, end=window.end - seen.scope.incident.length / 4)
+    seen.asked[kind].update(entities)
+    seen.incomplete[kind].update(entity for entity in entities if not reading.is_complete(entity, window))
 
 
-def _name_callees(seen: Observations, known: set[str]) -> None:
-    """A series of outgoing calls is about the callee, if any of its labels names a known entity."""
-    moved: dict[str, str] = {}
-    for observer, signals in seen.signals.items():
-        named = [(signal, callee_of(signal, known)) for signal in signals]
-        moved |= {signal.key: callee for signal, callee in named if callee}
-        seen.signals[observer] = [replace(signal, entity=callee) if callee else signal for signal, callee in named]
-    seen.findings = [
-        f.model_copy(update={"entity": moved[f.signal]}) if f.signal in moved else f for f in seen.findings
-    ]
+def _tallies(reading: Reading, query: LogCount) -> dict[LogPattern, Tally]:
+    tallies = {}
+    for count in reading.counts:
+        starts = query.window.start + query.step * np.arange(len(count.counts))
+        covered = np.ones(len(starts), dtype=bool)
+        for gap in reading.gaps_for(count.pattern.entity):
+            if gap.window:
+                covered &= (starts + query.step <= gap.window.start) | (starts >= gap.window.end)
+        tallies[count.pattern] = Tally(count, query.window.start, query.step, covered)
+    return tallies

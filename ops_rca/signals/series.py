@@ -26,26 +26,8 @@ _PORT_LABELS = (
     "iface",
     "name",
 )
-_PLACES = ("node", "instance", "pod", "job", "namespace", "db_system", "system")  # they name no callee
-_PORT_ROLES = {
-    "link_traffic",
-    "link_state",
-    "link_down",
-    "link_errors",
-    "link_speed",
-    "link_usage",
-    "admin_state",
-    "mtu",
-    "drops",
-    "congestion",
-    "optical_power",
-    "too_big",
-    "vlan",
-    "vlan_errors",
-    "denied",
-    "ospf_state",
-}
 _TIMED_ROLES = {"latency", "call_latency", "transit", "wait", "lag", "job_duration"}
+_TIME_SPENT = re.compile(r"(.+)_duration_[a-z]*seconds_total")
 _PORT_PREFIX = re.compile(rf"({PORT_NAME})[:. ]", re.IGNORECASE)
 _ALREADY_A_RATE = re.compile(r"(^|_)(rate|ratio|percent|pct|per_s\w*|bps|pps|qps|rps|tps|ops|average|avg|p\d\d)(_|$)")
 _COUNTER_NAME = re.compile(r"_(total|count|sum|bucket)$|^node_netstat|^if_(hc_)?(in|out)_|counters_")
@@ -99,6 +81,8 @@ def signals_of(series: Iterable[TimeSeries], roles: Roles) -> list[Signal]:
             buckets[stem, tuple(pair for pair in labels if pair[0] != "le")].append(one)
         elif suffix == "sum" and (count := by_name.get((f"{stem}_count", labels))):
             signals.extend(_from_pair(stem, one, count, roles))
+        elif (spent := _TIME_SPENT.fullmatch(metric)) and (count := by_name.get((f"{spent[1]}_total", labels))):
+            signals.extend(s for s in _from_pair(metric, one, count, roles) if s.derived)
         elif not (suffix == "count" and (f"{stem}_sum", labels) in by_name):
             signals.extend(_from_plain(one, roles.rule_for(metric, one.labels), roles))
     for (stem, labels), group in buckets.items():
@@ -165,13 +149,16 @@ def _from_plain(one: TimeSeries, rule: SeriesRule, roles: Roles) -> Iterator[Sig
         unit = f"{unit}/s"
     elif rule.role in ("latency", "call_latency"):  # no call takes no time: zero stands for "no calls"
         times, values = times[raw > 0], raw[raw > 0]
-    yield _signal(one, one.metric, rule.role, times, values, unit=unit, counts_events=counts_events, raw=raw)
+    yield _signal(one, one.metric, rule.role, times, values, roles, unit=unit, counts_events=counts_events, raw=raw)
 
 
 def _read(reader: Reader, times: Array, values: Array) -> tuple[Array, Array]:
     if reader == "age":
         return times, np.maximum(times - np.where(values > 1e11, values / 1000, values), 0)
     if reader == "not_expired":  # either the moment of expiry, or the time left
+        if len(times) > 1 and 0 < values[-1] - times[-1] <= 2 * (times[-1] - times[-2]):
+            # A probe stops reporting the date once its handshake fails.
+            times, values = np.append(times, values[-1]), np.append(values, values[-1])
         return times, (values > np.where(values > 1e9, times, 0)).astype(float)
     if reader == "changes":
         return times[1:], (np.abs(np.diff(values)) > 2).astype(float)
@@ -192,14 +179,16 @@ def _from_pair(stem: str, total: TimeSeries, count: TimeSeries, roles: Roles) ->
     (sum_times, sums), (times, counts) = _per_second(total), _per_second(count)
     counted = roles.rule_for("client_requests_total" if role == "call_latency" else "requests_total", count.labels).role
     if role in ("latency", "call_latency", "traffic", "unknown") or counted.endswith("errors"):
-        yield _signal(count, count.metric, counted, times, counts, unit="/s", counts_events=True, raw=count.values)
+        yield _signal(
+            count, count.metric, counted, times, counts, roles, unit="/s", counts_events=True, raw=count.values
+        )
     if role in ("traffic", "work", "unknown") and unit_of(stem, "latency") in ("s", "ms"):
         role = "latency"
     shared, in_sums, in_counts = np.intersect1d(sum_times, times, assume_unique=True, return_indices=True)
     busy = counts[in_counts] > 0
     means = sums[in_sums][busy] / counts[in_counts][busy]
     native = f"{total.native} / {count.native}" if total.native.startswith(("rate(", "sum")) else total.native
-    signal = _signal(total, stem, role, shared[busy], means, unit=unit_of(stem, role), raw=means)
+    signal = _signal(total, stem, role, shared[busy], means, roles, unit=unit_of(stem, role), raw=means)
     yield replace(signal, derived="mean", native=native)
 
 
@@ -219,7 +208,7 @@ def _from_buckets(stem: str, labels: dict[str, str], group: list[TimeSeries], ro
     edges = np.concatenate([[0], np.minimum(bounds, bounds[np.isfinite(bounds)].max(initial=0))])
     p95 = np.array([np.interp(0.95 * column[-1], [0, *column], edges) for column in below.T[busy]])
     role = "latency" if role in ("traffic", "unknown") else role
-    signal = _signal(group[-1], stem, role, times[busy], p95, unit=unit_of(stem, role), raw=p95)
+    signal = _signal(group[-1], stem, role, times[busy], p95, roles, unit=unit_of(stem, role), raw=p95)
     yield replace(signal, labels=labels, derived="p95")
 
 
@@ -229,12 +218,13 @@ def _signal(
     role: str,
     times: Array,
     values: Array,
+    roles: Roles,
     *,
     unit: str,
     raw: Array,
     counts_events: bool = False,
 ) -> Signal:
-    port = _port_of(metric, one.labels, role)
+    port = _port_of(metric, one.labels, role, roles)
     if role == "link_traffic" and not port:
         role = "bytes"
     return Signal(
@@ -255,10 +245,11 @@ def _signal(
     )
 
 
-def _port_of(metric: str, labels: dict[str, str], role: str) -> str | None:
-    if role in _PORT_ROLES and (label := next((name for name in _PORT_LABELS if name in labels), None)):
+def _port_of(metric: str, labels: dict[str, str], role: str, roles: Roles) -> str | None:
+    has_port = "port" in roles[role].traits
+    if has_port and (label := next((name for name in _PORT_LABELS if name in labels), None)):
         return labels[label]
-    if role in _PORT_ROLES or role in ("errors", "unknown"):
+    if has_port or role in ("errors", "unknown"):
         return next(
             (found[1] for text in (metric, *labels.values()) if (found := _PORT_PREFIX.match(f"{text} "))), None
         )
@@ -269,6 +260,8 @@ def _port_of(metric: str, labels: dict[str, str], role: str) -> str | None:
 def unit_of(metric: str, role: str) -> str:
     name = words_in(metric)
     if role in _TIMED_ROLES:
+        if re.search(r"_(us|usec|micros|microseconds)(_|$)", name):
+            return "µs"
         if re.search(r"_(ms|millis|milliseconds)(_|$)", name):
             return "ms"
         return "s" if re.search(r"_(s|sec|seconds)(_|$)", name) else ""
@@ -286,21 +279,6 @@ def _attributed(signal: Signal) -> Signal:
     callers_side = "client" in words_in(signal.metric).split("_")
     role = signal.role if signal.role not in _TIMED_ROLES else "call_latency" if callers_side else "latency"
     return replace(signal, entity=callee, role=role)
-
-
-def callee_of(signal: Signal, known: set[str]) -> str | None:
-    if (
-        signal.role not in ("call_latency", "call_errors")
-        or signal.entity != signal.observer
-        or "probe" in signal.metric
-    ):
-        return None
-    for key, value in signal.labels.items():
-        host = re.sub(r"^\w+://|[:/].*", "", value)
-        for name in (value, host, host.partition(".")[0]):
-            if name in known and name != signal.observer and key not in _PLACES:
-                return name
-    return None
 
 
 def _transit_times(signals: list[Signal]) -> Iterator[Signal]:

@@ -154,7 +154,7 @@ def test_a_model_that_never_stops_is_stopped_at_twelve_calls(drift):
 
 def test_a_model_can_have_an_unread_entity_read(case):
     storm = case("retry_storm")
-    seen = storm.assessment.graph.case.seen
+    seen = storm.assessment.case.seen
     unread = min(filter(seen.is_unread, seen.listed))
     report, server = with_model(storm.bundle, offer(proposal(unread, [], [])), NOTHING)
     before, after = (json.loads(body["messages"][1]["content"])["unread_entities"] for body in server.requests)

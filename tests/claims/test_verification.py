@@ -94,7 +94,7 @@ def test_the_right_fault_on_the_wrong_device_or_port_is_not_supported(case):
 
 def test_an_entity_that_only_the_claim_names_is_read_and_the_run_replays(case):
     storm = case("retry_storm")
-    seen = storm.assessment.graph.case.seen
+    seen = storm.assessment.case.seen
     bystander = min(filter(seen.is_unread, seen.listed))
     answer = verify_claim(f"{bystander} is slow; password=hunter2xyz", *prepare(bundle=storm.bundle))
     assert answer.result == "refuted"

@@ -30,11 +30,11 @@ class Diagnosed:
         return self.domain.assessment
 
     def entity(self, kind):
-        case = self.assessment.graph.case
+        case = self.assessment.case
         return next(entity for entity in places.related(case) if places.is_a(kind, entity, case))
 
     def verify(self, text):
-        claim = read_claim(text, self.domain.topics, places.known_entities(self.assessment.graph.case))
+        claim = read_claim(text, self.domain.topics, places.known_entities(self.assessment.case))
         return verification_of(text, claim, self.domain.scales(self.assessment), self.assessment, self.report)
 
     def review(self, diff):

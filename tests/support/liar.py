@@ -23,7 +23,7 @@ def proposal(origin, requires, refuted_by, name="cosmic_rays", reason="trust me"
 
 
 def lies(assessment):
-    case = assessment.graph.case
+    case = assessment.case
     for origin in assessment.origins[:8]:
         roles = sorted({signal.role for signal in case.signals(origin.entity)})
         rivals = [*(Shifted(role=role) for role in roles), Logged(role="dns_errors")]

@@ -1,7 +1,6 @@
 """Incidents as a domain of the loop."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from ops_rca.agent.domain import Readings, Update
@@ -12,20 +11,12 @@ from ops_rca.knowledge.catalogue import load_mechanisms
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.hypothesis import Hypothesis
 from ops_rca.model.report import Report
-from ops_rca.reasoning import proposers, wording
+from ops_rca.reasoning.assessment import Assessment, assess
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.causal import CausalGraph
-from ops_rca.reasoning.origins import Origin, rank
-from ops_rca.reasoning.reporting import report_of, standing_of
-from ops_rca.reasoning.verdict import Judgement, judge
+from ops_rca.report import wording
+from ops_rca.report.assembly import report_of
+from ops_rca.report.standing import standing_of
 from ops_rca.signals.observations import Observer
-
-
-@dataclass(frozen=True)
-class Assessment:
-    graph: CausalGraph
-    origins: list[Origin]
-    judgement: Judgement
 
 
 class IncidentDomain:
@@ -44,25 +35,24 @@ class IncidentDomain:
         self.mechanisms = load_mechanisms(self.roles, mechanism_dirs) if catalogue else []
         self._challenges = challenge
         self._observer = Observer(self.roles)
-        self._graph: tuple[object, CausalGraph] | None = None
-        self._assessment: tuple[list[Hypothesis], Assessment] | None = None
+        # Both are functions of the state and the readings, kept only so as not to be worked out at every node.
+        self._case: tuple[object, Case] | None = None
+        self._assessment: tuple[bool, Assessment] | None = None
 
-    def graph(self, state: IncidentState, readings: Readings) -> CausalGraph:
+    def case(self, state: IncidentState, readings: Readings) -> Case:
         scope = state.scope or scoping.first_scope(state.incident)
         key = (state.run_id, state.incident, scope, tuple(readings))
-        if not self._graph or self._graph[0] != key:
-            seen = self._observer.observe(readings.values(), scope)
-            case = Case(state.incident, seen, self.roles, self._graph[1].case if self._graph else None)
-            self._graph = (key, CausalGraph(case))
-        return self._graph[1]
+        if not self._case or self._case[0] != key:
+            seen = self._observer.observe(readings.values(), scope, state.incident.entity)
+            given = self._case[1].given if self._case and self._case[1].seen.edges == seen.edges else None
+            self._case = (key, Case(state.incident, seen, self.roles, given))
+        return self._case[1]
 
     def assess(self, state: IncidentState, readings: Readings) -> Assessment:
-        graph, kept = self.graph(state, readings), self._assessment
-        hypotheses = [*proposers.from_graph(graph), *proposers.from_catalogue(graph, self.mechanisms)]
-        if not kept or kept[1].graph is not graph or kept[0] != hypotheses:
-            origins = rank(hypotheses, graph)
-            kept = self._assessment = (hypotheses, Assessment(graph, origins, judge(origins, graph)))
-        return kept[1]
+        case, is_cut_short = self.case(state, readings), bool(state.stopped)
+        if not self._assessment or self._assessment[1].case is not case or self._assessment[0] != is_cut_short:
+            self._assessment = (is_cut_short, assess(case, self.mechanisms, is_cut_short))
+        return self._assessment[1]
 
     def scope(self, state: IncidentState, readings: Readings) -> Update:
         return {}
@@ -79,9 +69,11 @@ class IncidentDomain:
                     query=query, purpose="measure the symptom", expected="a shift before the alert", reason=reason
                 )
             ]
-        case = self.graph(state, readings).case
+        case = self.case(state, readings)
         planned = [
-            *planning.reading_of(planning.survey(case) | state.wanted, case),
+            *planning.reading_of(
+                planning.within_limit(planning.survey(case), case, state.max_entities) | state.wanted, case
+            ),
             *planning.counts_of_new_templates(case),
         ]
         if planning.needs_movers(case) and (movers := planning.movers_query(case)).query.key not in readings:
@@ -94,7 +86,7 @@ class IncidentDomain:
 
     def judge(self, state: IncidentState, readings: Readings) -> Update:
         if state.scoped:
-            findings = self.graph(state, readings).case.findings
+            findings = self.case(state, readings).findings
             return {"findings": [finding for finding in findings if finding.significant][:200]}
         scope = state.scope or scoping.fitted_scope(state.incident, readings)
         scope, scoped = scoping.settle(state.incident, scope, readings, self._observer)
@@ -110,12 +102,12 @@ class IncidentDomain:
         if not state.scoped:
             return {}
         assessment = self.assess(state, readings)
-        leads = [origin for origin in assessment.origins if origin.nodes][:10]
+        leads = [origin for origin in assessment.origins if origin.findings[0].significant][:10]
         decisions = [
             Decision(
                 node="hypothesize",
-                decision="lead" if origin.own else "effect",
-                reason=standing_of(origin, assessment.graph),
+                decision="effect" if origin.is_effect else "lead",
+                reason=standing_of(origin, assessment),
                 entity=origin.entity,
             )
             for origin in leads
@@ -129,7 +121,8 @@ class IncidentDomain:
         if not state.scoped:
             return {"go_on": True}
         assessment = self.assess(state, readings)
-        wanted = planning.follow_ups(assessment.origins, assessment.graph) if self._challenges else {}
+        wanted = planning.follow_ups(assessment) if self._challenges else {}
+        wanted = planning.within_limit(wanted, assessment.case, state.max_entities)
         if wanted or self.plan(state.model_copy(update={"wanted": wanted}), readings):
             decisions = [
                 Decision(node="challenge", decision="read", reason=why, entity=entity) for entity, why in wanted.items()
@@ -142,6 +135,8 @@ class IncidentDomain:
 
     def report(self, state: IncidentState, readings: Readings) -> Report:
         assessment = self.assess(state, readings)
-        report = report_of(assessment.judgement, assessment.graph)
+        is_full = len(assessment.case.seen.asked["metrics"]) >= state.max_entities
+        is_limited = is_full and bool(planning.follow_ups(assessment))
+        report = report_of(assessment, state.max_entities if is_limited else None)
         report.notes += [note for note in state.notes if note not in report.notes]
         return report

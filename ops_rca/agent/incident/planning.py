@@ -6,18 +6,15 @@ from itertools import islice
 
 from connectors.query import LogCount, LogPattern, LogSample, Movers, Query, Series, Window
 from ops_rca.agent.state import PlannedQuery
-from ops_rca.reasoning.blind import could_explain
+from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.causal import CausalGraph
 from ops_rca.reasoning.checks import needs
-from ops_rca.reasoning.origins import Origin
+from ops_rca.reasoning.doubts import could_explain
 from ops_rca.signals.days import DAY, MAX_DAYS, reference_days
 
-MAX_ENTITIES = 120
 _SURVEY = 12
-_PER_ROUND = 48
 _PER_QUERY = 12
-_SMALL_SYSTEM = 60  # without a topology, this many entities are simply all read
+_SMALL_SYSTEM = 60  # this many entities are simply all read: a topology is never complete
 _LEADS = 5
 _BUCKETS = 400
 
@@ -32,8 +29,7 @@ def movers_query(case: Case) -> PlannedQuery:
 
 
 def needs_movers(case: Case) -> bool:
-    is_vague = not case.subject or not case.is_mapped or len(case.needed) > _SMALL_SYSTEM
-    return is_vague and len(case.seen.listed) > _SMALL_SYSTEM
+    return len(case.seen.listed) > _SMALL_SYSTEM
 
 
 def survey(case: Case) -> dict[str, str]:
@@ -41,7 +37,7 @@ def survey(case: Case) -> dict[str, str]:
     if case.subject:
         wanted[case.subject] = "it shows the symptom"
         wanted |= dict.fromkeys(
-            [] if needs_movers(case) else case.topology.dependencies(case.subject)[:_SURVEY],
+            [] if len(case.needed) > _SMALL_SYSTEM else case.topology.dependencies(case.subject)[:_SURVEY],
             f"{case.subject} depends on it",
         )
     wanted |= {s.entity: "a person reported an event there" for s in case.incident.statements if s.entity}
@@ -55,9 +51,9 @@ def _movers(case: Case) -> dict[str, str]:
     return dict.fromkeys(related, "it is among the entities that moved most")
 
 
-def follow_ups(origins: Sequence[Origin], graph: CausalGraph) -> dict[str, str]:
+def follow_ups(assessment: Assessment) -> dict[str, str]:
     """Unread entities that could refute or explain a leading origin come first; then those that could hold a rival."""
-    case, wanted = graph.case, dict[str, str]()
+    case, wanted = assessment.case, dict[str, str]()
 
     def want(entities: Sequence[str], reason: str, *, is_decisive: bool = False) -> None:
         """Of a wide fan-out, only those that moved most are read; if it decides the verdict, a few more each round."""
@@ -68,28 +64,33 @@ def follow_ups(origins: Sequence[Origin], graph: CausalGraph) -> dict[str, str]:
         for entity in unread:
             wanted.setdefault(entity, reason)
 
-    leads = [origin for origin in origins if origin.nodes][:_LEADS]
-    for origin in leads:
+    leads = [origin for origin in assessment.origins if origin.findings[0].significant]
+    for origin in leads[:_LEADS]:
         want([origin.entity], "its neighbours' evidence points at it")
         for trial in origin.trials:
             for check in (*trial.mechanism.refuted_by, *trial.mechanism.requires):
                 want(needs(check, origin.site, case), f"it could refute {trial.mechanism.title} at {origin.entity}")
-    for origin in origins:
+    for origin in leads:
         want([origin.entity], "a hypothesis names it")
-        for head in graph.heads.get(origin.entity, [])[:3] if origin in leads or origin.path else []:
-            reason = f"it could explain {case.roles[head.role].title} at {origin.entity}"
-            want(could_explain(head, case), reason, is_decisive=origin is origins[0])
-    for node in graph.nodes:
-        if node.flow in ("load", "spill", "demand") and any(
-            node.entity == origin.entity for origin in origins[: 2 * _LEADS]
-        ):
-            want(could_explain(node, case), f"it could be the source of the load on {node.entity}")
+        if origin in leads[:_LEADS] or origin.path is not None:
+            reason = f"it could explain {case.roles[origin.findings[0].role].title} at {origin.entity}"
+            want(could_explain(origin, assessment.trail), reason, is_decisive=origin is leads[0])
+            if any(finding.nature in ("load", "spill", "demand", "backlog") for finding in origin.findings):
+                want(case.topology.users_of(origin.entity), f"it could be the source of the load on {origin.entity}")
     want(list(case.needed) if case.subject else [], f"{case.subject} depends on it, so it could hold a rival")
     if not case.is_mapped:
         recent = [c.entity for c in reversed(case.seen.changes) if c.timestamp >= case.scope.window.start]
         want(list(dict.fromkeys(recent))[:_SURVEY], "it was changed, and no topology rules it out")
-    room = max(min(MAX_ENTITIES - len(case.seen.asked["metrics"]), _PER_ROUND), 0)
-    return dict(islice(wanted.items(), room))
+    want(case.seen.movers[:_SURVEY] or sorted(case.seen.listed)[:_SMALL_SYSTEM], "the topology may lack an edge to it")
+    return wanted
+
+
+def within_limit(wanted: dict[str, str], case: Case, limit: int) -> dict[str, str]:
+    """Those already read, and as many more as one round and the budget allow."""
+    asked = case.seen.asked["metrics"]
+    new = islice((entity for entity in wanted if entity not in asked), max(min(limit - len(asked), _SMALL_SYSTEM), 0))
+    kept = {*asked, *new}
+    return {entity: reason for entity, reason in wanted.items() if entity in kept}
 
 
 def reading_of(wanted: dict[str, str], case: Case) -> Iterator[PlannedQuery]:

@@ -9,7 +9,7 @@ from connectors.query import LogCount, LogPattern, Query, Series, Window
 from connectors.reading import Reading
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.report import Evidence, Report, Result
-from ops_rca.reasoning import wording
+from ops_rca.report import wording
 from ops_rca.signals.observations import Observer
 
 
@@ -23,7 +23,9 @@ def recheck(
 
     The old baseline is used because a fault that has lasted for hours is by now its own baseline.
     """
-    findings = [item for item in report.evidence if item.check.get("finding") in ("shift", "new", "surge", "silent")]
+    findings = [
+        item for item in report.evidence if item.check.get("finding") in ("shift", "state", "new", "surge", "silent")
+    ]
     queries = [_query(item, window) for item in findings]
     distinct = list({query.key: query for query in queries}.values())
     readings = dict(zip((query.key for query in distinct), read(distinct), strict=True))
@@ -40,21 +42,29 @@ def recheck(
     return again
 
 
+def _observer(item: Evidence) -> str:
+    return item.observer or item.entity
+
+
 def _query(item: Evidence, window: Window) -> Query:
     if item.source_kind == "metrics":
-        return Series(entities=(item.entity,), window=window)
-    patterns = (LogPattern.model_validate(item.check["pattern"]), LogPattern(entity=item.entity))
+        return Series(entities=(_observer(item),), window=window)
+    patterns = (LogPattern.model_validate(item.check["pattern"]), LogPattern(entity=_observer(item)))
     return LogCount(patterns=patterns, window=window, step=max(round(window.length / 20), 1))
 
 
 def _series(item: Evidence, reading: Reading, observer: Observer) -> tuple[Result, str]:
-    signal = next((s for s in observer.signals(reading).get(item.entity, []) if s.key == item.check["signal"]), None)
+    signal = next(
+        (s for s in observer.signals(reading).get(_observer(item), []) if s.key == item.check["signal"]), None
+    )
     window = reading.query.window
     if not signal or signal.times[-1] < window.start + window.length / 2:
         return "unknown", f"{item.check['spec']['metric']} has no recent samples"
     baseline, level = item.values["baseline"], item.values["level"]
     recent = signal.values[signal.times >= window.start + window.length / 2]
-    still = float(np.mean((recent - baseline) / (level - baseline))) >= 0.2
+    if "limit" in item.values and item.check["spec"]["direction"] == "down":  # the series counts what is free
+        baseline, level = item.values["limit"] - baseline, item.values["limit"] - level
+    still = float(np.mean((recent - baseline) / (level - baseline))) >= 0.2 if level != baseline else True
     now, then, usual = (wording.amount(value, signal.unit) for value in (float(np.mean(recent)), level, baseline))
     return (
         "holds" if still else "fails",
@@ -75,4 +85,4 @@ def _lines(item: Evidence, reading: Reading) -> tuple[Result, str]:
     if lines and lines / (window.length / 2) >= 0.2 * incident_rate:
         return "holds", summary
     settled = Window(start=window.start, end=window.end - window.length / 4)
-    return "fails" if reading.is_complete(item.entity, settled) else "unknown", summary
+    return "fails" if reading.is_complete(_observer(item), settled) else "unknown", summary

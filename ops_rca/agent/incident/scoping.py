@@ -3,15 +3,15 @@
 from connectors.query import Changes, Inventory, Neighbours, Series, Window
 from ops_rca.agent.domain import Readings
 from ops_rca.agent.state import PlannedQuery
-from ops_rca.model.finding import Finding, Scope
+from ops_rca.model.finding import HARMS, Scope
 from ops_rca.model.incident import Incident
 from ops_rca.signals.days import DAY, MAX_DAYS
+from ops_rca.signals.episode import is_current
 from ops_rca.signals.observations import Observer
 
 _LIVE_LOOKBACK = 3 * 3600.0
 _FILE_LOOKBACK = 16 * 3600.0
 _WIDER = (8 * 3600.0, 2 * DAY, MAX_DAYS * DAY)
-_CALM_SHARES = (0.6, 0.3, 0.12)
 _UNMISTAKABLE = 3.0  # the severity that a symptom needs for the baseline to be moved on its account
 
 
@@ -74,18 +74,10 @@ def settle(incident: Incident, scope: Scope, readings: Readings, observer: Obser
     reading = readings.get(symptom_query(incident.entity, scope).key) if incident.entity else None
     if not reading:
         return scope, not incident.entity
-    fitted = fitted_scope(incident, readings)
-    for share in _CALM_SHARES:
-        tried = scope.model_copy(update={"calm_share": share})
-        felt = [
-            f
-            for f in observer.metric_findings(reading, tried)
-            if f.significant and f.flow in ("trouble", "retry", "queue")
-        ]
-        if tried != fitted:
-            felt = [f for f in felt if f.severity >= _UNMISTAKABLE and f.ended is None]
-        if any(_is_whole(finding, felt) for finding in felt):
-            return tried, True
+    fitted, seen = fitted_scope(incident, readings), observer.observe([reading], scope, incident.entity)
+    felt = [f for f in seen.findings if f.significant and f.nature in HARMS and not f.chronic and is_current(f, scope)]
+    if any(scope == fitted or (f.severity >= _UNMISTAKABLE and f.ended is None) for f in felt):
+        return scope, True
     span = recorded_span(readings)
     first_sample = min((one.times[0] for one in reading.series if len(one.times)), default=scope.noticed)
     has_more = span.start < scope.window.start if span else first_sample < scope.window.start + scope.window.length / 10
@@ -95,7 +87,3 @@ def settle(incident: Incident, scope: Scope, readings: Readings, observer: Obser
     return scope.model_copy(
         update={"window": Window(start=max(wider[0], span.start if span else 0), end=scope.window.end)}
     ), False
-
-
-def _is_whole(finding: Finding, others: list[Finding]) -> bool:
-    return finding.ended is None or finding is max(others, key=lambda other: other.severity)

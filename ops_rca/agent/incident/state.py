@@ -1,5 +1,6 @@
 """What the loop carries while it diagnoses an incident."""
 
+from ops_rca.agent.settings import Budget
 from ops_rca.agent.state import LoopState
 from ops_rca.model.finding import Finding, Scope
 from ops_rca.model.hypothesis import Hypothesis
@@ -8,6 +9,7 @@ from ops_rca.model.incident import Incident
 
 class IncidentState(LoopState):
     incident: Incident
+    max_entities: int = Budget().entities
     scope: Scope | None = None
     scoped: bool = False  # whether the window is final: it has to hold a baseline without the symptom
     findings: list[Finding] = []

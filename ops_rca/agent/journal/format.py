@@ -14,6 +14,7 @@ from ops_rca.model.report import Verdict
 
 FORMAT = "ops-rca-journal"
 VERSION = 1
+ENGINE = 2  # raised when the reasoning about incidents is replaced, so that it would ask other queries
 
 HEADER = "run.json"
 SETUP = "setup.json"
@@ -39,6 +40,7 @@ class Header(Stored):
 
     format: str = FORMAT
     version: int = VERSION
+    engine: int = 1
     run_id: str
     started: AwareDatetime
     title: str = ""

@@ -5,15 +5,15 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
-from ops_rca.agent.incident.domain import Assessment
 from ops_rca.agent.proposer.proposals import MAX_PROPOSALS
 from ops_rca.knowledge.files import HERE, load_shipped
 from ops_rca.knowledge.roles import RoleFile
 from ops_rca.model.finding import Finding
 from ops_rca.model.hypothesis import Mechanism
-from ops_rca.reasoning import wording
+from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.reporting import standing_of
+from ops_rca.report import wording
+from ops_rca.report.standing import standing_of
 
 _FINDINGS = 30
 _EDGES = 50
@@ -64,24 +64,20 @@ def instructions(catalogue: Sequence[Mechanism]) -> str:
 
 def unexamined(assessment: Assessment, shown: Collection[str]) -> list[Finding]:
     """The strongest finding of each kind at each entity that the model has not seen; the unexplained ones first."""
-    graph = assessment.graph
-    heads = [node for origin in assessment.origins for node in origin.heads]
-    leading = [node for origin in assessment.origins[:1] for node in origin.nodes]
-    nodes = dict.fromkeys([*leading[: _FINDINGS // 3], *heads, *graph.symptoms[:3], *graph.nodes])
-    # Findings without a role have nothing in common, and are what only a model can make sense of.
-    found = [
-        finding
-        for node in nodes
-        for finding in (
-            node.findings[:4] if node.role == "unknown" else {f.source_kind: f for f in node.findings[::-1]}.values()
-        )
-    ]
+    origins = assessment.origins
+    leading = [finding for origin in origins[:1] for finding in origin.findings][: _FINDINGS // 3]
+    unexplained = [finding for origin in origins if not origin.is_effect for finding in origin.findings]
+    kinds: dict[object, Finding] = {}
+    for f in (*leading, *unexplained, *assessment.case.symptoms[:3], *assessment.case.findings):
+        # Findings without a role have nothing in common, and are what only a model can make sense of.
+        kinds.setdefault((f.entity, f.role, f.source_kind, f.signal if f.role == "unknown" else None), f)
+    found = [finding for finding in kinds.values() if finding.significant]
     return [finding for finding in found if finding.id not in shown][:_FINDINGS]
 
 
 def summary(assessment: Assessment, findings: Sequence[Finding], earlier: Sequence[str], *, is_first: bool) -> str:
-    graph, judgement, case = assessment.graph, assessment.judgement, assessment.graph.case
-    leads = [origin for origin in assessment.origins if origin.nodes][:_LEADS]
+    judgement, case = assessment.judgement, assessment.case
+    leads = [origin for origin in assessment.origins if origin.findings[0].significant][:_LEADS]
     near = {*(origin.entity for origin in leads), *(finding.entity for finding in findings), case.subject}
     edges = sorted(case.topology.calls.edges, key=lambda edge: (-len(near.intersection(edge)), edge))[:_EDGES]
     ends = {entity for edge in edges for entity in edge}
@@ -93,9 +89,9 @@ def summary(assessment: Assessment, findings: Sequence[Finding], earlier: Sequen
             "incident": wording.clipped(case.incident.title, 200),
             "symptom_at": case.subject,
             "verdict_so_far": judgement.verdict,
-            "why_not_confirmed": judgement.unmet,
+            "why_not_confirmed": [wording.worded(rule, case.roles) for rule in judgement.unmet],
             "leads": [
-                {"entity": o.entity, "fault": o.named and o.named.mechanism.name, "shows": standing_of(o, graph)}
+                {"entity": o.entity, "fault": o.named and o.named.mechanism.name, "shows": standing_of(o, assessment)}
                 for o in leads
             ],
             "findings" if is_first else "unexamined_findings": [_finding(finding, case) for finding in findings],

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ops_rca.agent.domain import Readings, Update
-from ops_rca.agent.incident.domain import Assessment, IncidentDomain
+from ops_rca.agent.incident.domain import IncidentDomain
 from ops_rca.agent.incident.state import IncidentState
 from ops_rca.agent.llm import Model
 from ops_rca.agent.proposer import briefing, proposals
@@ -13,8 +13,9 @@ from ops_rca.agent.proposer.vetting import Standing, standing_of
 from ops_rca.agent.state import Decision
 from ops_rca.model.hypothesis import Hypothesis
 from ops_rca.model.report import Report
-from ops_rca.reasoning import wording
+from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.checks import Site, needs
+from ops_rca.report import wording
 
 _LAST_ROUND = 16  # of the loop: after it, the model's leads could spend the rounds that reading them takes
 _READ_A_ROUND = 12
@@ -113,7 +114,7 @@ class ProposingDomain(IncidentDomain):
     def _new(
         self, raw: Any, offered: list[Hypothesis], assessment: Assessment, decisions: list[Decision]
     ) -> list[Hypothesis]:
-        case = assessment.graph.case
+        case = assessment.case
         proposal = proposals.parsed(raw)
         entities = {*case.seen.listed, *case.topology.calls}
         hypothesis = proposals.hypothesis_of(proposal, entities, self.roles, self.mechanisms)
@@ -136,7 +137,7 @@ class ProposingDomain(IncidentDomain):
         return [*outcomes[-8:], *(f"dropped: {why}" for why in dict.fromkeys(state.unusable))]
 
     def _unread(self, state: ProposingState, readings: Readings) -> list[str]:
-        case = self.graph(state, readings).case
+        case = self.case(state, readings)
         wanted = []
         for one in state.offered[-proposals.MAX_PROPOSALS :]:
             checks = (*one.mechanism.requires, *one.mechanism.refuted_by) if one.mechanism else ()

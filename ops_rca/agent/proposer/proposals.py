@@ -10,7 +10,7 @@ from ops_rca.knowledge.catalogue import unknown_roles
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model import checks as spec
 from ops_rca.model.hypothesis import Hypothesis, Mechanism
-from ops_rca.reasoning import wording
+from ops_rca.report import wording
 
 PROPOSER = "model"
 MAX_PROPOSALS = 3  # a round

@@ -6,17 +6,17 @@ model's must add to what the data already points at, and can never choose the or
 
 from dataclasses import dataclass, replace
 
-from ops_rca.agent.incident.domain import Assessment
 from ops_rca.agent.proposer.briefing import logged_roles
 from ops_rca.model import checks as spec
 from ops_rca.model.finding import Finding
 from ops_rca.model.hypothesis import Hypothesis, Mechanism
-from ops_rca.reasoning import wording
+from ops_rca.reasoning.assessment import Assessment, with_trials
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.checks import evaluate, needs
-from ops_rca.reasoning.origins import Origin, rank
 from ops_rca.reasoning.proof import Proof
+from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.verdict import judge
+from ops_rca.report import wording
 
 # Any victim has latency, errors, load and queues; these flows are what it does not get from elsewhere.
 _TELLING_FLOWS = ("fault", "resource", "other")
@@ -31,15 +31,15 @@ class Standing:
 
 
 def standing_of(hypothesis: Hypothesis, mechanism: Mechanism, base: Assessment) -> Standing:
-    case = base.graph.case
-    origin = next((origin for origin in base.origins if origin.entity == hypothesis.origin), None)
-    if not origin or not origin.nodes:
+    case = base.case
+    origin = base.origin(hypothesis.origin)
+    if not origin or not origin.findings[0].significant:
         return Standing("nothing left its baseline there")
     if objection := _ill_formed(mechanism, origin, case):
         return Standing(objection)
     required = [proof for check in mechanism.requires for proof in evaluate(check, origin.site, case)]
     shown = [finding for proof in required for finding in proof.findings if finding.entity == origin.entity]
-    heads = [finding for finding in shown if any(finding in node.findings for node in origin.heads)]
+    heads = [] if origin.is_effect else [finding for finding in shown if finding.flow != "quiet"]
     if objection := (
         _failed(mechanism, required, origin, case)
         or _not_the_origin(origin, heads, base)
@@ -102,7 +102,7 @@ def _not_the_origin(origin: Origin, heads: list[Finding], base: Assessment) -> s
     leader = base.origins[0]
     if not heads:
         return "what its checks show there could be an effect of something else"
-    if not origin.path or not base.graph.path(n for n in origin.heads if not set(heads).isdisjoint(n.findings)):
+    if origin.path is None:
         return "no chain of evidence leads from it to the symptom"
     if origin is not leader:
         return f"the findings at {leader.entity} explain more"
@@ -115,15 +115,11 @@ def _not_the_origin(origin: Origin, heads: list[Finding], base: Assessment) -> s
 
 def _borrowed(required: list[Proof], shown: list[Finding], origin: Origin, case: Case) -> str | None:
     """Evidence at the origin counts towards confirming it, so it must be the origin's own, and in time."""
-    own = {finding.id for node in origin.own for finding in node.findings}
-    latest = max(finding.onset.end for finding in origin.path[-1].findings)
-    if any(finding.id not in own or finding.onset.start > latest for finding in shown):
-        return "it rests on a finding that something else explains, or that came after the symptom"
+    latest = max(finding.onset.end for finding in case.symptoms)
+    if any(finding.onset.start > latest or finding.ended for finding in shown):
+        return "it rests on a finding that came after the symptom, or passed while it went on"
     if any(proof.change and proof.change not in origin.changes for proof in required):
         return "it rests on a change that nothing ties to the onset"
-    at_origin = [finding for proof in required if proof.entity == origin.entity for finding in proof.findings]
-    if any(finding.entity != origin.entity for finding in at_origin):
-        return "it rests on what the origin says of another entity"
     return None
 
 
@@ -135,13 +131,9 @@ def _title(lead: Finding, case: Case) -> str:
 
 
 def _tried(hypothesis: Hypothesis, lead: Finding, base: Assessment) -> Standing:
-    graph, before = base.graph, base.judgement
-    hypotheses = [h for o in base.origins for h in (Hypothesis(origin=o.entity), *(t.hypothesis for t in o.trials))]
-    # Being named earns a mechanism's origin a higher score, which must not be what puts a rival out of the running.
-    scores = {origin.entity: origin.score for origin in base.origins}
-    ranked = {o.entity: replace(o, score=scores[o.entity]) for o in rank([*hypotheses, hypothesis], graph)}
-    origins = [ranked[origin.entity] for origin in base.origins]
-    after = judge(origins, graph)
+    before, leader = base.judgement, with_trials(base.origins[0], [hypothesis], base.case)
+    origins = [leader, *base.origins[1:]]
+    after = judge(origins, base.trail, any(doubt.kind == "cut_short" for doubt in before.doubts))
     if not origins[0].named or origins[0].named.hypothesis != hypothesis:
         return Standing("it accounts for none of the origin's own findings")
     causes = [cause.entity for cause in after.causes]
@@ -150,8 +142,8 @@ def _tried(hypothesis: Hypothesis, lead: Finding, base: Assessment) -> Standing:
             return Standing("it would not make the answer any surer")
         if lead.flow not in _TELLING_FLOWS or lead.source_kind != "metrics" or not _comes_first(lead, base.origins[0]):
             return Standing("it rests only on signs that a victim would show as well")
-    return Standing(assessment=Assessment(graph, origins, after))
+    return Standing(assessment=replace(base, origins=origins, judgement=after))
 
 
 def _comes_first(lead: Finding, origin: Origin) -> bool:
-    return lead.role not in ("host", "bytes") and all(lead.onset.start <= node.onset.end for node in origin.nodes)
+    return lead.role not in ("host", "bytes") and all(lead.onset.start <= f.onset.end for f in origin.findings)

@@ -84,6 +84,9 @@ def replay(run: RunArgument, format: FormatOption = Format.text, config: ConfigO
 
     result = api.replay(_named(run), _settings(config))
     emit(result.report, format)
+    if result.older_engine:
+        say("An older engine made this report, so it is shown as it was stored. Diagnose again for today's answer.")
+        return
     if not result.differences:
         say("The replay matches the recorded report.")
         return

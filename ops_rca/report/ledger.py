@@ -8,17 +8,25 @@ from connectors.query import Window
 from ops_rca.model.finding import Finding
 from ops_rca.model.report import Chart, Evidence
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.proof import Proof, template_of
+from ops_rca.reasoning.proof import Proof
+from ops_rca.report.wording import quoted, worded
+from ops_rca.signals.lines import essence
 from ops_rca.signals.series import Array
 
 _POINTS = 120
+_SAMPLE_CHARS = 400
+
+
+def _shortened(entry: str) -> str:
+    """A log entry without the frames of its stack."""
+    return "\n".join(quoted(line, _SAMPLE_CHARS) for line in essence(entry) if line)
 
 
 class Ledger:
     def __init__(self, case: Case) -> None:
         self._case = case
         self._by_content: dict[tuple[str, str, str], Evidence] = {}
-        onsets = [finding.onset.start for finding in case.findings[:20] if finding.significant]
+        onsets = [finding.onset.start for finding in case.findings[:20] if finding.significant and not finding.chronic]
         onset = min([*onsets, case.scope.noticed])
         # One time axis for all charts: the incident, and twice as much before it.
         self._since = onset - 2 * (case.scope.window.end - onset)
@@ -31,7 +39,8 @@ class Ledger:
         return list(dict.fromkeys(self._entry(proof).id for proof in proofs))
 
     def _entry(self, proof: Proof) -> Evidence:
-        key = (proof.entity, proof.summary, proof.result)
+        summary = worded(proof.message, self._case.roles)
+        key = (proof.entity, summary, proof.result)
         if key not in self._by_content:
             charts = [self._finding_chart(finding) for finding in proof.findings]
             charts += [self._signal_chart(name, proof.values.get("limit")) for name in proof.signals]
@@ -39,29 +48,28 @@ class Ledger:
                 id=f"e{len(self._by_content) + 1}",
                 source_kind=proof.source_kind,
                 entity=proof.entity,
-                query=proof.query,
+                observer=proof.observer if proof.observer != proof.entity else None,
+                query=worded(proof.query, self._case.roles),
                 result=proof.result,
-                summary=proof.summary,
+                summary=summary,
                 check=proof.check,
                 window=self._case.scope.window,
                 onset=proof.findings[0].onset if proof.findings else None,
                 values=proof.values,
                 charts=charts,
-                samples=list(proof.samples),
+                samples=[sample if proof.change else _shortened(sample) for sample in proof.samples],
                 link=proof.link,
             )
         return self._by_content[key]
 
     def _finding_chart(self, finding: Finding) -> Chart:
-        template = template_of(finding, self._case)
-        if not template:
+        if finding.source_kind == "metrics":
             return self._signal_chart(finding.signal).model_copy(
                 update={"baseline": finding.baseline, "onset": finding.onset}
             )
+        template = self._case.template_of(finding)
         tally = self._case.seen.tallies[template.pattern]
-        times, values = self._thinned(
-            tally.start + tally.step * np.arange(len(tally.seen)), tally.counts * 60 / tally.step
-        )
+        times, values = self._thinned(tally.times, tally.counts * 60 / tally.step)
         label = f"{finding.observer}: {' '.join(template.pattern.words[:10])}"
         gaps = self._gaps(finding.observer, "logs")
         return Chart(label=label, unit="lines/min", times=times, values=list(values), onset=finding.onset, gaps=gaps)

@@ -1,0 +1,25 @@
+# Kinds of server. An error that quotes a client library is about the server of that kind that the observer uses.
+#   server  searched in the names of an entity's own series, as lower-case words joined by _; failing that, in its name
+#   client  searched in an error line
+#   fronts  the products behind a pooler, whose clients it also serves
+version: 1
+products:
+  postgres:
+    server: '^pg_|(^|_)postgres'
+    client: 'psycopg|asyncpg|\bpgx\b|\bpq: |PSQLException|org\.postgresql|Npgsql|\bPG::|SQLSTATE|remaining connection slots|too many clients|canceling statement due to|query_wait_timeout|could not extend file'
+  pgbouncer: {server: '(^|_)pgbouncer', client: 'pgbouncer|no more connections allowed', fronts: [postgres]}
+  mysql:
+    server: '(^|_)(mysql|mariadb)'
+    client: 'mysql|mariadb|\bER_[A-Z_]{4,}|\bError 1\d{3}\b|Lock wait timeout exceeded|Too many connections|Access denied for user|PROTOCOL_(CONNECTION_LOST|SEQUENCE_TIMEOUT)|Query inactivity timeout'
+  proxysql: {server: '(^|_)proxysql', client: 'proxysql', fronts: [mysql]}
+  redis: {server: '(^|_)(redis|valkey)', client: 'redis|valkey|jedis|lettuce|maxmemory|\b(MISCONF|NOAUTH|WRONGPASS)\b'}
+  memcached: {server: '(^|_)memcache', client: 'memcache|memjs|pylibmc'}
+  mongodb: {server: '(^|_)mongo', client: 'mongo|server ?selection ?(error|timeout)'}
+  etcd: {server: '(^|_)etcd', client: 'etcd|mvcc:'}
+  elasticsearch: {server: '(^|_)(elasticsearch|opensearch)', client: 'elasticsearch|opensearch'}
+  cassandra: {server: '(^|_)(cassandra|scylla)', client: 'cassandra|datastax|gocql'}
+  rabbitmq: {server: '(^|_)rabbit', client: 'amqp|\bpika\b|rabbitmq|kombu|Exception \(\d{3}\) Reason'}
+  kafka: {server: '^kafka_(server|topic|consumergroup|brokers)|^kafka(_\d+|_main|_broker)?$', client: 'kafka\.\w*\.?errors|rdkafka|NoBrokersAvailable|NotLeader|broker may not be available'}
+  nats: {server: '^(gnatsd|nats|jetstream)(_|$)', client: '\bnats: |jetstream'}
+  beanstalkd: {server: '(^|_)beanstalk', client: 'beanstalk|greenstalk'}
+  mqtt: {server: '(^|_)(mosquitto|emqx)', client: 'mqtt|\bpaho\b'}

@@ -1,0 +1,42 @@
+"""The whole of the reasoning, in order: follow the harm, rank its origins, name their faults, apply the rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ops_rca.model.hypothesis import Hypothesis, Mechanism
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.changes import best_tie, ties
+from ops_rca.reasoning.mechanisms import naming, proposed, tried
+from ops_rca.reasoning.ranking import Origin, rank
+from ops_rca.reasoning.trail import Trail
+from ops_rca.reasoning.verdict import Judgement, judge
+
+_NAMED = 10  # leading origins at which mechanisms are tried, besides those on the leader's chain
+
+
+@dataclass(frozen=True)
+class Assessment:
+    case: Case
+    trail: Trail
+    origins: list[Origin]  # the best first
+    judgement: Judgement
+
+    def origin(self, entity: str) -> Origin | None:
+        return next((origin for origin in self.origins if origin.entity == entity), None)
+
+
+def assess(case: Case, catalogue: Sequence[Mechanism], is_cut_short: bool = False) -> Assessment:
+    trail = Trail(case)
+    ranked = rank(trail)
+    leading = {o.entity for o in ranked[:_NAMED]} | {link.effect for o in ranked[:1] for link in o.path or ()}
+    origins = [with_trials(o, proposed(o.entity, catalogue, case), case) if o.entity in leading else o for o in ranked]
+    return Assessment(case, trail, origins, judge(origins, trail, is_cut_short))
+
+
+def with_trials(origin: Origin, hypotheses: Sequence[Hypothesis], case: Case) -> Origin:
+    """The origin with these mechanisms tried too. A change of a setting that cures the named fault is tied to it."""
+    trials = [*origin.trials, *(tried(one, one.mechanism, origin.site, case) for one in hypotheses if one.mechanism)]
+    named, tie = naming(trials, origin.findings), origin.tie
+    if named and not tie and not origin.is_effect:
+        tie = best_tie(ties(origin.entity, origin.findings, case, [lever.role for lever in named.mechanism.fixes]))
+    return replace(origin, trials=trials, named=named, tie=tie)

@@ -1,0 +1,171 @@
+"""Keep what belongs to the episode. What was over before it, or is no different in quiet time, is background."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from connectors.query import Window
+from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.finding import HARMS, Finding
+from ops_rca.reasoning.topology import port_key
+from ops_rca.signals.episode import is_current
+from ops_rca.signals.sizes import mean_within, requests_among
+from ops_rca.signals.states import PLAIN_FAILURE
+
+if TYPE_CHECKING:
+    from ops_rca.reasoning.case import Case
+
+
+def in_episode(findings: Sequence[Finding], case: "Case") -> Iterator[Finding]:
+    scope = case.scope
+    dated = [f for f in findings if f.significant and not f.chronic and f.nature in (*HARMS, "retry")]
+    felt = [f for f in dated if case.is_at_subject(f) and is_current(f, scope)]
+    plain = [f for f in findings if f.chronic and case.is_at_subject(f) and _is_plain(f, case)]
+    # A backlog grows from any level, so its rise does not show that the time before was quiet.
+    has_no_baseline = bool(plain) and all(f.nature == "backlog" for f in felt)
+    # A trigger that is gone counts only if an unbroken run of findings leads from it into the episode.
+    reaches = min([scope.began, *(f.onset.end for f in dated if felt and f.nature == "retry" and f.ended is None)])
+    for finding in findings:
+        if finding.chronic:
+            if has_no_baseline and (
+                finding.own or _is_plain(finding, case) or (finding.is_testimony and finding.severity >= LIMITS.grave)
+            ):
+                yield finding
+        elif finding.ended is None or finding.ended >= reaches - (LIMITS.slack if felt else scope.grace):
+            yield _by_its_lead(finding, bool(felt), case)
+
+
+def _is_plain(finding: Finding, case: "Case") -> bool:
+    """Whether it is harm with no baseline at all. Most services log a few errors all day."""
+    if not finding.is_line:
+        return finding.nature in HARMS or finding.entity != case.subject
+    counts = [s for s in requests_among(case.seen.signals.get(finding.observer, ()), case.roles) if s.unit == "/s"]
+    requests = sum(mean_within(signal, case.scope.noticed, case.scope.window.end) for signal in counts)
+    return (finding.share or 0) >= LIMITS.plain_errors and (finding.rate or 0) >= PLAIN_FAILURE * requests
+
+
+def _by_its_lead(finding: Finding, is_felt: bool, case: "Case") -> Finding:
+    """What had long gone on without the episode counts for less, unless it is the kind of thing that builds up."""
+    allowed, lead = max(case.scope.incident.length, LIMITS.lead), case.scope.began - finding.onset.end
+    builds_up = finding.nature == "fault" or (
+        is_felt and finding.flow != "trouble" and finding.severity >= LIMITS.harmed
+    )
+    return finding if builds_up or lead <= allowed else weakened(finding, max(allowed / lead, LIMITS.faint))
+
+
+def weakened(finding: Finding, factor: float) -> Finding:
+    severity = finding.severity * factor
+    return finding.but(severity=severity, significant=finding.significant and severity >= LIMITS.harmed)
+
+
+def with_recoveries(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """An event is logged once while the state behind it lasts: only a sign of recovery ends it."""
+    roles, recovery = case.roles, case.roles.having("recovery")
+    recovered: dict[tuple[str, str | None], float] = {}
+    for f in findings:
+        # A short outage may fall between two samples of the port's state, or show at one end of the link only.
+        if f.ended and (f.role in recovery or (f.role in roles.having("either_end") and _is_up_again(f, case))):
+            for entity, port in filter(None, ((f.entity, f.port), case.topology.far_end(f.entity, f.port))):
+                recovered[entity, port_key(port)] = f.ended
+    still_down = {(f.entity, port_key(f.port)) for f in findings if f.role in recovery and f.own and not f.ended}
+    settled = []
+    for finding in findings:
+        lasting = finding.flow == "fault" or finding.role in roles.having("lasting")
+        if finding.ended and lasting and roles[finding.role].rare and finding.role not in recovery:
+            place = (finding.entity, port_key(finding.port))
+            ends = [at for (entity, port), at in recovered.items() if entity == place[0] and place[1] in (None, port)]
+            came_back = place not in still_down and any(abs(at - finding.ended) < LIMITS.rollout for at in ends)
+            finding = finding if came_back or finding.level > LIMITS.queueing else finding.but(ended=None)
+        settled.append(finding)
+    return settled
+
+
+def _is_up_again(outage: Finding, case: "Case") -> bool:
+    states = (s for s in case.signals(outage.entity) if s.role in case.roles.having("recovery"))
+    return any(
+        s.times[0] < outage.onset.start and s.times[-1] > (outage.ended or 0) and s.values[-1] == s.values[0]
+        for s in states
+        if port_key(s.port) == port_key(outage.port) and s.role in case.roles.having("either_end")
+    )
+
+
+def without_clean_restarts(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """A restart after which the entity is up is routine, as in a deploy: it marks a moment, and is no harm."""
+    restart, liveness = case.roles.having("restart"), case.roles.having("liveness")
+    down = {f.entity for f in findings if f.significant and f.role in liveness and f.ended is None}
+
+    def is_clean(finding: Finding) -> bool:
+        own = case.seen.signals.get(finding.entity, [])
+        lives = any(signal.times[-1] > max(case.scope.noticed, finding.onset.end) for signal in own)
+        return (
+            finding.role in restart and finding.entity not in down and lives and _times(finding) <= LIMITS.fan_out - 1
+        )
+
+    def _times(finding: Finding) -> float:
+        if finding.source_kind == "logs":
+            return finding.level
+        signal = case.signal_by_key[finding.signal]
+        return float((signal.values[signal.times >= finding.onset.start] > 0).sum())
+
+    return [f.but(flow="other", nature="other") if is_clean(f) else f for f in findings]
+
+
+def without_idle_waits(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """Slow calls to an unnamed callee harm nobody if the caller answers as fast as ever: long polls look like that."""
+    calls = case.roles.having("calls")
+    harms = [f for f in findings if f.significant and f.nature in (*HARMS, "retry") and f.role not in calls]
+
+    def is_idle(finding: Finding) -> bool:
+        if finding.role not in calls or finding.nature != "delay" or finding.is_testimony or finding.other:
+            return False
+        served = (case.roles[s.role] for s in case.signals(finding.entity))
+        soon = finding.onset.end + max(finding.onset.length, LIMITS.slack)  # a caller feels a slow call at once
+        is_felt = any(harm.entity == finding.entity and harm.onset.start <= soon for harm in harms)
+        return any(role.harm == "delay" and not role.says for role in served) and not is_felt
+
+    return [finding for finding in findings if not is_idle(finding)]
+
+
+def without_proportionate_lines(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """More requests bring more of the errors that there always were, which is no new harm."""
+    busier = [f for f in findings if f.significant and f.nature == "load" and f.role in case.roles.having("requests")]
+    growth = {f.observer: f.severity for f in sorted(busier, key=lambda f: f.severity)}
+    return [
+        f for f in findings if f.kind != "surge" or f.nature != "failure" or f.severity > growth.get(f.observer, -1) + 1
+    ]
+
+
+def with_stopped_calls(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """A callee that nobody calls any more is quiet, not broken: if its only caller keeps its own load, that stopped."""
+    requests = case.roles.having("requests")
+    starved = [
+        f
+        for f in findings
+        if f.role in requests and f.flow == "quiet" and not f.ended and f.level < f.baseline * LIMITS.most
+    ]
+    idle = {f.entity for f in starved}
+    unwell = {f.entity for f in findings if f.significant and f.nature in ("failure", "delay", "fault", "resource")}
+    by_caller: dict[str, dict[str, Finding]] = defaultdict(dict)
+    for finding in starved:
+        callers = case.topology.users_of(finding.entity)
+        if finding.significant and len(callers) == 1 and finding.entity not in unwell and callers[0] not in idle:
+            by_caller[callers[0]].setdefault(finding.entity, finding)
+    stopped = []
+    for caller, callees in by_caller.items():
+        severity = sum(min(finding.severity, LIMITS.grave) for finding in callees.values())
+        lead = max(callees.values(), key=lambda finding: finding.severity)
+        stopped.append(lead.but(entity=caller, nature="stall", severity=severity, significant=severity >= LIMITS.grave))
+    return [*(f for f in findings if f.kind != "silent" or f.entity not in idle - unwell), *stopped]
+
+
+def with_wrong_clocks(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """Telemetry that begins and ends minutes off everyone else's may be off by as much: its onsets are that unsure."""
+    first = {entity: min(own, key=lambda s: s.times[0]) for entity, own in case.seen.signals.items() if own}
+    starts = sorted(signal.times[0] for signal in first.values())
+    offsets = {entity: signal.times[0] - starts[(len(starts) - 1) // 2] for entity, signal in first.items()}
+    off = {e: offset for e, offset in offsets.items() if 3 * first[e].step < abs(offset) <= 3 * LIMITS.skew}
+
+    def widened(onset: Window, offset: float) -> Window:
+        return Window(start=onset.start - max(offset, 0), end=onset.end - min(offset, 0))
+
+    return [f.but(onset=widened(f.onset, off[f.observer])) if f.observer in off else f for f in findings]

@@ -1,0 +1,216 @@
+"""Follow the demand on a saturated entity back to where it is made."""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.finding import HARMS, Finding
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.changes import Strength, Tie, ties
+from ops_rca.reasoning.harm import Link, onset_of, own_causes
+
+
+class Claim(IntEnum):
+    """How well it is shown that the demand is made there."""
+
+    HINTED = 1  # it is the likeliest sender
+    MEASURED = 2  # its demand rose, and not as an effect of the harm
+    PROVEN = 3  # and something says why: a job, a cache that emptied, a change of the very setting
+
+
+class Trace(NamedTuple):
+    claim: Claim
+    steps: tuple[tuple[str, Finding], ...]  # from the user to the maker, each with what shows its demand
+    rests_on_order: bool = False
+    set_off_by: tuple[str, Finding] | None = None  # the callee whose trouble the maker's retries follow
+
+    def via(self, entity: str, finding: Finding) -> "Trace":
+        return self._replace(steps=((entity, finding), *self.steps))
+
+
+def links_to_maker(entity: str, case: Case, *, strangers: bool = False) -> list[Link]:
+    """The links from the entity to whoever overloads it; none if its trouble is not shown to come from load.
+
+    With `strangers`, the maker is looked for among those that no edge joins to it.
+    """
+    strain = own_causes(entity, case, strained=True)
+    harm = [f for f in case.by_entity[entity] if f.nature in (*HARMS, "resource", "demand")]
+    pressure = _pressure(entity, case)
+    if not harm or not (pressure or strain) or own_causes(entity, case):
+        return []
+    traces = _from_strangers(entity, harm, case) if strangers else _traces(entity, entity, harm, (entity,), case)
+    best = max(traces, key=_weight, default=None)
+    changed = max((tie.strength for tie in ties(entity, harm, case) if tie.is_timely), default=0)
+    has_a_reason = any(f.role not in _refusals(case) for f in strain)
+    needed = Claim.PROVEN if has_a_reason else Claim.MEASURED if changed else Claim.HINTED
+    if not best or changed > Strength.TIMING or (best.claim < needed and not (best.rests_on_order and not changed)):
+        return []
+    steps = [(entity, (pressure or strain)[0]), *best.steps]
+    links = [
+        Link(cause, effect, "demand", 1, shown, felt, (effect, cause), rests_on_order=best.rests_on_order)
+        for (effect, felt), (cause, shown) in pairwise(steps)
+    ]
+    if best.set_off_by:
+        (maker, retries), (callee, shown) = steps[-1], best.set_off_by
+        links.append(Link(callee, maker, "calls", 1, shown, retries, (maker, callee)))
+    return links
+
+
+def _weight(trace: Trace) -> tuple[int, bool, float]:
+    return trace.claim, not trace.rests_on_order, trace.steps[-1][1].severity
+
+
+def _refusals(case: Case) -> set[str]:
+    """The signs of a limit that is reached, which say nothing of why."""
+    return {name for name, role in case.roles.known.items() if "strain" in role.traits and role.settings}
+
+
+def _of(entity: str, case: Case, *natures: str) -> list[Finding]:
+    return [f for f in case.by_entity.get(entity, ()) if f.nature in natures and f.port is None]
+
+
+def _pressure(entity: str, case: Case) -> list[Finding]:
+    arrivals = [f for f in _of(entity, case, "spill") if f.role in case.roles.having("arrivals")]
+    return [*arrivals, *_requests(entity, case), *_of(entity, case, "demand")]
+
+
+def _requests(entity: str, case: Case) -> list[Finding]:
+    return [f for f in _of(entity, case, "load") if f.role in case.roles.having("requests")]
+
+
+def _traces(loaded: str, used: str, harm: Sequence[Finding], passed: tuple[str, ...], case: Case) -> Iterator[Trace]:
+    """Each way in which a user of `used` may account for the load on `loaded`."""
+    for user in case.topology.users_of(used):
+        if user not in passed:
+            yield from _passed_on(loaded, user, harm, (*passed, user), case)
+            yield from _made_by(loaded, user, used, harm, case)
+
+
+def _from_strangers(loaded: str, harm: Sequence[Finding], case: Case) -> Iterator[Trace]:
+    known = case.topology.routes_from(loaded)
+    for other in case.by_entity if _requests(loaded, case) else ():
+        made = _jobs(other, case) or _of(other, case, "retry")
+        if made and other not in known and not _comes_after(made, harm) and _lead(made, harm) < LIMITS.lead:
+            is_user = other in case.topology.users_of(loaded)
+            yield from (
+                t for t in _made_by(loaded, other, loaded, harm, case) if t.claim > Claim.HINTED and not is_user
+            )
+
+
+def _passed_on(loaded: str, user: str, harm: Sequence[Finding], passed: tuple[str, ...], case: Case) -> Iterator[Trace]:
+    """The user only hands on what it is sent: by its callers, through a queue, or past a cache."""
+    busy, arrivals = _of(user, case, "load", "retry"), case.roles.having("arrivals")
+    is_pooler = case.directory.is_pooler(user)
+    if sign := next(iter(_pressure(user, case) or harm if is_pooler else _requests(user, case)), None):
+        for trace in _traces(loaded, user, harm, passed, case):
+            if is_pooler or trace.steps[0][1].nature == "load":
+                yield trace.via(user, sign)
+    for other in case.topology.used_by(user):
+        spill = _of(other, case, "spill") if other not in passed else []
+        if spill and spill[0].role not in arrivals and _requests(loaded, case):
+            own = next(iter([*busy, *_of(user, case, *HARMS, "demand"), *harm]))
+            yield Trace(Claim.PROVEN, ((user, own), (other, spill[0])))
+        elif spill and busy:
+            for publisher in case.topology.users_of(other):
+                if publisher != user and (sent := _jobs(publisher, case)):
+                    yield Trace(Claim.PROVEN, ((user, busy[0]), (other, spill[0]), (publisher, sent[0])), False)
+
+
+def _jobs(entity: str, case: Case) -> list[Finding]:
+    """Load that an entity makes of its own accord: it publishes more, or runs bulk work."""
+    passive = case.roles.having("requests") | case.roles.having("work")
+    return [finding for finding in _of(entity, case, "load") if finding.role not in passive]
+
+
+def _made_by(loaded: str, user: str, used: str, harm: Sequence[Finding], case: Case) -> Iterator[Trace]:
+    retries, rose = _of(user, case, "retry"), _requests(loaded, case) or _pressure(loaded, case)[:1]
+    calls_more = [
+        f for f in case.by_observer.get(user, ()) if f.nature == "load" and f.role in case.roles.having("work")
+    ]
+    calls_more = [f for f in calls_more if f.entity in (user, used)]
+    is_busier = bool(_requests(user, case))
+    tied = ties(user, [*retries, *calls_more] or [*rose, *harm], case, case.roles.demand_settings)
+    fresh = next((tie for tie in tied if tie.is_timely), None)
+    signs = [*retries, *calls_more, *_of(user, case, "resource", "demand", *HARMS), *rose, *harm]
+    if jobs := _jobs(user, case):
+        if rose:
+            yield Trace(Claim.PROVEN, ((user, jobs[0]),))
+    if retries:
+        yield from _retried(user, used, retries, harm, tied, case)
+    elif (
+        fresh
+        and fresh.strength > Strength.TIMING
+        and rose
+        and set(case.change_roles(fresh.change)) & case.roles.demand_settings
+    ):
+        yield Trace(Claim.PROVEN, ((user, signs[0]),))
+    elif held := _held(user, loaded, case):
+        yield Trace(Claim.MEASURED, ((user, held),))
+    elif (requests := _requests(loaded, case)) and not _comes_after(requests, harm):
+        users = case.topology.users_of(used)
+        accounts = any(f.severity >= requests[0].severity * LIMITS.most for f in calls_more)
+        if is_busier and _is_entry(user, case) and not any(_requests(other, case) for other in users if other != user):
+            # Clients that are turned away come back, so a rise in their number may be an effect.
+            yield Trace(
+                Claim.HINTED, ((user, _requests(user, case)[0]),), not _comes_after(harm, _requests(user, case))
+            )
+        elif not is_busier and accounts and fresh:
+            yield Trace(Claim.MEASURED, ((user, signs[0]),))
+        elif not is_busier and (accounts or (fresh and all(case.seen.sees(other, "metrics") for other in users))):
+            yield Trace(Claim.HINTED, ((user, signs[0]),), rests_on_order=True)
+
+
+def _is_entry(entity: str, case: Case) -> bool:
+    return all(case.directory.is_prober(user) for user in case.topology.users_of(entity))
+
+
+def _retried(
+    user: str, used: str, retries: Sequence[Finding], harm: Sequence[Finding], tied: Sequence[Tie], case: Case
+) -> Iterator[Trace]:
+    """Retries are a loop, and not the trigger, if the callee's own time or errors rose first."""
+    step = ((user, retries[0]),)
+    content = [tie for tie in tied if tie.strength > Strength.TIMING]
+    theirs = [f for f in harm if f.nature in HARMS] or harm
+    # Metrics share the clock of the server that collects them, so their order goes before that of logs.
+    ours, measured = ([f for f in side if f.source_kind == "metrics"] for side in (retries, harm))
+    if any(tie.is_timely for tie in content):
+        yield Trace(Claim.PROVEN, step)
+    elif others := [
+        (e, f) for e in case.topology.used_by(user) if e != used and (f := _set_off(e, retries, theirs, case))
+    ]:
+        yield Trace(Claim.MEASURED, step, set_off_by=max(others, key=lambda other: other[1].severity))
+    elif ours and measured and _comes_after(measured, ours):
+        yield Trace(Claim.MEASURED, step)
+    elif _comes_after(theirs, retries):
+        yield Trace(Claim.MEASURED, step, rests_on_order=not content and _lead(retries, theirs) <= LIMITS.skew)
+    elif (content or (tied and any(f.limit or f.own for f in harm))) and not _comes_after(retries, theirs):
+        yield Trace(Claim.MEASURED if content else Claim.HINTED, step, rests_on_order=not content)
+
+
+def _set_off(other: str, retries: Sequence[Finding], harm: Sequence[Finding], case: Case) -> Finding | None:
+    """The trouble of another callee, if it has a better claim to the retries than the one that they load."""
+    theirs = [f for f in _of(other, case, "failure", "delay", "fault") if f.severity >= LIMITS.grave]
+    if not theirs or onset_of(theirs)[0] > onset_of(retries)[1] + LIMITS.skew + LIMITS.slack:
+        return None
+    is_named = any(f.is_testimony and f.source_kind == "metrics" for f in theirs)
+    has_cause = own_causes(other, case) or ties(other, theirs, case)
+    return theirs[0] if is_named or has_cause or onset_of(theirs)[1] <= onset_of(harm)[1] else None
+
+
+def _held(user: str, loaded: str, case: Case) -> Finding | None:
+    """What the user holds, if it grew by as much as the connections of an entity that is not slow."""
+    if any(not f.is_testimony for f in _of(loaded, case, "delay")):
+        return None
+    gained = max((f.level - f.baseline for f in _of(loaded, case, "demand") if case.roles[f.role].refusal), default=0)
+    holding = (f for f in _of(user, case, "demand") if f.level - f.baseline >= gained * LIMITS.most > 0)
+    return next(holding, None)
+
+
+def _lead(first: Sequence[Finding], then: Sequence[Finding]) -> float:
+    return onset_of(then)[0] - onset_of(first)[1]
+
+
+def _comes_after(then: Sequence[Finding], first: Sequence[Finding]) -> bool:
+    return _lead(first, then) > 0

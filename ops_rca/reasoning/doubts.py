@@ -1,0 +1,188 @@
+"""The map and the clocks may be wrong, and some entities go unseen. Could any of that give another origin?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.finding import HARMS, Finding
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.changes import Strength
+from ops_rca.reasoning.harm import hurts, is_shown_to_use, looks_outward, onset_of, own_causes
+from ops_rca.reasoning.ranking import Origin
+from ops_rca.reasoning.sources import Source, is_device, link_from
+from ops_rca.reasoning.trail import Trail
+
+
+@dataclass(frozen=True)
+class Doubt:
+    kind: Literal[
+        "unobserved",
+        "itself_unobserved",
+        "edge",
+        "unlisted_port",
+        "clock",
+        "either_side",
+        "outward",
+        "unknown_sender",
+        "no_baseline",
+        "cut_short",
+    ]
+    entity: str
+    port: str | None = None
+
+
+def doubts_about(origin: Origin, origins: list[Origin], trail: Trail, is_cut_short: bool) -> list[Doubt]:
+    case = trail.case
+    found = [Doubt("cut_short", origin.entity)] if is_cut_short else []
+    if case.has_no_telemetry(origin.entity):
+        found.append(Doubt("itself_unobserved", origin.entity))
+    found += [Doubt("unobserved", entity) for entity in could_explain(origin, trail) if is_unseen(entity, origin, case)]
+    found += [Doubt("clock", link.effect) for link in origin.path or () if link.rests_on_order][:1]
+    found += [*_either_side(origin), *_wrong_edges(origin, origins, trail), *_unlisted_ports(origin, case)]
+    return [*found, *_retries_first(origin, case), *_outward(origin, trail)]
+
+
+def _is_settled(origin: Origin, case: Case) -> bool:
+    """Whether it shows a cause that could not have come from anywhere else."""
+    is_tied = origin.tie is not None and origin.tie.strength > Strength.TIMING and origin.tie.is_timely
+    own = [f for f in own_causes(origin.entity, case) if f.role not in case.roles.having("either_end")]
+    is_down = any(
+        f.role in case.roles.having("liveness") and f.role not in case.roles.having("probe") for f in origin.findings
+    )
+    refuses = any(f.says == "unreachable" and f.is_testimony for f in origin.findings)
+    return is_tied or bool(own) or (is_down and refuses)
+
+
+def could_explain(origin: Origin, trail: Trail) -> list[str]:
+    """The entities where a fault would look like what the origin shows, nearest first."""
+    case, entity, lead = trail.case, origin.entity, origin.findings[0]
+    topology, traits = case.topology, case.roles[lead.role].traits
+    if entity in topology.links and (lead.port or is_device(entity, case)):
+        is_set_here = "setting" in traits or (origin.tie is not None and origin.tie.strength > Strength.TIMING)
+        return [] if is_set_here else case.entities_at("link_peer", entity, lead.port)
+    if _is_settled(origin, case) or (lead.nature == "spill" and "arrivals" not in traits):
+        return []
+    natures = {finding.nature for finding in origin.findings}
+    is_loaded = bool(natures & {"load", "demand", "spill", "backlog"}) or any(f.own for f in origin.findings)
+    is_loaded = is_loaded and not (lead.nature == "load" and "requests" not in traits and "work" not in traits)
+    near = [other for user in (entity, *topology.users_of(entity)) for other in topology.used_by(user)]
+    queues = [other for other in near if any(f.nature == "spill" for f in case.by_entity.get(other, ()))]
+    senders = [user for other in (entity, *queues) for user in topology.users_of(other) if user != entity]
+    behind = _behind(entity, case) if natures & {*HARMS, "retry", "resource"} else []
+    return list(dict.fromkeys([*behind, *(senders if is_loaded else [])]))
+
+
+def _behind(entity: str, case: Case) -> list[str]:
+    """What it depends on directly, or through network devices alone."""
+    if not case.topology.links:
+        return case.topology.dependencies(entity)
+    routes = case.topology.routes_from(entity).items()
+    return [other for other, route in routes if other != entity and all(is_device(hop, case) for hop in route[1:-1])]
+
+
+def is_unseen(entity: str, origin: Origin, case: Case) -> bool:
+    """Unread or dark, and not cleared by the origin's own measure of its calls there."""
+    seen = case.seen
+    is_measured = any(s.observer == origin.entity and s.times[-1] >= case.scope.noticed for s in case.signals(entity))
+    lacks_metrics = seen.has_source("metrics") and not seen.sees(entity, "metrics") and bool(seen.signals.get(entity))
+    is_down = any(kind == "metrics" and gap.status == "failed" for kind, gap in seen.gaps)
+    is_dark = case.is_dark(entity) or lacks_metrics or (is_down and not seen.sees(entity, "metrics"))
+    return seen.is_unread(entity) or (is_dark and not (is_measured and not case.by_entity.get(entity)))
+
+
+def _either_side(origin: Origin) -> Iterator[Doubt]:
+    """An error between two parties stays between them, until the content of a change picks one."""
+    disputed = [f for f in origin.findings if f.other and f.ended is None]
+    has_a_cause = any(f.own and not f.other and f.says != "denied" for f in origin.findings)
+    if disputed and not has_a_cause and not (origin.tie and origin.tie.strength > Strength.TIMING):
+        yield Doubt("either_side", disputed[0].other or origin.entity)
+
+
+def _wrong_edges(origin: Origin, origins: list[Origin], trail: Trail) -> Iterator[Doubt]:
+    """Would one edge, added or turned round, make another entity's unexplained harm the origin's cause?"""
+    case, entity = trail.case, origin.entity
+    if _is_settled(origin, case):
+        return
+    felt, effects = hurts(entity, case), trail.effects_of(entity)
+    is_loaded = any(f.nature in ("load", "spill") or f.limit for f in origin.findings if not f.port)
+    for rival in origins:
+        grave = [
+            f
+            for f in rival.findings
+            if f.severity >= LIMITS.grave / (1 + (f.nature == "load")) and _begins_with(f, origin)
+        ]
+        if rival is origin or not grave or is_shown_to_use(rival.entity, entity, case):
+            continue
+        # An effect may be a cause if its edge is the wrong way round, and it shows more than a victim would.
+        shows_more = own_causes(rival.entity, case, strained=True) or _came_first(grave, origin.findings)
+        if rival.entity in effects and not (shows_more and rival.entity in case.topology.users_of(entity)):
+            continue
+        if rival.is_effect and rival.entity not in effects:
+            continue
+        is_joined = rival.entity in case.topology.used_by(entity)
+        link = link_from(Source(rival.entity, "calls", (entity, rival.entity)), entity, felt, case) if felt else None
+        as_used = link and link.share >= LIMITS.most and link.shown in grave and not is_joined
+        as_user = is_loaded and any(f.nature in ("retry", "load", "spill") and not f.port for f in grave)
+        if as_used or (as_user and rival.entity not in effects and rival.entity not in case.topology.used_by(entity)):
+            yield Doubt("edge", rival.entity)
+
+
+def _begins_with(finding: Finding, origin: Origin) -> bool:
+    onset = origin.site.onset
+    return finding.significant and finding.onset.start <= onset.end + LIMITS.skew and finding.ended is None
+
+
+def _came_first(findings: list[Finding], others: list[Finding]) -> bool:
+    measured = [finding for finding in findings if finding.source_kind == "metrics"]
+    return bool(measured) and onset_of(measured)[1] + LIMITS.slack < onset_of(others)[0]
+
+
+def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
+    """An entity that was never seen well, only waits, or is loaded by nobody known, is not shown to be the origin."""
+    case, entity = trail.case, origin.entity
+    if _is_settled(origin, case) or trail.makes_demand(entity):
+        return
+    users = case.topology.users_of(entity)
+    # What fails is asked again.
+    fails = any(f.nature == "failure" and f.source_kind == "metrics" and not f.own for f in origin.findings)
+    is_sent_more = fails or any(f.nature in ("load", "retry") for user in users for f in case.by_entity.get(user, ()))
+    if origin.findings[0].chronic:
+        yield Doubt("no_baseline", entity)
+    elif users and not is_sent_more and any(f.role in case.roles.having("requests") for f in origin.findings):
+        yield Doubt("unknown_sender", entity)
+    elif (
+        looks_outward(entity, case)
+        and not origin.tie
+        and not any(f.own or f.nature == "resource" for f in origin.findings)
+    ):
+        yield Doubt("outward", entity)
+
+
+def _retries_first(origin: Origin, case: Case) -> Iterator[Doubt]:
+    """A limit that was reached may be the work of a user's retries, unless something shows that they only followed."""
+    is_full = any(f.limit or (f.own and f.role in case.roles.having("strain")) for f in origin.findings[:1])
+    if (
+        not is_full
+        or _is_settled(origin, case)
+        or any(f.own and not case.roles[f.role].settings for f in origin.findings)
+    ):
+        return
+    for user in case.topology.users_of(origin.entity):
+        retries = [f for f in case.by_entity.get(user, ()) if f.nature == "retry"]
+        if retries and any(f.nature == "load" for f in origin.findings) and not _came_first(origin.findings, retries):
+            yield Doubt("clock", user)
+
+
+def _unlisted_ports(origin: Origin, case: Case) -> Iterator[Doubt]:
+    """Traffic left a port on the route as the harm began, and the topology does not say what lies behind it."""
+    if origin.findings[0].nature == "fault":
+        return
+    onset = origin.site.onset
+    for f in case.off_path:
+        carries = f.source_kind == "metrics" and case.signal_by_key[f.signal].role in case.roles.having("carries")
+        coincides = f.onset.start <= onset.end + LIMITS.skew and f.onset.end >= onset.start - LIMITS.skew
+        if carries and f.significant and f.direction == "down" and coincides and f.entity in case.needed:
+            if not case.topology.far_end(f.entity, f.port):
+                yield Doubt("unlisted_port", f.entity, f.port)
+                return

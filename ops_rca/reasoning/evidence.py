@@ -1,0 +1,40 @@
+"""What shows an origin's part in the chain."""
+
+from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.finding import Finding
+from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.checks import change_proof
+from ops_rca.reasoning.link_checks import on_path
+from ops_rca.reasoning.proof import Proof, proof_of
+from ops_rca.reasoning.ranking import Origin
+
+
+def own_proofs(origin: Origin, case: Case) -> list[Proof]:
+    """The tied change, the best finding from each kind of source and each side, and the mechanism's checks."""
+    entity = origin.entity
+    marks = [f for f in case.by_entity.get(entity, ()) if f.is_line and _marks_the_moment(f, origin, case)]
+    findings = [*(f for f in origin.findings if f.entity == entity and _is_on_the_chain(f, origin, case)), *marks]
+    firsts = {(f.source_kind, f.is_testimony): f for f in reversed(findings or origin.findings[:1])}
+    proofs = [change_proof(change, origin.site) for change in origin.changes]
+    proofs += [proof_of(finding, case) for finding in findings or origin.findings[:1] if finding in firsts.values()]
+    if origin.named:
+        proofs += [proof for decided in origin.named.required for proof in decided[:2]]
+    if entity in case.topology.ports and (route := on_path(entity, origin.site.port, case)).result == "holds":
+        proofs.append(route)
+    return proofs
+
+
+def _is_on_the_chain(finding: Finding, origin: Origin, case: Case) -> bool:
+    """A finding that passed while the harm went on is off it, unless the trigger passed too."""
+    lasts = finding.ended is None or finding.ended >= case.scope.noticed or origin.findings[0].ended is not None
+    return finding.significant and lasts and finding.nature not in ("other", "quiet") and finding.kind != "silent"
+
+
+def _marks_the_moment(finding: Finding, origin: Origin, case: Case) -> bool:
+    """A line that says nothing wrong counts only if it records the very setting, or is new with the very load."""
+    lead, onset = origin.findings[0], origin.site.onset
+    coincides = finding.onset.start <= onset.end + LIMITS.slack and onset.start - LIMITS.slack <= finding.onset.end
+    if finding.nature != "other" or not coincides:
+        return False
+    sets_it = not set(case.roles.of_setting(finding.name)).isdisjoint(case.roles[lead.role].settings)
+    return (finding.role in case.roles.having("restart") and sets_it) or lead.nature == "load"

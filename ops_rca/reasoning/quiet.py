@@ -1,0 +1,41 @@
+"""No harm, no incident; but only signals that are alive, with a baseline known to be quiet, can say so."""
+
+from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.finding import Finding
+from ops_rca.reasoning.case import Case
+from ops_rca.signals.series import Signal
+from ops_rca.signals.stretches import MIN_BASELINE
+
+
+def measuring(case: Case, *, with_baseline: bool = True) -> list[Signal]:
+    """The live signals that would show what was reported."""
+    scope, roles = case.scope, case.roles
+    signals = case.signals(case.subject) if case.subject else list(case.signal_by_key.values())
+    signals = [*signals, *(s for s in case.signal_by_key.values() if s.observer == case.subject != s.entity)]
+    alive = [
+        signal
+        for signal in signals
+        if signal.times[-1] >= scope.noticed and case.seen.sees(signal.observer, "metrics")
+        if not with_baseline or signal.times[:MIN_BASELINE][-1] < scope.noticed >= signal.times[0] + 2 * LIMITS.slack
+    ]
+    harms = [s for s in alive if {roles[s.role].up, roles[s.role].down} & {"trouble", "queue"} and s.port is None]
+    harms = [s for s in harms if not roles[s.role].traits & {"restart"} and s.metric != "up"]
+    return [s for s in alive if case.is_reported(s)] or harms or ([] if case.subject else alive)
+
+
+def is_quiet(case: Case) -> bool:
+    # A mild slowness of one callee, which the subject does not pass on, is no incident.
+    is_felt = any(not f.is_testimony or f.severity >= LIMITS.felt for f in case.symptoms)
+    if is_felt or not measuring(case) or any(gap.status == "failed" for _, gap in case.seen.gaps):
+        return False
+    used = case.needed if case.is_mapped else case.seen.listed
+    if any(case.seen.is_unread(entity) for entity in case.needed if case.subject):
+        return False
+    return not any(_is_amiss(finding, case) for entity in used for finding in case.by_entity.get(entity, ()))
+
+
+def _is_amiss(finding: Finding, case: Case) -> bool:
+    """Harm, or a state, in something that the subject uses."""
+    if finding.ended is not None or finding.severity < LIMITS.felt:
+        return False
+    return case.is_harm(finding) or finding.nature == "fault" or finding.limit is not None

@@ -1,0 +1,1 @@
+"""Turn the reasoning's codes and values into a report. Every sentence comes from a message catalogue."""

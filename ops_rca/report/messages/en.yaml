@@ -1,0 +1,262 @@
+# Every sentence of a report, by its code. A blank is `{name}`, or `{name:form}` with a form of ops_rca/report/wording.py.
+version: 1
+messages:
+  # Findings
+  finding: "{finding:describe}"
+  roles: "{roles:titles}"
+  phrase: '"{phrase:short}"'
+  the_symptom: the symptom
+  or: " or "
+  and: " and "
+  more: "{names} and {count} more"
+  gist.up: "{title} rose"
+  gist.down: "{title} fell"
+  gist.lines: "{title} in the logs"
+  gist.unusual_lines: unusual lines in the logs
+  gist.at_limit: "{title} at the limit"
+  gist.used_up: "{title} ran out"
+  gist.chronic: "{title} all through the window"
+  gist.stopped_calls: calls to a dependency stopped
+  state.link_state.down: the link went down
+  state.link_state.up: the link came up
+  state.admin_state.down: a port was shut down
+  state.admin_state.up: a port was enabled
+  state.dark_port.down: the port went dark
+  state.dark_port.up: the port began to carry traffic
+  state.link_down.up: the link began to lose its carrier
+  state.restarts.up: the process restarted
+  state.bgp_state.down: a BGP session went down
+  state.ospf_state.down: an OSPF adjacency left Full
+  state.up.down: it is down or does not answer
+  state.probe.down: probes fail
+  state.certificate.down: the certificate expired
+  when: "at {onset:interval}"
+  when.over: "at {onset:interval}, until {ended:clock}"
+  when.always: since the data begins
+  seen_by: ", as {observer} reports it"
+  share: ", {share:percent} of the whole"
+  shows.shift: "{gist} from {before:amount} to {level:amount} {when}{share} ({name:clipped}{seen_by})"
+  shows.unnamed: "{gist} from {before:amount} to {level:amount} {when}{seen_by}"
+  shows.state: "{gist} {when} ({name:clipped}{seen_by})"
+  shows.chronic: "{title} at {level:amount} {when}{share} ({name:clipped}{seen_by})"
+  shows.limit: "{gist} {when}: {level:amount} of {limit:amount} in use ({name:clipped})"
+  shows.vanished: "{name:clipped} vanished {when} while its other series go on"
+  shows.silent: 'stopped logging "{name:clipped}" at {last:clock} after {lines:count} such lines, while its other logs go on'
+  shows.lines: '{observer}logged "{name:quoted}" {times} from {since:clock}, {before}'
+  shows.steady_lines: '{observer}logged "{name:quoted}" {times} since it was noticed, and as often before'
+  lines.once: once
+  lines.times: "{count:count} times"
+  lines.before: "{count:count} before"
+  lines.never: never before
+  change.name: '{kind} "{summary:summary}" at {at:clock}'
+  change.edits: "{name} ({edits})"
+  seconds: "{count:count} s"
+  minutes: "{count:count} min"
+  hours: "{count:count} h"
+  days: "{count:count} days"
+
+  # Checks
+  at_several: "{what} at {entities:listed}"
+  at_nobody: "{what} (it has no known {place})"
+  change_of: "change of {settings:settings}"
+  change_before: change just before the onset
+  check.unmeasured: "no complete series measures {what}"
+  check.not_up: "{what} did not rise"
+  check.not_down: "{what} did not fall"
+  check.not_shifted: "{what} did not shift"
+  check.logs_incomplete: "the logs are too incomplete to show {what}"
+  check.not_logged: "its logs are complete and show no new {what}"
+  check.no_limit: "no series gives {roles:titles} together with a limit"
+  check.at_limit: "{roles:titles} reached the limit: {peak:amount} of {limit:amount}"
+  check.at_lower_limit: "{roles:titles} reached the limit: {peak:amount} of {limit:amount}, and its {refusals:titles} show that the real limit is lower"
+  check.below_limit: "{roles:titles} stayed below the limit: at most {peak:amount} of {limit:amount}"
+  check.no_timing: "nothing shows {what}, so there is no timing to compare"
+  check.overlap: "{one:titles} went on for {share:percent} of the time of {other:titles} at {at}"
+  check.order_holds: "{one:titles} ({first:interval}) began before {other:titles} at {at} ({then:interval})"
+  check.order_fails: "{one:titles} ({first:interval}) began after {other:titles} at {at} ({then:interval})"
+  check.order_unknown: "{one:titles} ({first:interval}) cannot be ordered against {other:titles} at {at} ({then:interval})"
+  check.not_shown: "nothing shows {roles:titles}"
+  check.repeats: "{roles:titles}: {times:count} separate times since {since:clock}"
+  check.changed: "{change:edits}, {lead:duration} before the onset"
+  check.changes_incomplete: "the change records are too incomplete to show a {what}"
+  check.not_changed: "no {what} is recorded"
+  check.one_end: "{roles:titles} is not measured at both ends of the link"
+  check.both_ends: "{roles:titles} is {here:amount} on {port} and {there:amount} on {peer} {peer_port}"
+  check.one_size: no probes of two sizes are running
+  check.two_sizes: "{large_pass:percent} of {large:count}-byte probes pass, and {small_pass:percent} of {small:count}-byte probes"
+  check.steady: "{name:clipped} is alive and shows no lasting shift for the worse: {now:amount} now, {before:amount} before"
+  path.holds: "{place} is on the affected path: {reason}"
+  path.fails: "{place} is off the affected path: {reason}"
+  path.unknown: "{place} may or may not be on the affected path: {reason}"
+  path.no_ports: the topology names none of its ports
+  path.carries: it carries traffic
+  path.no_traffic_seen: no traffic is seen on it
+  path.no_link: it is on no link of the topology
+  path.off_route: "it is not on a route from {subject}"
+  path.no_counter: no counter shows whether it carries traffic
+  path.idle: it carried no traffic, before or since
+  path.on_route: "it is on the route from {subject} and carries traffic"
+  query.of: "{kind} of {entities:listed}"
+  query.change: "changes of {entity} at {at:iso}"
+  query.links: "links of {entity} in the topology"
+  query.probes: "probe success of {entity}"
+  query.route: "route {route} in the topology"
+
+  # Conflicts
+  conflict.clock_ahead: "the logs' clock seems about {hours:count} h ahead of the metrics', so the logs were not used"
+  conflict.clock_behind: "the logs' clock seems about {hours:count} h behind the metrics', so the logs were not used"
+  conflict.limit: "its logs show {roles:titles}, but its metrics show at most {peak:amount} of {limit:amount} in use"
+  conflict.unmirrored: "its logs show {roles:titles}, but its metrics show none"
+  conflict.setting: "a change set its {roles:titles} to {value}, but its metrics never show that value"
+
+  # The six rules
+  rule.no_symptom: The symptom itself is not seen in the data.
+  rule.no_chain: "No chain of evidence carries enough of the harm from {entity} to the symptom."
+  rule.guessed_edge: "Nothing declares or shows that {effect} depends on {cause}."
+  rule.late: "{cause} shows trouble only after {effect} does."
+  rule.conflict: "Two sources disagree at {entity}."
+  rule.rivals: "{entities:listed} could be the cause as well."
+  rule.unobserved: "{entity} could equally explain it, and is not fully observed."
+  rule.itself_unobserved: "{entity} has no telemetry: only others speak of it."
+  rule.edge: "If the topology lacks an edge between {origin} and {entity}, or has it the wrong way round, {entity} could be the cause."
+  rule.unlisted_port: "Traffic left {entity} {port}, which the topology lacks."
+  rule.clock: "Only the order in time tells {origin} from {entity}, and their clocks could differ by more."
+  rule.either_side: "The errors lie between {origin} and {entity}, and no change shows which side is wrong."
+  rule.outward: "{entity} waits for something that is not identified."
+  rule.unknown_sender: "The load on {entity} rose, and none of its known users shows sending it."
+  rule.no_baseline: "The data holds no healthy time, so nothing shows where the harm began."
+  rule.cut_short: The search was cut short, so a rival may be unread.
+  rule.one_source: "It takes two of metrics, logs and changes to show the fault at {entity}, and only one does."
+
+  # The chain
+  place.port: "{entity} {port}"
+  place.only: "{place} (only {replicas})"
+  naming: "{what} at {place}"
+  naming.quoted: '{what} at {place}: "{line:short}"'
+  naming.fault: "a fault at {place}"
+  naming.apart: "; and, apart from it, "
+  step: "{place}: {what}"
+  way.calls: "{effect} depends on {cause}{through}"
+  way.runs_on: "{effect} runs on {cause}"
+  way.link: "{cause} is on a network path of {effect}{through}"
+  way.feeds: "{cause} sends {effect} its work, or takes it from there"
+  way.demand: "the load on {effect} comes from {cause}"
+  way.guessed: "no topology joins {cause} and {effect}"
+  way.through: " by way of {hops:listed}"
+  way.first: "{way}, and {cause} came first ({first:interval}, then {then:interval})"
+  way.together: "{way}, and {cause} may have come first ({first:interval}, then {then:interval})"
+  way.always: "{way}"
+
+  # Where each entity stands
+  standing.weak: "{finding:gist}, but too little to count"
+  standing.seen: "{finding:gist} at {at:clock}"
+  standing.effect: "{what}, which {causes:listed} explains"
+  standing.route: "{what}, with a route to the symptom"
+  standing.small: "{what}, but that is too small to account for the symptom"
+  standing.ended: "{what}, but it ended at {ended:clock} while the symptom went on"
+  standing.late: "{what}, after the symptom began"
+  standing.no_route: "{what}, but no route leads from that to the symptom"
+  out.off_path: "{finding:gist}, but {route}"
+  out.mechanism: "{title} is not the cause: {why}"
+  out.effect: "what it shows is an effect of {causes:listed}"
+  out.change: "{change:change}: neither its content nor its effect ties it to the chain"
+  quiet.one: "{names:listed}{where} is alive and normal"
+  quiet.several: "{names:listed}{where} are alive and normal"
+  quiet.where: " at {entity}"
+
+  # Facts
+  fact.scope: "{what}; only {scope:listed}"
+  fact.change: "{change:edits}"
+  fact.earlier: "an earlier episode of harm ran from {start:clock} to {end:clock}, and was over by then"
+
+  # Actions
+  action.rollback: 'Roll back the {kind} "{summary:summary}" on {entity}'
+  action.recovers: "{entity} returns to its baseline"
+  action.loop: "Cap or pause the retries of {entity}, which keep the load on {loaded} up"
+  action.loop.verify: its retries fall and stay low
+  action.inspect: "Inspect {entity}, starting from {roles:titles} at {at:clock} UTC"
+  action.inspect_line: 'Fix what {entity} fails with since {at:clock} UTC: "{line:short}"'
+  action.revive: "See whether {place} is running and answers; if not, keep its last log lines and start it again"
+  action.measured: the new data is in; then diagnose again
+
+  # What is not known: each has a summary and a next step
+  unknown.failed: "{source} failed, so {kind} are missing: {reason}."
+  unknown.failed.next: "Restore {source} or its login."
+  unknown.stranger: "No source knows {entity} in this window."
+  unknown.stranger.next: Check the name and the time; `ops-rca doctor` lists what is seen.
+  unknown.misspelt: "No source knows {entity} in this window."
+  unknown.misspelt.next: "Did you mean {names:either}?"
+  unknown.no_baseline: There is no baseline to compare with.
+  unknown.no_baseline.next: Include at least two healthy minutes before the incident.
+  unknown.unmeasured: "No live signal measures the symptom at {entity}."
+  unknown.unmeasured.next: "Export the latency and errors of {entity}, or name an entity that has them."
+  unknown.unmeasured_fleet: No live signal measures the symptom.
+  unknown.unmeasured_fleet.next: Export the latency and errors of the services, or name an entity that has them.
+  unknown.unread: "{entity} was not read within the budget, {consequence}."
+  unknown.unread.next: "Diagnose {entity} itself."
+  unknown.blind: "{entity} is not fully observed ({lacks}), {consequence}."
+  unknown.blind.next: "Look at {entity} directly (errors, retries, latency, last change), and restore its telemetry."
+  unknown.blind_device: "{entity} is not fully observed ({lacks}), {consequence}."
+  unknown.blind_device.next: "Read the interface counters, MTU, filters and last change on {entity}, and restore its telemetry."
+  unknown.named: "{entity} has no telemetry, and the errors of {observer} point at it."
+  unknown.named.next: "Call {entity} from where {observer} runs, and ask its owners or look at its status page."
+  unknown.conflict: "Sources disagree at {entity}: {what}."
+  unknown.conflict.next: "Check {entity} directly to see which source is right."
+  unknown.edge: "{entity} has trouble that {origin} does not explain, and the topology may lack an edge between them."
+  unknown.edge.next: "Check whether {origin} and {entity} call each other, and which way; add that to the topology."
+  unknown.unlisted_port: "Traffic left {entity} {port}, which the topology lacks; the cause may lie behind it."
+  unknown.unlisted_port.next: "Check what {port} of {entity} leads to, and add that link to the topology."
+  unknown.clock: "Only the order in time says whether {origin} or {entity} set the other off."
+  unknown.clock.next: "Compare the clocks of {origin} and {entity}; or pause the retries briefly, and see whether both recover."
+  unknown.either_side: "The errors lie between {origin} and {entity}, and either side may be wrong."
+  unknown.either_side.next: "Compare the address, credentials and limits that {origin} and {entity} have for each other."
+  unknown.outward: "{entity} waits for something that is not identified."
+  unknown.outward.next: "See what {entity} is connected to while a request hangs, and add that to the topology."
+  unknown.unknown_sender: "The load on {entity} rose, and none of its known users shows sending it."
+  unknown.unknown_sender.next: "List the clients of {entity} by their number of requests, and add any new one to the topology."
+  unknown.guessed_edge: "Nothing declares or shows that {origin} depends on {entity}."
+  unknown.guessed_edge.next: "Check that {origin} uses {entity}, and say so with --topology."
+  unknown.one_source: "No second kind of source shows the fault at {entity}."
+  unknown.one_source.next: "Read the {kinds} of {entity} around {at:clock} UTC."
+  unknown.undecided: "Whether this is {title} at {entity} is undecided: {what}."
+  unknown.undecided.next: "Check that on {place} directly, and record it for next time."
+  unknown.rival: "The data does not separate {origin} from {entity}."
+  unknown.rival.next: "Trace one failing request through {origin} and {entity}, from {at:clock} UTC."
+  unknown.no_lead: The data does not single out a cause.
+  unknown.no_lead.next: "Trace one failing request through {entity} to see where it goes wrong."
+  unknown.further: "There are further blind spots: {entities:listed}."
+  unknown.further.next: Run `ops-rca doctor` to list them all.
+  unknown.entity_limit: "The search reached its limit of {limit:count} entities, and others went unread."
+  unknown.entity_limit.next: Name an entity nearer to the fault, or raise `entities` under [budget] in ops-rca.toml.
+  unknown.incomplete: "{source} gave incomplete {kind}{whose}: {reason}."
+  unknown.incomplete.next: "Mend that in {source}, or narrow the window."
+  unknown.incomplete_topology: "{source} gave incomplete {kind}{whose}: {reason}."
+  unknown.incomplete_topology.next: Say who depends on whom with --topology.
+  unknown.no_metrics: There are no metrics for this window.
+  unknown.no_metrics.next: Connect metrics with --prometheus or --metrics.
+  unknown.no_logs: There are no logs for this window.
+  unknown.no_logs.next: Connect logs with --elasticsearch or --logs.
+  unknown.no_changes: There are no changes for this window.
+  unknown.no_changes.next: Give the deploy and configuration records with --changes.
+  unknown.no_topology: There is no topology for this window.
+  unknown.no_topology.next: Say who depends on whom with --topology.
+  whose: " of {entities:listed}"
+  the_system: the system
+  may_be_the_cause: and may be the cause
+  nothing_is_known: so nothing is known of it
+  lacks.source: "no {kind}"
+  lacks.part: "its {kind} are incomplete ({reason})"
+  lacks.gaps: gaps
+  lacks.since: "{what} from {start:clock}"
+  lacks.between: "{what} from {start:clock} until {end:clock}"
+  hole.scrape_fails: its scrape is failing
+  hole.metrics_stop: its metrics stop
+  hole.frozen: its metrics are frozen at their last values
+  hole.logs_stop: its logs stop
+
+  # Notes
+  note.short_baseline: "The baseline has only {count} samples: too few to tell a shift from a rare spike."
+  note.bad_days: "The symptom also appeared at these hours {days} days ago."
+  note.routine: "Shifts at {entities:listed} also happen at these hours on earlier days, and were set aside."
+  note.statement: '{author} said "{text:clipped}": used as a lead, not as evidence.'
+  note.a_person: A person

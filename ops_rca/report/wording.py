@@ -1,0 +1,192 @@
+"""Put messages into words. Values from telemetry only ever fill blanks, so they stay text."""
+
+import math
+import string
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from connectors.query import Frozen, Window
+from connectors.reading import Change
+from ops_rca.knowledge.files import load_shipped
+from ops_rca.knowledge.roles import Roles
+from ops_rca.model.finding import Finding
+from ops_rca.model.message import Amount, Message
+
+_QUOTED = 320  # characters of a log line
+
+
+class _Catalogue(Frozen):
+    version: Literal[1]
+    messages: dict[str, str]
+
+
+@cache
+def catalogue() -> dict[str, str]:
+    return load_shipped(Path(__file__).with_name("messages") / "en.yaml", _Catalogue).messages
+
+
+class _Blanks(string.Formatter):
+    def __init__(self, roles: Roles | None) -> None:
+        self._roles = roles
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, Message):
+            return self.format(catalogue()[value.code], **value.values)
+        if format_spec in _FORMS_WITH_ROLES:
+            assert self._roles, "this message names roles"
+            return _FORMS_WITH_ROLES[format_spec](value, self._roles)
+        return _FORMS[format_spec](value)
+
+
+def say(code: str, roles: Roles | None = None, /, **values: object) -> str:
+    return _Blanks(roles).format(catalogue()[code], **values)
+
+
+def worded(message: Message | str, roles: Roles) -> str:
+    return message if isinstance(message, str) else say(message.code, roles, **message.values)
+
+
+def moment(time: float) -> datetime:
+    return datetime.fromtimestamp(round(time), UTC)
+
+
+def clock(time: float) -> str:
+    return moment(time).strftime("%H:%M:%S")
+
+
+def interval(window: Window) -> str:
+    start, end = clock(window.start), clock(window.end)
+    return end if start == end else f"{start}–{end}"
+
+
+def duration(seconds: float) -> str:
+    for size, unit in ((86_400, "days"), (3600, "hours"), (60, "minutes")):
+        if seconds >= 2 * size:
+            return say(unit, count=seconds / size)
+    return say("seconds", count=seconds)
+
+
+def amount(value: float, unit: str = "") -> str:
+    if unit == "s" and 0 < abs(value) < 1:
+        value, unit = value * 1000, "ms"
+    scale = min(int(math.log10(abs(value)) // 3), 4) if abs(value) >= 1e5 else 0
+    value /= 1000**scale
+    number = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" if abs(value) >= 1 else f"{round(value, 9):.2g}"
+    prefix = " kMGT"[scale].strip()
+    if unit in ("", "%", "/s"):
+        return f"{number}{prefix}{unit}"
+    return f"{number} {prefix}{unit}"
+
+
+def clipped(text: str, length: int = 110) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 1]}…"
+
+
+def quoted(text: str, length: int = _QUOTED) -> str:
+    """An error's cause often stands at its end, so a long line loses its middle."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length * 3 // 5]} … {line[-length * 2 // 5 :]}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    shown = ", ".join(names[:most])
+    return say("more", names=shown, count=len(names) - most) if len(names) > most else shown
+
+
+def either(names: Iterable[str]) -> str:
+    return say("or").join(dict.fromkeys(names))
+
+
+def titles(names: Sequence[str], roles: Roles) -> str:
+    return either(roles[name].title for name in names[:2])
+
+
+def gist(finding: Finding, roles: Roles) -> str:
+    """A few words, for the two ends of a link."""
+    is_unnamed = finding.role == "unknown"
+    title = clipped(finding.name, 50) if is_unnamed else roles[finding.role].title
+    if finding.is_line:
+        return say("gist.unusual_lines" if is_unnamed else "gist.lines", title=title)
+    if finding.kind in ("silent", "vanished"):
+        return title
+    if (state := f"state.{finding.role}.{finding.direction}") in catalogue():
+        return say(state)
+    if finding.limit:
+        return say("gist.at_limit" if finding.direction == "up" else "gist.used_up", title=title)
+    if finding.nature == "stall" and finding.is_testimony:
+        return say("gist.stopped_calls")
+    return say("gist.chronic" if finding.kind == "state" else f"gist.{finding.direction}", title=title)
+
+
+def describe(finding: Finding, roles: Roles) -> str:
+    if finding.kind == "silent":
+        return say("shows.silent", name=finding.name, last=finding.onset.start, lines=finding.baseline)
+    if finding.is_line:
+        return say(
+            "shows.steady_lines" if finding.chronic else "shows.lines",
+            observer=f"{finding.observer} " if finding.is_testimony else "",
+            name=finding.name,
+            times=say("lines.once" if finding.level == 1 else "lines.times", count=finding.level),
+            since=finding.onset.end,
+            before=say("lines.before" if finding.baseline else "lines.never", count=finding.baseline),
+        )
+    is_state = f"state.{finding.role}.{finding.direction}" in catalogue() and finding.role != "dark_port"
+    kinds = {
+        "vanished": finding.kind == "vanished",
+        "limit": bool(finding.limit),
+        "state": is_state,
+        "chronic": finding.kind == "state",
+        "unnamed": finding.role == "unknown",
+        "shift": True,
+    }
+    when = "when.always" if finding.chronic else "when.over" if finding.ended else "when"
+    return say(
+        f"shows.{next(kind for kind, fits in kinds.items() if fits)}",
+        gist=gist(finding, roles),
+        title=roles[finding.role].title,
+        name=finding.name,
+        before=Amount(finding.baseline, finding.unit),
+        level=Amount(finding.level, finding.unit),
+        limit=Amount(finding.limit or 0, finding.unit),
+        when=say(when, onset=finding.onset, ended=finding.ended),
+        share=say("share", share=finding.share)
+        if finding.share and finding.rate and finding.nature == "failure"
+        else "",
+        seen_by=say("seen_by", observer=finding.observer) if finding.is_testimony else "",
+    )
+
+
+def name_change(change: Change) -> str:
+    return say("change.name", kind=change.kind, summary=change.summary, at=change.timestamp)
+
+
+def describe_change(change: Change) -> str:
+    edits = [line for line in (change.diff or "").splitlines() if line[:1] in "+-" and line[:3] not in ("+++", "---")]
+    shown = clipped(", ".join(line for line in edits[:4] if line), 100)
+    return say("change.edits", name=name_change(change), edits=shown) if shown else name_change(change)
+
+
+_FORMS: dict[str, Callable[[Any], str]] = {
+    "": str,
+    "amount": lambda value: amount(*value),
+    "change": name_change,
+    "clipped": clipped,
+    "clock": clock,
+    "count": lambda value: f"{value:,.0f}",
+    "duration": duration,
+    "edits": describe_change,
+    "either": either,
+    "interval": interval,
+    "iso": lambda time: moment(time).isoformat(),
+    "listed": listed,
+    "percent": lambda share: f"{share:.0%}" if share >= 0.01 else f"{share:.1%}",
+    "quoted": quoted,
+    "settings": lambda names: either(name.replace("_", " ") for name in names),
+    "short": lambda text: quoted(text.rpartition(" … ")[2], 100),
+    "summary": lambda text: clipped(text, 70),
+}
+_FORMS_WITH_ROLES: dict[str, Callable[[Any, Roles], str]] = {"describe": describe, "gist": gist, "titles": titles}

@@ -1,0 +1,147 @@
+"""Join the names and addresses in labels and error lines to entities."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+
+from ops_rca.knowledge.roles import Roles
+from ops_rca.signals.lines import addresses_in
+from ops_rca.signals.series import Signal
+from ops_rca.signals.templates import Template
+
+_IP = re.compile(r"[\d.]+")
+_LOOPBACK = ("127.0.0.1", "localhost", "0.0.0.0")
+_HOST_PORT = re.compile(r"(?:\w+://)?([\w.-]+)(?::(\d+))?")
+_DECORATION = re.compile(r"^(?:be|bk|backend|upstream|svc)[-_]|[-_](?:be|backend|pool|cluster|svc|service)$|[-_]?\d+$")
+_PEER_LABEL = re.compile(
+    r"peer|target|upstream|backend|proxy|service|server|dependency|destination|callee|remote|client_name"
+)
+_PLACES = ("node", "instance", "pod", "job", "namespace", "db_system", "system", "method", "route", "handler", "path")
+_PUBLIC_API = re.compile(r"(?:api|www|app|gateway)\.(?!.*\b(?:svc|internal|local|lan|corp|consul)\b).+\..+")
+_NAME = re.compile(r"[a-z][a-z0-9_-]*[a-z0-9]")
+_CALLING = re.compile(
+    r"(?:\b(?:calling|call|to|from|via|upstream|backend|dependency|peer|target|service)|调用)\W{0,4}$"
+)
+_ANSWERED = re.compile(
+    r"[/@]|\W{0,2}(?:returned|responded|answered|replied|request|call|lookup|unavailable|status|http)"
+)
+_LISTENING = re.compile(r"(?i)\b(?:listening|running|serving)\b")
+
+
+class Directory:
+    def __init__(
+        self,
+        entities: Collection[str],
+        signals: Mapping[str, Sequence[Signal]],
+        templates: Mapping[str, Sequence[Template]],
+        roles: Roles,
+    ) -> None:
+        self._signals, self._templates, self._roles = signals, templates, roles
+        self._by_name = {entity.casefold(): entity for entity in entities}
+        self._found: dict[tuple[str, str], str | None] = {}
+        self._products: dict[str, list[str]] = {}
+
+    @cached_property
+    def _by_address(self) -> dict[tuple[str, str], set[str]]:
+        """Who lives at a host, at a port, and at both, as scrape targets and start-up lines say."""
+        homes = [
+            (entity, found[1].casefold(), found[2] or "")
+            for entity, signals in self._signals.items()
+            for target in {s.labels.get("instance", "") for s in signals if not self.is_prober(entity)}
+            if (found := _HOST_PORT.match(target))
+        ]
+        homes += [
+            (entity, host, port)
+            for entity, templates in self._templates.items()
+            for template in templates
+            if _LISTENING.search(template.lines[0].message[:200])
+            for line in template.lines
+            for host, port in addresses_in(line.message[:200])
+        ]
+        known = defaultdict(set)
+        for entity, host, port in homes:
+            for key in ((host, port), ("", port), *([] if host in _LOOPBACK else [(host, "")])):
+                known[key].add(entity)
+        return known
+
+    def at(self, host: str, port: str = "") -> str | None:
+        if (host, port) not in self._found:
+            self._found[host, port] = self._look_up(host.casefold(), port)
+        return self._found[host, port]
+
+    def _look_up(self, host: str, port: str) -> str | None:
+        if not is_numeric(host):
+            parts = re.split(r"[.@]", host)[:-1][:2]
+            names = [host, *(parts[1:] if _PUBLIC_API.fullmatch(host) else parts)]
+            for name in (*names, *(_DECORATION.sub("", name) for name in names)):
+                if name in self._by_name:
+                    return self._by_name[name]
+        # A port alone names a process only on one machine.
+        for key in ((host, port), (host, ""), *([("", port)] if host.startswith("127.") or host in _LOOPBACK else [])):
+            if any(key) and len(living := self._by_address.get(key, ())) == 1:
+                return next(iter(living))
+        return None
+
+    def mentioned(self, line: str) -> list[tuple[str, bool]]:
+        """The entities whose names stand in the line as words, each with whether it reads as the target of a call."""
+        found: dict[str, bool] = {}
+        for word in _NAME.finditer(line := line.casefold()):
+            if entity := self._by_name.get(word[0]) or self._by_name.get(_DECORATION.sub("", word[0])):
+                before, after = line[max(word.start() - 30, 0) : word.start()], line[word.end() : word.end() + 30]
+                found[entity] = found.get(entity, False) or bool(_CALLING.search(before) or _ANSWERED.match(after))
+        return list(found.items())
+
+    def peer_of(self, signal: Signal) -> str | None:
+        """The entity that a series of calls, or of a backend's health, is about."""
+        role = self._roles[signal.role]
+        if signal.entity != signal.observer or (
+            not role.traits & {"calls", "liveness", "work"} and role.up != "trouble"
+        ):
+            return None
+        if "probe" in role.traits or signal.metric.startswith("probe_"):
+            return None
+        for key, value in signal.labels.items():
+            names_peer = _PEER_LABEL.search(key) or ("calls" in role.traits and key not in _PLACES)
+            if names_peer and (found := _HOST_PORT.match(value)):
+                stores = self.serving(self._roles.products_serving(value), self._signals)
+                peer = self.at(found[1], found[2] or "") or (stores[0] if len(stores) == 1 else None)
+                if peer and peer != signal.observer:
+                    return peer
+        return None
+
+    def is_prober(self, entity: str) -> bool:
+        """Whether it is nothing but a black-box probe of something else."""
+        metrics = {signal.metric for signal in self._signals.get(entity, ())} - {"up"}
+        return bool(metrics) and all(metric.startswith("probe_") for metric in metrics)
+
+    def probed_by(self, signal: Signal) -> str | None:
+        targets = (_HOST_PORT.match(signal.labels.get(key, "")) for key in ("target", "instance"))
+        peers = (self.at(found[1], found[2] or "") for found in targets if found)
+        return next((peer for peer in peers if peer and peer != signal.observer), None)
+
+    def products_of(self, entity: str) -> list[str]:
+        """What kind of server it is: by its series, of which a client has only a few, or else by its name."""
+        if entity not in self._products:
+            metrics = {s.metric for s in self._signals.get(entity, ()) if not s.metric.startswith(("process_", "up"))}
+            stems = ["_".join(metric.split("_")[:2]) for metric in metrics]
+            kinds = {stem: self._roles.products_serving(stem) for stem in set(stems)}
+            votes = [product for stem in stems for product in kinds[stem]]
+            by_series = [product for product in dict.fromkeys(votes) if votes.count(product) > len(metrics) / 2]
+            self._products[entity] = by_series or self._roles.products_serving(entity)
+        return self._products[entity]
+
+    def is_pooler(self, entity: str) -> bool:
+        return any(self._roles.products[kind].fronts for kind in self.products_of(entity))
+
+    def serving(self, products: Collection[str], among: Iterable[str]) -> list[str]:
+        """Those that a client of one of the products could be talking to, poolers first."""
+        if not products:
+            return []
+        poolers = {name for name, product in self._roles.products.items() if set(product.fronts) & set(products)}
+        found = [(entity, set(self.products_of(entity))) for entity in among]
+        return [e for e, kinds in found if kinds & poolers] or [e for e, kinds in found if kinds & set(products)]
+
+
+def is_numeric(host: str) -> bool:
+    return host == "localhost" or bool(_IP.fullmatch(host))

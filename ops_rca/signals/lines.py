@@ -1,0 +1,70 @@
+"""Read one log entry: the line that gives its cause, and the addresses that it names."""
+
+import re
+from functools import lru_cache
+
+from connectors.templates import STATUS_LEAD
+
+_LONGEST = 1000
+_CAUSED_BY = re.compile(r"^\s*(?:Caused by|\[cause\]): *(.+)", re.MULTILINE)
+_EXCEPTION = re.compile(
+    r"^(?:[\w$]+\.)*\w*(?:Error|Exception|Timeout|Failure|Exit)\b.*|^(?:panic|fatal error): .*", re.MULTILINE
+)
+_AFTER_FRAMES = re.compile(r"^[ \t].*\n([\w.]+(?::.*)?)$", re.MULTILINE)
+_STACK_FIELD = re.compile(r'"?\b(?:stack|stacktrace|stack_trace|sql)"?[:=] ?"(?:[^"\\]|\\.)*"')
+_STATUS = re.compile(rf"{STATUS_LEAD}([1-5][0-9]{{2}})\b")
+_REQUEST = re.compile(r"\b(?:GET|POST|PUT|DELETE|PATCH|HEAD)\b")
+_PATH = re.compile(r"(?<![\w/:.\-])/[\w\-./%?&=<>:{}+,]+")
+_URL_PATH = re.compile(r"(://[^/\s\"']+)/[^\s\"']*")
+# The far end of an incoming connection, or the observer's own name, is nothing that the observer uses.
+_NOT_A_PEER = re.compile(
+    r"(?i)\b(?:client|from|remote\w*|serving|server:|referr?er|client(?:addr|host|_ip)|request(?:addr|host))\"?[:= ]+\"?\[?\S+"
+    r'|, host: "\S+|\S+->|^\S+:\d+ |@[\d.]+:\d+'
+)
+_HOST = r"[A-Za-z0-9][\w.-]*"
+_ADDRESSES = (
+    re.compile(rf"\w://(?:[^\s/@]+@)?({_HOST})(?::(\d+))?"),
+    re.compile(rf"\b(?:host|address|hostname)[\"']?[=:] ?\(?[\"']?({_HOST})[\"']?(?:\)?, ?\(?\"?port\"?[=:] ?(\d+))?"),
+    re.compile(rf"\bserver (?:at|on) [\"']({_HOST})[\"'](?: \([\d.]+\))?(?:, port (\d+))?"),
+    re.compile(r"(?<![\w.:/-])((?:\d{1,3}\.){3}\d{1,3}|[A-Za-z][\w.-]*):(\d{2,5})(?![\w.]*[\w])"),
+    re.compile(rf"(?:lookup|ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve(?: host)?:?) ({_HOST})()"),
+)
+_SOURCE_FILE = re.compile(r"\.(?:py|go|java|js|mjs|ts|rb|cs|cc?|cpp|rs|php|kt|scala)$")
+
+
+@lru_cache(maxsize=20_000)
+def essence(message: str) -> tuple[str, str]:
+    """The first line, and the one that gives the cause: the end of a traceback, or the last `Caused by`."""
+    head, _, rest = message.partition("\n")
+    head, rest = _STACK_FIELD.sub("", head[: 20 * _LONGEST])[:_LONGEST], rest[-20 * _LONGEST :]
+    if "Traceback (most recent call last)" in message:
+        causes = _AFTER_FRAMES.findall(rest)[-1:]
+    else:
+        causes = _CAUSED_BY.findall(rest)[-1:] or _EXCEPTION.findall(rest)[:1]
+    return head, causes[0].strip()[:_LONGEST] if causes else ""
+
+
+def quotation(message: str) -> str:
+    head, cause = essence(message)
+    return f"{head[:80]} … {cause}" if cause else head
+
+
+def status_in(line: str) -> int | None:
+    """The status of an access line."""
+    found = _STATUS.search(line) if _REQUEST.search(line) else None
+    return int(found[1]) if found else None
+
+
+def without_paths(line: str) -> str:
+    """A word in a URL's path or a file's says nothing of what happened, and names nobody."""
+    return _PATH.sub("/", _URL_PATH.sub(r"\1", line))
+
+
+def about_others(line: str) -> str:
+    return without_paths(_NOT_A_PEER.sub(" ", line))
+
+
+def addresses_in(line: str) -> list[tuple[str, str]]:
+    """Hosts, each with its port or an empty one."""
+    found = [pair for pattern in _ADDRESSES for pair in pattern.findall(line)]
+    return [(host.rstrip("."), port) for host, port in dict.fromkeys(found) if not _SOURCE_FILE.search(host)]

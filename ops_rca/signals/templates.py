@@ -1,0 +1,84 @@
+"""Group sampled log lines into templates that a log server can count."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from connectors.query import LogPattern
+from connectors.reading import LogLine
+from connectors.templates import PORT_NAME, template_of, words_of
+from ops_rca.knowledge.roles import Roles, level_rank
+from ops_rca.signals.lines import essence, status_in, without_paths
+
+MAX_TEMPLATES = 120  # for each entity
+_STEM_WORDS = 6  # lines that begin alike come from one statement, whatever data follows
+_VARIANTS = 8  # of a statement that reports trouble; these few differ in the callee or the cause, and stay apart
+_LINES_KEPT = 12
+_PORT = re.compile(PORT_NAME, re.IGNORECASE)
+
+Words = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    pattern: LogPattern
+    tags: tuple[str, ...]
+    lines: tuple[LogLine, ...]  # the newest first
+    port: str | None
+
+    @property
+    def key(self) -> str:
+        return f"{self.pattern.entity}/log {self.pattern.level} {' '.join(self.pattern.words)}"
+
+
+def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
+    """The templates of one entity's lines, the gravest first."""
+    ordered = sorted(lines, key=lambda line: (-line.timestamp, line.message))
+    parts = pl.DataFrame(
+        [essence(line.message) for line in ordered], {"head": pl.String, "cause": pl.String}, orient="row"
+    )
+    masked = parts.select(head=template_of(pl.col("head")), cause=template_of(pl.col("cause")))
+    distinct: dict[tuple[str | None, str, str], list[LogLine]] = defaultdict(list)
+    for line, (head, cause) in zip(ordered, masked.iter_rows(), strict=True):
+        distinct[line.level, head, cause].append(line)
+    statements: dict[tuple[object, ...], tuple[Words, dict[Words, list[LogLine]]]] = {}
+    for (level, head, cause), alike in distinct.items():
+        words = tuple(dict.fromkeys((*words_of(head), *words_of(cause))))
+        tags = _tags(alike[0], f"{head}\n{cause}", roles)
+        # Audit lines all begin alike, and each setting that they name has a moment of its own.
+        settings = roles.of_setting(alike[0].message) if "reconfigured" in tags else ()
+        key = (level, tags, settings, words[:_STEM_WORDS], tuple(word for word in words if re.search(r"[0-9]", word)))
+        statements.setdefault(key, (tags, defaultdict(list)))[1][words] += alike
+    templates = {}
+    for tags, variants in statements.values():
+        is_trouble = bool(tags) and roles[tags[0]].up == "trouble"
+        for words, members in (variants if is_trouble and len(variants) <= _VARIANTS else _merged(variants)).items():
+            pattern = LogPattern(entity=members[0].entity, words=words, level=members[0].level)
+            if words or pattern.level:
+                port = next((word for word in words if _PORT.fullmatch(word)), None)
+                newest = sorted(members, key=lambda line: -line.timestamp)[:_LINES_KEPT]
+                templates[pattern] = Template(pattern, tags, tuple(newest), port)
+    ranked = sorted(templates.values(), key=lambda t: (-level_rank(t.pattern.level), not t.tags, t.key))
+    return ranked[:MAX_TEMPLATES]
+
+
+def _merged(variants: dict[Words, list[LogLine]]) -> dict[Words, list[LogLine]]:
+    shared = tuple(word for word in next(iter(variants)) if all(word in words for words in variants))
+    return {shared: [line for members in variants.values() for line in members]}
+
+
+def _tags(line: LogLine, template: str, roles: Roles) -> tuple[str, ...]:
+    """The cause says more than the first line does, and an access line says no more than its status."""
+    head, cause = map(without_paths, essence(line.message))
+    status = status_in(head) if not cause and not level_rank(line.level) else None
+    if status is not None and status < 500 and status != 429:
+        return ("latency",) if "latency" in roles.tags_of_log(head, line.level, template) else ()
+    causes = roles.tags_of_log(cause, line.level, f"cause {template}") if cause else ()
+    tags = [tag for tag in (*causes, *roles.tags_of_log(head, line.level, template)) if tag != "errors"]
+    if status:
+        return tuple(dict.fromkeys([*tags, "server_errors", "errors"]))
+    is_error = cause or "errors" in roles.tags_of_log(head, line.level, template)
+    return tuple(dict.fromkeys([*tags, *(["errors"] if is_error else [])]))
