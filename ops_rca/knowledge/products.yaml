@@ -15,7 +15,7 @@ products:
   redis: {server: '(^|_)(redis|valkey)', client: 'redis|valkey|jedis|lettuce|maxmemory|\b(MISCONF|NOAUTH|WRONGPASS)\b'}
   memcached: {server: '(^|_)memcache', client: 'memcache|memjs|pylibmc'}
   mongodb: {server: '(^|_)mongo', client: 'mongo|server ?selection ?(error|timeout)'}
-  etcd: {server: '(^|_)etcd', client: 'etcd|mvcc:'}
+  etcd: {server: '(^|_)etcd', client: 'etcd|mvcc:|clientv3'}
   elasticsearch: {server: '(^|_)(elasticsearch|opensearch)', client: 'elasticsearch|opensearch'}
   cassandra: {server: '(^|_)(cassandra|scylla)', client: 'cassandra|datastax|gocql'}
   rabbitmq: {server: '(^|_)rabbit', client: 'amqp|\bpika\b|rabbitmq|kombu|Exception \(\d{3}\) Reason'}

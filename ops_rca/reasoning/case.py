@@ -10,7 +10,7 @@ from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.checks import Place
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.model.incident import Incident
-from ops_rca.reasoning import background, testimony
+from ops_rca.reasoning import background, sides, testimony
 from ops_rca.reasoning.ports import Ports
 from ops_rca.reasoning.topology import Topology
 from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
@@ -62,10 +62,12 @@ class Case:
         found = background.without_clean_restarts(found, self)
         found = background.with_wrong_clocks(found, self)
         found = list(background.in_episode(found, self))
-        found = testimony.with_dark_ports(found, self)
-        found = testimony.weighed(found, self)
-        found = testimony.with_host_states(found, self)
-        found = testimony.about_consumers(found, self)
+        found = sides.with_dark_ports(found, self)
+        found = sides.with_slow_ways(found, self)
+        found = sides.with_refusals(found, self)
+        found = sides.with_failed_calls(found, self)
+        found = sides.with_host_states(found, self)
+        found = sides.about_consumers(found, self)
         found = background.without_proportionate_lines(found, self)
         found = background.without_idle_waits(found, self)
         found = background.with_stopped_calls(found, self)

@@ -77,7 +77,9 @@ def _pressure(entity: str, case: Case) -> list[Finding]:
 
 
 def _requests(entity: str, case: Case) -> list[Finding]:
-    return [f for f in _of(entity, case, "load") if f.role in case.roles.having("requests")]
+    """Rises in what it is asked for, as it counts them or as a caller does."""
+    asked, made = case.roles.having("requests"), case.roles.having("work")
+    return [f for f in _of(entity, case, "load") if f.role in asked or (f.role in made and f.is_testimony)]
 
 
 def _traces(loaded: str, used: str, harm: Sequence[Finding], passed: tuple[str, ...], case: Case) -> Iterator[Trace]:
@@ -89,14 +91,11 @@ def _traces(loaded: str, used: str, harm: Sequence[Finding], passed: tuple[str, 
 
 
 def _from_strangers(loaded: str, harm: Sequence[Finding], case: Case) -> Iterator[Trace]:
-    known = case.topology.routes_from(loaded)
+    known = {*case.topology.routes_from(loaded), *case.topology.users_of(loaded)}
     for other in case.by_entity if _requests(loaded, case) else ():
-        made = _jobs(other, case) or _of(other, case, "retry")
+        made = jobs_of(other, case) or _of(other, case, "retry")
         if made and other not in known and not _comes_after(made, harm) and _lead(made, harm) < LIMITS.lead:
-            is_user = other in case.topology.users_of(loaded)
-            yield from (
-                t for t in _made_by(loaded, other, loaded, harm, case) if t.claim > Claim.HINTED and not is_user
-            )
+            yield from (trace for trace in _made_by(loaded, other, loaded, harm, case) if trace.claim > Claim.HINTED)
 
 
 def _passed_on(loaded: str, user: str, harm: Sequence[Finding], passed: tuple[str, ...], case: Case) -> Iterator[Trace]:
@@ -114,11 +113,11 @@ def _passed_on(loaded: str, user: str, harm: Sequence[Finding], passed: tuple[st
             yield Trace(Claim.PROVEN, ((user, own), (other, spill[0])))
         elif spill and busy:
             for publisher in case.topology.users_of(other):
-                if publisher != user and (sent := _jobs(publisher, case)):
-                    yield Trace(Claim.PROVEN, ((user, busy[0]), (other, spill[0]), (publisher, sent[0])), False)
+                if publisher != user and (sent := jobs_of(publisher, case)):
+                    yield Trace(Claim.PROVEN, ((user, busy[0]), (other, spill[0]), (publisher, sent[0])))
 
 
-def _jobs(entity: str, case: Case) -> list[Finding]:
+def jobs_of(entity: str, case: Case) -> list[Finding]:
     """Load that an entity makes of its own accord: it publishes more, or runs bulk work."""
     passive = case.roles.having("requests") | case.roles.having("work")
     return [finding for finding in _of(entity, case, "load") if finding.role not in passive]
@@ -126,40 +125,31 @@ def _jobs(entity: str, case: Case) -> list[Finding]:
 
 def _made_by(loaded: str, user: str, used: str, harm: Sequence[Finding], case: Case) -> Iterator[Trace]:
     retries, rose = _of(user, case, "retry"), _requests(loaded, case) or _pressure(loaded, case)[:1]
-    calls_more = [
-        f for f in case.by_observer.get(user, ()) if f.nature == "load" and f.role in case.roles.having("work")
-    ]
-    calls_more = [f for f in calls_more if f.entity in (user, used)]
-    is_busier = bool(_requests(user, case))
+    work = [f for f in case.by_observer.get(user, ()) if f.nature == "load" and f.role in case.roles.having("work")]
+    calls_more = [finding for finding in work if finding.entity in (user, used)]
     tied = ties(user, [*retries, *calls_more] or [*rose, *harm], case, case.roles.demand_settings)
     fresh = next((tie for tie in tied if tie.is_timely), None)
-    signs = [*retries, *calls_more, *_of(user, case, "resource", "demand", *HARMS), *rose, *harm]
-    if jobs := _jobs(user, case):
-        if rose:
-            yield Trace(Claim.PROVEN, ((user, jobs[0]),))
+    sign = ((user, next(iter([*calls_more, *_of(user, case, "resource", "demand", *HARMS), *rose, *harm]))),)
+    if rose and (jobs := jobs_of(user, case)):
+        yield Trace(Claim.PROVEN, ((user, jobs[0]),))
     if retries:
         yield from _retried(user, used, retries, harm, tied, case)
-    elif (
-        fresh
-        and fresh.strength > Strength.TIMING
-        and rose
-        and set(case.change_roles(fresh.change)) & case.roles.demand_settings
-    ):
-        yield Trace(Claim.PROVEN, ((user, signs[0]),))
+    elif rose and fresh and not case.roles.demand_settings.isdisjoint(case.change_roles(fresh.change)):
+        yield Trace(Claim.PROVEN, sign)
     elif held := _held(user, loaded, case):
         yield Trace(Claim.MEASURED, ((user, held),))
     elif (requests := _requests(loaded, case)) and not _comes_after(requests, harm):
         users = case.topology.users_of(used)
-        accounts = any(f.severity >= requests[0].severity * LIMITS.most for f in calls_more)
-        if is_busier and _is_entry(user, case) and not any(_requests(other, case) for other in users if other != user):
-            # Clients that are turned away come back, so a rise in their number may be an effect.
-            yield Trace(
-                Claim.HINTED, ((user, _requests(user, case)[0]),), not _comes_after(harm, _requests(user, case))
-            )
-        elif not is_busier and accounts and fresh:
-            yield Trace(Claim.MEASURED, ((user, signs[0]),))
-        elif not is_busier and (accounts or (fresh and all(case.seen.sees(other, "metrics") for other in users))):
-            yield Trace(Claim.HINTED, ((user, signs[0]),), rests_on_order=True)
+        # Retries that nobody reports multiply calls too, but only a few times over.
+        multiplied = [f for f in calls_more if f.severity >= requests[0].severity * LIMITS.most or f.entity == used]
+        if arriving := _requests(user, case):
+            if _is_entry(user, case) and not any(_requests(other, case) for other in users if other != user):
+                # Clients that are turned away come back, so a rise in their number may be an effect.
+                yield Trace(Claim.HINTED, ((user, arriving[0]),), not _comes_after(harm, arriving))
+        elif multiplied and (fresh or multiplied[0].severity > LIMITS.grave):
+            yield Trace(Claim.MEASURED, sign)
+        elif multiplied or (fresh and all(case.seen.sees(other, "metrics") for other in users)):
+            yield Trace(Claim.HINTED, sign, rests_on_order=True)
 
 
 def _is_entry(entity: str, case: Case) -> bool:

@@ -8,6 +8,7 @@ from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.changes import Strength
+from ops_rca.reasoning.demand import jobs_of
 from ops_rca.reasoning.harm import hurts, is_shown_to_use, looks_outward, onset_of, own_causes
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.sources import Source, is_device, link_from
@@ -51,7 +52,7 @@ def _is_settled(origin: Origin, case: Case) -> bool:
         f.role in case.roles.having("liveness") and f.role not in case.roles.having("probe") for f in origin.findings
     )
     refuses = any(f.says == "unreachable" and f.is_testimony for f in origin.findings)
-    return is_tied or bool(own) or (is_down and refuses)
+    return is_tied or bool(own) or bool(jobs_of(origin.entity, case)) or (is_down and refuses)
 
 
 def could_explain(origin: Origin, trail: Trail) -> list[str]:
@@ -65,7 +66,6 @@ def could_explain(origin: Origin, trail: Trail) -> list[str]:
         return []
     natures = {finding.nature for finding in origin.findings}
     is_loaded = bool(natures & {"load", "demand", "spill", "backlog"}) or any(f.own for f in origin.findings)
-    is_loaded = is_loaded and not (lead.nature == "load" and "requests" not in traits and "work" not in traits)
     near = [other for user in (entity, *topology.users_of(entity)) for other in topology.used_by(user)]
     queues = [other for other in near if any(f.nature == "spill" for f in case.by_entity.get(other, ()))]
     senders = [user for other in (entity, *queues) for user in topology.users_of(other) if user != entity]
@@ -154,7 +154,7 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
     elif (
         looks_outward(entity, case)
         and not origin.tie
-        and not any(f.own or f.nature == "resource" for f in origin.findings)
+        and not any(f.own or f.other or f.nature == "resource" for f in origin.findings)
     ):
         yield Doubt("outward", entity)
 

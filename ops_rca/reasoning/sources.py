@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ops_rca.knowledge.weights import LIMITS, EdgeKind
 from ops_rca.model.finding import Finding, Nature
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.changes import ties
+from ops_rca.reasoning.changes import strongest_tie, ties
 from ops_rca.reasoning.harm import Link, covers, hurts, onset_of, own_causes
 
 
@@ -84,7 +84,8 @@ def _own_share(entity: str, case: Case) -> float:
         return float(bool(own))
     ours = sum(finding.rate or 0 for finding in own)
     theirs = sum(f.rate or 0 for f in case.by_observer.get(entity, ()) if f.is_line and f.is_testimony)
-    return min(ours / (ours + theirs), max(finding.severity for finding in own) / LIMITS.grave, LIMITS.own_lines)
+    most = 1 if strongest_tie(entity, own, case) else LIMITS.own_lines
+    return min(ours / (ours + theirs), max(finding.severity for finding in own) / LIMITS.grave, most)
 
 
 def _is_starved(entity: str, case: Case) -> bool:
@@ -162,10 +163,10 @@ def _from_host(host: str, entity: str, felt: dict[Nature, Finding], left: float,
         return link
     # A busy host slows all that runs on it, and owes nothing to a change of one of them.
     tenants = [one for one in case.topology.dependents(host) if not case.is_dark(one)]
-    slowed = [one for one in tenants if "delay" in hurts(one, case) and not _has_a_slow_callee(one, case)]
+    slowed = [one for one in tenants if "delay" in hurts(one, case) and not _has_a_sick_callee(one, case)]
     is_shared = len(slowed) >= min(2, len(tenants)) and not ties(entity, list(felt.values()), case)
     return replace(link, share=link.share * (1 if is_shared else LIMITS.faint))
 
 
-def _has_a_slow_callee(entity: str, case: Case) -> bool:
-    return any("delay" in hurts(other, case) for other in case.topology.used_by(entity))
+def _has_a_sick_callee(entity: str, case: Case) -> bool:
+    return any(hurts(other, case) for other in case.topology.used_by(entity))

@@ -26,6 +26,7 @@ _CALLING = re.compile(
 _ANSWERED = re.compile(
     r"[/@]|\W{0,2}(?:returned|responded|answered|replied|request|call|lookup|unavailable|status|http)"
 )
+_OUTGOING = re.compile(r"client|upstream|outbound|outgoing")
 _LISTENING = re.compile(r"(?i)\b(?:listening|running|serving)\b")
 
 
@@ -101,8 +102,9 @@ class Directory:
             return None
         if "probe" in role.traits or signal.metric.startswith("probe_"):
             return None
+        is_outgoing = "calls" in role.traits or ("work" in role.traits and _OUTGOING.search(signal.metric))
         for key, value in signal.labels.items():
-            names_peer = _PEER_LABEL.search(key) or ("calls" in role.traits and key not in _PLACES)
+            names_peer = _PEER_LABEL.search(key) or (is_outgoing and key not in _PLACES)
             if names_peer and (found := _HOST_PORT.match(value)):
                 stores = self.serving(self._roles.products_serving(value), self._signals)
                 peer = self.at(found[1], found[2] or "") or (stores[0] if len(stores) == 1 else None)
@@ -112,11 +114,17 @@ class Directory:
 
     def is_prober(self, entity: str) -> bool:
         """Whether it is nothing but a black-box probe of something else."""
-        metrics = {signal.metric for signal in self._signals.get(entity, ())} - {"up"}
-        return bool(metrics) and all(metric.startswith("probe_") for metric in metrics)
+        return entity in self._probers
+
+    @cached_property
+    def _probers(self) -> set[str]:
+        kinds = {e: {s.metric.partition("_")[0] for s in signals} - {"up"} for e, signals in self._signals.items()}
+        return {entity for entity, found in kinds.items() if found == {"probe"}}
 
     def probed_by(self, signal: Signal) -> str | None:
-        targets = (_HOST_PORT.match(signal.labels.get(key, "")) for key in ("target", "instance"))
+        # An instance that is no URL may be the prober's own address.
+        instance = signal.labels.get("instance", "")
+        targets = map(_HOST_PORT.match, (signal.labels.get("target", ""), instance if "://" in instance else ""))
         peers = (self.at(found[1], found[2] or "") for found in targets if found)
         return next((peer for peer in peers if peer and peer != signal.observer), None)
 

@@ -58,9 +58,12 @@ def _plain_harm(signal: Signal, roles: Roles) -> Iterable[Window]:
 
 def _runs(times: Array, bad: Mask) -> Iterator[Window]:
     places = np.flatnonzero(bad)
-    for run in np.split(places, np.flatnonzero(np.diff(places) > 2) + 1):
+    # The time that failed calls take has samples only while calls fail.
+    step = float(np.median(np.diff(times))) if len(times) > 1 else 0.0
+    is_apart = np.diff(times[places]) > max(_ONE_EPISODE, 3 * step)
+    for run in np.split(places, np.flatnonzero((np.diff(places) > 2) | is_apart) + 1):
         if len(run) >= _SUSTAINED:
-            yield Window(start=times[max(run[0] - 1, 0)], end=times[run[-1]])
+            yield Window(start=times[run[0]] - step, end=times[run[-1]])
 
 
 def is_current(finding: Finding, scope: Scope) -> bool:

@@ -1,6 +1,5 @@
 """Series that appear or vanish in mid-window."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +9,7 @@ import numpy as np
 from connectors.query import Window
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Scope
-from ops_rca.signals.series import Signal
+from ops_rca.signals.series import OUTCOME_LABEL, Signal
 
 DIMENSIONS = (
     "version",
@@ -26,7 +25,6 @@ DIMENSIONS = (
     "uid",
     "image",
 )
-_OUTCOME = re.compile(r"status|code|outcome|result|exception|error")
 _LATE_STEPS = 4
 _VANISHED = 1.5  # the severity of a series that is gone
 
@@ -36,7 +34,7 @@ def _family(signal: Signal) -> tuple[object, ...]:
     labels = sorted(
         pair
         for pair in signal.labels.items()
-        if pair[0] not in DIMENSIONS and not (signal.derived and _OUTCOME.search(pair[0]))
+        if pair[0] not in DIMENSIONS and not (signal.derived and OUTCOME_LABEL.search(pair[0]))
     )
     return (signal.entity, signal.metric, signal.derived, *labels)
 

@@ -27,6 +27,7 @@ _PORT_LABELS = (
     "name",
 )
 _TIMED_ROLES = {"latency", "call_latency", "transit", "wait", "lag", "job_duration"}
+OUTCOME_LABEL = re.compile(r"status|code|outcome|result|exception|error")
 _TIME_SPENT = re.compile(r"(.+)_duration_[a-z]*seconds_total")
 _PORT_PREFIX = re.compile(rf"({PORT_NAME})[:. ]", re.IGNORECASE)
 _ALREADY_A_RATE = re.compile(r"(^|_)(rate|ratio|percent|pct|per_s\w*|bps|pps|qps|rps|tps|ops|average|avg|p\d\d)(_|$)")
@@ -89,7 +90,7 @@ def signals_of(series: Iterable[TimeSeries], roles: Roles) -> list[Signal]:
         if (f"{stem}_sum", labels) not in by_name or (f"{stem}_count", labels) not in by_name:
             signals.extend(_from_buckets(stem, dict(labels), group, roles))
     signals = [_attributed(signal) for signal in signals if len(signal.times)]
-    return [*signals, *_transit_times(signals)]
+    return [*signals, *_transit_times(signals), *_all_outcomes(signals, roles)]
 
 
 def _finite(one: TimeSeries) -> tuple[Array, Array]:
@@ -279,6 +280,31 @@ def _attributed(signal: Signal) -> Signal:
     callers_side = "client" in words_in(signal.metric).split("_")
     role = signal.role if signal.role not in _TIMED_ROLES else "call_latency" if callers_side else "latency"
     return replace(signal, entity=callee, role=role)
+
+
+def _all_outcomes(signals: list[Signal], roles: Roles) -> Iterator[Signal]:
+    """Under overload the successes stay level, and only the sum with the failures shows how much is asked."""
+    groups: dict[tuple[object, ...], list[Signal]] = defaultdict(list)
+    for signal in signals:
+        if signal.unit == "/s" and (roles[signal.role].up == "load" or signal.role in ("errors", "call_errors")):
+            labels = sorted(pair for pair in signal.labels.items() if not OUTCOME_LABEL.search(pair[0]))
+            groups[signal.metric, *labels].append(signal)
+    for group in groups.values():
+        served = [signal for signal in group if roles[signal.role].up == "load"]
+        if served and any(signal not in served and signal.values.any() for signal in group):
+            times, places = np.unique(np.concatenate([signal.times for signal in group]), return_inverse=True)
+            values = np.bincount(places, np.concatenate([signal.values for signal in group]))
+            labels = [pair for pair in served[0].labels.items() if not OUTCOME_LABEL.search(pair[0])]
+            native = "\n".join(signal.native for signal in group)
+            yield replace(
+                served[0],
+                labels=dict(labels),
+                times=times,
+                values=values,
+                derived="all of",
+                native=native,
+                raw=np.empty(0),
+            )
 
 
 def _transit_times(signals: list[Signal]) -> Iterator[Signal]:

@@ -138,6 +138,7 @@ def _measure(
     trust = min(1.0, 0.55 + len(earlier) / 30)  # a handful of samples says little about what is normal
     # A call is counted when it ends, which may be long after it began to be slow.
     unseen = min(level, 60.0) if signal.unit == "s" and role.harm == "delay" else 0.0
+    since = max(times[foot - 1], searched_from(scope)[2])
     return Finding(
         signal=signal.key,
         entity=signal.entity,
@@ -150,7 +151,7 @@ def _measure(
         nature=roles[name].nature(direction),
         name=signal.name,
         port=signal.port,
-        onset=Window(start=times[foot - 1] - (unseen if unseen > step / 2 else 0), end=times[first]),
+        onset=Window(start=min(since - (unseen if unseen > step / 2 else 0), times[first]), end=times[first]),
         ended=float(times[last]) if is_over else None,
         baseline=centre,
         level=level,

@@ -18,6 +18,7 @@ _FELT_SECONDS = 0.01  # what is added to a time before the two are compared
 _FELT_LAG = 0.5  # nobody waits on a job for milliseconds
 _FELT_SHARE = 0.003  # of requests
 _FELT_RATE = 0.05  # events a second
+_FELT_AMOUNTS = {"/s": _FELT_RATE, "cores": 0.05}
 _FELT_BACKLOG = 5.0
 _FROM_NOTHING = 3.0  # for a move off a flat zero, whose unit says nothing about its size
 _SHARE_NAME = re.compile(r"(^|_)(ratio|share|fraction)(_|$)")
@@ -49,7 +50,7 @@ def sized(finding: Finding, signal: Signal, beside: Sequence[Signal], roles: Rol
         size = doublings(before, level, _FELT_RATE if rate else 0) if share is None else severity_of_share(share)
     else:
         floor = _FELT_BACKLOG if finding.nature == "backlog" else 2 * role.floor
-        size = doublings(before, level, floor or (_FELT_RATE if signal.unit == "/s" else max(before, level) / 300))
+        size = doublings(before, level, floor or _FELT_AMOUNTS.get(signal.unit, max(before, level) / 300))
     severity = size * finding.severity
     # A hit rate, or a port that was busy already, has no room for a large move.
     is_bounded = finding.nature == "spill" or ("carries" in role.traits and finding.direction == "up")
@@ -82,7 +83,7 @@ def failing_share(finding: Finding, signal: Signal, beside: Sequence[Signal], ro
         return (level - before) / (100 if signal.unit == "%" else 1)
     if signal.unit != "/s":
         return None
-    whole = [s for s in beside if s.metric == signal.metric and s.unit == "/s"]
+    whole = [s for s in beside if s.metric == signal.metric and s.unit == "/s" and not s.derived]
     if all(s.role == signal.role for s in whole):
         whole = [s for s in requests_among(beside, roles) if s.unit == "/s"]
     total_before = sum(mean_within(s, -math.inf, finding.onset.start) for s in whole)
@@ -98,7 +99,7 @@ def requests_among(signals: Sequence[Signal], roles: Roles) -> list[Signal]:
     counts = [s for s in signals if "requests" in roles[s.role].traits] or [
         s for s in signals if "work" in roles[s.role].traits
     ]
-    return [s for s in counts if s.metric == counts[0].metric]
+    return [s for s in counts if s.metric == counts[0].metric and not s.derived]
 
 
 def mean_within(signal: Signal, start: float, end: float) -> float:

@@ -81,4 +81,6 @@ def _tags(line: LogLine, template: str, roles: Roles) -> tuple[str, ...]:
     if status:
         return tuple(dict.fromkeys([*tags, "server_errors", "errors"]))
     is_error = cause or "errors" in roles.tags_of_log(head, line.level, template)
-    return tuple(dict.fromkeys([*tags, *(["errors"] if is_error else [])]))
+    # An error that speaks of stopping is an error first.
+    last = [tag for tag in tags if "restart" in roles[tag].traits and level_rank(line.level) == 2]
+    return tuple(dict.fromkeys([*(tag for tag in tags if tag not in last), *(["errors"] if is_error else []), *last]))

@@ -148,7 +148,9 @@ def earlier_days(case: Case, oldest: float | None) -> Iterator[PlannedQuery]:
 
     def query(day: int, keys: Sequence[str]) -> Series:
         signals = [case.signal_by_key[key] for key in keys]
-        names = {f"{s.metric}{end}" for s in signals for end in (("_sum", "_count", "_bucket") if s.derived else ("",))}
+        names = {
+            f"{s.metric}{end}" for s in signals for end in (("", "_sum", "_count", "_bucket") if s.derived else ("",))
+        }
         names |= {name.replace("client", "server", 1) for name in names if any(s.role == "transit" for s in signals)}
         names |= {name.removesuffix("_count") + "_sum" for name in names if name.endswith("_count")}
         window = Window(start=since - day * DAY, end=scope.window.end - day * DAY)
