@@ -41,6 +41,9 @@ def resume(
     calls = _pending(journal)
     if not calls:
         raise _not_waiting(journal)
+    if journal.header.engine < files.ENGINE and journal.report.incident:
+        # Its log counts are of other templates, so today's engine would take errors for absent.
+        raise InputError(f"an older engine paused run {journal.header.run_id}, so it cannot go on; diagnose again")
     if not (journal.folder / files.CHECKPOINT).exists():
         raise InputError(f"the checkpoint of run {journal.header.run_id} is gone; diagnose again")
     if approved and (undeclared := sorted(journal.setup.tools.keys() - settings.guard.tools.keys())):

@@ -92,12 +92,12 @@ def replay(run: RunName, settings: LoopSettings | None = None) -> Replay:
 
     journal = open_run(run, settings)
     recorded = journal.report
-    if journal.header.status == "paused":
-        raise InputError(f"run {journal.header.run_id} waits for approval; `ops-rca approve` or `deny` it first")
     if journal.header.engine < files.ENGINE and recorded.incident:
         return Replay(
             report=recorded, differences=[], recorded_verdict=recorded.verdict, unanswered=0, older_engine=True
         )
+    if journal.header.status == "paused":
+        raise InputError(f"run {journal.header.run_id} waits for approval; `ops-rca approve` or `deny` it first")
     world = ReplayWorld(journal)
     with tempfile.TemporaryDirectory() as scratch:
         domain = domain_of(journal, Path(scratch), settings or LoopSettings())

@@ -182,7 +182,7 @@ def _unlisted_ports(origin: Origin, case: Case) -> Iterator[Doubt]:
     for f in case.off_path:
         carries = f.source_kind == "metrics" and case.signal_by_key[f.signal].role in case.roles.having("carries")
         coincides = f.onset.start <= onset.end + LIMITS.skew and f.onset.end >= onset.start - LIMITS.skew
-        if carries and f.significant and f.direction == "down" and coincides and f.entity in case.needed:
-            if not case.topology.far_end(f.entity, f.port):
-                yield Doubt("unlisted_port", f.entity, f.port)
-                return
+        fell = carries and f.significant and f.direction == "down" and coincides
+        if fell and f.entity in case.needed and not case.topology.far_end(f.entity, f.port):
+            yield Doubt("unlisted_port", f.entity, f.port)
+            return

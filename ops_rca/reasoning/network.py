@@ -30,10 +30,10 @@ def path_links(case: Case) -> list[Link]:
         if entity in (worst, case.subject) or not felt or not topology.link_hops(entity, worst):
             continue
         # A fault elsewhere is a fault of its own; so is a server's, but not the time that it waits on the path.
-        if not own_causes(entity, case) or (entity in signs and topology.links.has_edge(entity, worst)):
-            if is_device(entity, case) or leads[worst].nature == "fault":
-                route = tuple(topology.link_route(entity, worst))
-                links.append(Link(worst, entity, "link", 1, leads[worst], felt, route, case.topology.is_guessed(route)))
+        is_open = not own_causes(entity, case) or (entity in signs and topology.links.has_edge(entity, worst))
+        if is_open and (is_device(entity, case) or leads[worst].nature == "fault"):
+            route = tuple(topology.link_route(entity, worst))
+            links.append(Link(worst, entity, "link", 1, leads[worst], felt, route, case.topology.is_guessed(route)))
     return links
 
 

@@ -1,4 +1,4 @@
-"""The six rules for `confirmed`. Each returns what stands in the way, or nothing. Nothing else blocks a confirmation."""
+"""The six rules for `confirmed`. Each returns what stands in the way, if anything. Nothing else blocks one."""
 
 from dataclasses import dataclass
 
@@ -49,8 +49,10 @@ def no_rival_is_open(brief: Brief) -> Message | None:
 
 
 def no_doubt_is_left(brief: Brief) -> Message | None:
-    doubt = next(iter(brief.doubts), None)
-    return doubt and said(f"rule.{doubt.kind}", entity=doubt.entity, port=doubt.port, origin=brief.origin.entity)
+    if not brief.doubts:
+        return None
+    doubt = brief.doubts[0]
+    return said(f"rule.{doubt.kind}", entity=doubt.entity, port=doubt.port, origin=brief.origin.entity)
 
 
 def two_kinds_of_source(brief: Brief) -> Message | None:

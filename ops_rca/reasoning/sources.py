@@ -47,7 +47,7 @@ def link_from(
     best = [
         max(
             ((covers(cause, effect, source.edge, case), cause, effect) for cause in shown),
-            key=lambda c: _telling(*c, case),
+            key=lambda c: _telling(c[0], c[1], c[2], case),
         )
         for effect in felt.values()
     ]

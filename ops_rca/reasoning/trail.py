@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 import networkx as nx
 
@@ -50,9 +51,9 @@ class Trail:
         for link in links:
             self._graph.add_node(link.cause)
             share = min(link.share, self.left(link.effect))
-            if share > 0 and not self._graph.has_edge(link.effect, link.cause):
-                if not nx.has_path(self._graph, link.cause, link.effect):
-                    self._graph.add_edge(link.effect, link.cause, link=replace(link, share=share))
+            is_new = share > 0 and not self._graph.has_edge(link.effect, link.cause)
+            if is_new and not nx.has_path(self._graph, link.cause, link.effect):
+                self._graph.add_edge(link.effect, link.cause, link=replace(link, share=share))
 
     def links(self, entity: str) -> list[Link]:
         """To where its harm comes from, the largest share first."""
@@ -98,7 +99,7 @@ class Trail:
         if not self.start or origin not in self._graph or not nx.has_path(self._graph, self.start, origin):
             return None
         hops = nx.shortest_path(self._graph, self.start, origin, lambda _, __, edge: 1 / edge["link"].share)
-        return [self._graph[effect][cause]["link"] for effect, cause in zip(hops, hops[1:], strict=False)][::-1]
+        return [self._graph[effect][cause]["link"] for effect, cause in pairwise(hops)][::-1]
 
     def affected_by(self, origin: str) -> set[str]:
         """Its effects, and the neighbours of those that show nothing but more or less traffic."""

@@ -1,4 +1,4 @@
-"""What an engineer should know whatever the verdict: the harm, the new errors, what is down or full, and the changes."""
+"""What an engineer should know whatever the verdict: the harm, new errors, what is down or full, and changes."""
 
 from collections.abc import Iterable, Iterator
 

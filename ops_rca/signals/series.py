@@ -293,7 +293,7 @@ def _all_outcomes(signals: list[Signal], roles: Roles) -> Iterator[Signal]:
         served = [signal for signal in group if roles[signal.role].up == "load"]
         if served and any(signal not in served and signal.values.any() for signal in group):
             times, places = np.unique(np.concatenate([signal.times for signal in group]), return_inverse=True)
-            values = np.bincount(places, np.concatenate([signal.values for signal in group]))
+            values = np.bincount(places, np.concatenate([signal.values for signal in group])).astype(float)
             labels = [pair for pair in served[0].labels.items() if not OUTCOME_LABEL.search(pair[0])]
             native = "\n".join(signal.native for signal in group)
             yield replace(

@@ -166,7 +166,7 @@ def _habit_margin(earlier: Array, during: Array, size: float) -> float:
     width = max(1, min(len(during), len(earlier) // 4, 20))
 
     def means(excess: Array) -> Array:
-        totals = np.concatenate([[0.0], np.cumsum(np.clip(excess, -size, 1.5 * size))])
+        totals: Array = np.concatenate([[0.0], np.cumsum(np.clip(excess, -size, 1.5 * size))])
         return (totals[width:] - totals[:-width]) / width
 
     habits = np.sort(means(earlier))
