@@ -40,6 +40,8 @@ roles:
   lock_timeouts: {title: lock waits, up: trouble, prior: 0.7, traits: [own, strain]}
   disk_errors: {title: failed disk writes, up: trouble, prior: 0.8, rare: true, traits: [own, lasting], settings: [disk, verbosity]}
   memory_errors: {title: out-of-memory events, up: trouble, prior: 0.9, rare: true, traits: [own], settings: [memory], mirrors: [memory, memory_free, memory_errors, memory_limit, restarts, errors]}
+  alarm: {title: alarms, up: trouble, prior: 0.8, rare: true, traits: [own, lasting]}
+  alarm_cleared: {title: alarms that were cleared, up: other, prior: 0.1, rare: true, traits: [recovery]}
   overload: {title: overload, up: trouble, prior: 0.4, traits: [own, strain], settings: [rate, concurrency]}
   silence: {title: a log statement that fell silent, down: trouble, prior: 0.9, harm: stall}
   calls_stopped: {title: calls to a dependency, down: trouble, prior: 0.6, harm: stall}

@@ -70,12 +70,16 @@ def with_recoveries(findings: Sequence[Finding], case: "Case") -> list[Finding]:
     still_down = {(f.entity, port_key(f.port)) for f in findings if f.role in recovery and f.own and not f.ended}
     settled = []
     for finding in findings:
-        lasting = finding.flow == "fault" or finding.role in roles.having("lasting")
+        lasting = finding.flow == "fault" or finding.has_role(tuple(roles.having("lasting")))
         if finding.ended and lasting and roles[finding.role].rare and finding.role not in recovery:
             place = (finding.entity, port_key(finding.port))
             ends = [at for (entity, port), at in recovered.items() if entity == place[0] and place[1] in (None, port)]
-            came_back = place not in still_down and any(abs(at - finding.ended) < LIMITS.rollout for at in ends)
-            finding = finding if came_back or finding.level > LIMITS.queueing else finding.but(ended=None)
+            # The two ends of a link keep different time.
+            since = finding.ended - (LIMITS.skew if finding.port else LIMITS.slack)
+            if place not in still_down and max(ends, default=since) > since:
+                finding = finding.but(ended=max(finding.ended, min(at for at in ends if at > since)))
+            elif finding.level <= LIMITS.queueing:
+                finding = finding.but(ended=None)
         settled.append(finding)
     return settled
 

@@ -31,6 +31,8 @@ def hurts(entity: str, case: Case) -> dict[Nature, Finding]:
     """The measure of each kind of harm that the entity has or reports: one in real units, if there is one."""
     found = [*case.by_entity.get(entity, ()), *case.by_observer.get(entity, ())]
     found = [f for f in found if f.nature in (*HARMS, "retry") and (f.entity == entity or f.flow == "trouble")]
+    # Calls that it stopped making measure its harm only for want of anything else.
+    found = [f for f in found if f.nature != "stall" or not f.is_testimony] or found
     found.sort(
         key=lambda f: (f.source_kind == "metrics" and f.severity >= LIMITS.harmed, f.entity == entity, f.severity)
     )

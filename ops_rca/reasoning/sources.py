@@ -31,7 +31,7 @@ def links_to_sources(entity: str, case: Case) -> list[Link]:
         for source in (*_used(entity, case), *_feeders(entity, felt, case))
         if (link := link_from(source._replace(weight=source.weight * _focus(source, named)), entity, felt, case))
     ]
-    links = scaled(links, passed_on)
+    links = scaled(_by_coincidence(links), passed_on)
     left = 1 - sum(link.share for link in links)
     hosts = [link for host in _hosts(entity, case) if (link := _from_host(host, entity, felt, left, case))]
     return [*links, *scaled(hosts, left)]
@@ -73,6 +73,19 @@ def scaled(links: list[Link], whole: float) -> list[Link]:
     total = sum(link.share for link in links)
     squares = sum(link.share**2 for link in links)
     return [replace(link, share=min(total, 1) * whole * link.share**2 / squares) for link in links if whole > 0]
+
+
+def _by_coincidence(links: list[Link]) -> list[Link]:
+    """Slowness and failure cross a call at once. Beside one that began with the harm, an older cause is unlikely."""
+
+    def is_older(link: Link) -> bool:
+        cause, effect = link.shown, link.felt
+        is_measured = cause.source_kind == effect.source_kind == "metrics" and cause.flow == effect.flow == "trouble"
+        return is_measured and cause.onset.end + LIMITS.slack < effect.onset.start
+
+    if all(is_older(link) or link.share < LIMITS.most for link in links):
+        return links
+    return [replace(link, share=link.share * LIMITS.weak) if is_older(link) else link for link in links]
 
 
 def _own_share(entity: str, case: Case) -> float:
