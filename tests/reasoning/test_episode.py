@@ -1,0 +1,92 @@
+"""The episode comes first: what hurts now, and since when."""
+
+import pytest
+
+from tests.support.built import System, answer, facts, ranked, rollbacks
+from tests.support.built_faults import KEY_ERROR, bad_deploy, failing_api, healthy, slow_store
+from tests.support.telemetry import NOTICED, ONSET, START, STEP
+
+EARLIER = {"at": START + 900, "until": START + 1400}
+
+
+def with_an_earlier_fault(system):
+    system.failing("web", **EARLIER).failing("api", **EARLIER).says("api", KEY_ERROR, **EARLIER)
+    return system.changed("api", "Release 2.0", at=EARLIER["at"] - 10)
+
+
+def test_a_healthy_window_is_no_incident():
+    report = healthy().report()
+    assert (report.verdict, report.candidates, report.actions) == ("no_incident", [], [])
+
+
+def test_a_fault_that_has_recovered_is_no_incident():
+    assert with_an_earlier_fault(healthy()).report().verdict == "no_incident"
+
+
+def test_a_fault_that_has_recovered_is_not_todays():
+    report = with_an_earlier_fault(slow_store()).report()
+    assert answer(report) == ("confirmed", "store")
+    assert report.since.timestamp() == pytest.approx(ONSET, abs=30)
+    assert rollbacks(report) == []
+    assert "KeyError" not in facts(report, "error")
+
+
+@pytest.mark.parametrize("window", [{"at": ONSET}, {"at": ONSET, "until": ONSET + 400}], ids=["goes on", "passes"])
+def test_a_busy_cpu_that_harms_nobody_is_no_incident(window):
+    assert healthy().gauge("store", "cpu_usage", 0.05, 0.7, **window).report().verdict == "no_incident"
+
+
+def test_more_traffic_that_harms_nobody_is_no_incident():
+    assert healthy().load("web", 80).load("api", 80).load("store", 80).report().verdict == "no_incident"
+
+
+def test_a_few_milliseconds_are_no_incident():
+    assert healthy().slow("web", 0.012, usual=0.003).report().verdict == "no_incident"
+
+
+def test_steady_failure_is_harm_without_a_baseline():
+    report = failing_api().failing("web", 0.8, at=START).failing("api", 0.8, at=START).report()
+    assert report.verdict in ("suspected", "unknown")
+    assert ranked(report)[0] == "api"
+    assert facts(report, "harm")
+
+
+def test_errors_that_are_logged_all_day_are_no_incident():
+    assert healthy().says("web", "failed to load avatar {n}", START, every=60).report().verdict == "no_incident"
+
+
+def test_errors_that_are_logged_all_day_are_not_the_cause():
+    report = slow_store().says("api", KEY_ERROR, START, every=20).report()
+    assert answer(report) == ("confirmed", "store")
+
+
+def test_a_job_that_ends_while_the_harm_goes_on_is_not_the_cause():
+    job = {"at": ONSET - 60, "until": ONSET + 90}
+    system = bad_deploy().gauge("store", "cpu_usage", 0.05, 0.95, **job)
+    report = system.says("store", "nightly export: wrote part {n}", level="INFO", **job).report()
+    assert answer(report) == ("confirmed", "api")
+
+
+def test_a_passing_job_is_not_confirmed_for_want_of_another_cause():
+    job = {"at": ONSET - 30, "until": ONSET + 90}
+    system = System("web>store").well("web", "store").slow("web").gauge("store", "cpu_usage", 0.05, 0.95, **job)
+    report = system.says("store", "high cpu: export part {n}", level="WARN", **job).report()
+    assert report.verdict != "confirmed"
+    assert ranked(report)[0] == "web"
+
+
+def test_a_clean_restart_is_no_incident():
+    at = NOTICED - 45
+    system = healthy().counter("web", "kube_pod_container_status_restarts_total", 0, 1 / STEP, at, at + STEP)
+    report = system.says("web", "received SIGTERM, shutting down", at - 5, at - 4, level="INFO").report()
+    assert report.verdict == "no_incident"
+
+
+def test_errors_that_only_grow_with_the_traffic_are_no_incident():
+    system = healthy().load("web", 160).says("web", "failed to load avatar {n}", START, ONSET, every=16)
+    assert system.says("web", "failed to load avatar {n}", every=2).report().verdict == "no_incident"
+
+
+def test_long_polls_that_keep_nobody_waiting_are_no_incident():
+    report = healthy().gauge("web", "http_client_request_duration_p95_seconds", 0.05, 20).report()
+    assert report.verdict == "no_incident"
