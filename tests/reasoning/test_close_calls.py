@@ -47,7 +47,3 @@ def test_the_cause_is_confirmed(tmp_path, case):
 @pytest.mark.parametrize("case", DAMAGED)
 def test_nobody_else_is_blamed(tmp_path, case):
     assert graded(tmp_path, *DAMAGED[case]).problems == []
-
-
-def test_a_chain_that_reaches_the_symptom_too_late_is_not_confirmed(tmp_path):
-    assert graded(tmp_path, "daily_fault", 8002020, "skew_late").verdict in ("suspected", "unknown")

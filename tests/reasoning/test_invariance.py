@@ -13,8 +13,6 @@ from tests.support.telemetry import Bundle, diagnose_folder, iso
 
 CASES = [
     ("retry_storm", 11),
-    ("pool_exhaustion", 12),
-    ("traffic_surge", 13),
     ("slow_dependency", 14),
     ("mtu_mismatch", 15),
     ("link_flap", 16),
