@@ -13,7 +13,7 @@ messages:
   gist.down: "{title} fell"
   gist.lines: "{title} in the logs"
   gist.unusual_lines: unusual lines in the logs
-  gist.at_limit: "{title} at the limit"
+  gist.at_limit: "{title} reached the limit"
   gist.used_up: "{title} ran out"
   gist.chronic: "{title} all through the window"
   gist.stopped_calls: calls to a dependency stopped
@@ -27,14 +27,14 @@ messages:
   state.restarts.up: the process restarted
   state.bgp_state.down: a BGP session went down
   state.ospf_state.down: an OSPF adjacency left Full
-  state.up.down: it is down or does not answer
+  state.up.down: process down or not answering
   state.probe.down: probes fail
   state.certificate.down: the certificate expired
   when: "at {onset:interval}"
   when.over: "at {onset:interval}, until {ended:clock}"
   when.always: since the data begins
   seen_by: ", as {observer} reports it"
-  share: ", {share:percent} of the whole"
+  share: ", {share:percent} of requests"
   shows.shift: "{gist} from {before:amount} to {level:amount} {when}{share} ({name:clipped}{seen_by})"
   shows.unnamed: "{gist} from {before:amount} to {level:amount} {when}{seen_by}"
   shows.state: "{gist} {when} ({name:clipped}{seen_by})"
@@ -46,7 +46,7 @@ messages:
   shows.steady_lines: '{observer}logged "{name:quoted}" {times} since it was noticed, and as often before'
   lines.once: once
   lines.times: "{count:count} times"
-  lines.before: "{count:count} before"
+  lines.before: "against {count:count} before"
   lines.never: never before
   change.name: '{kind} "{summary:summary}" at {at:clock}'
   change.edits: "{name} ({edits})"
@@ -68,7 +68,7 @@ messages:
   check.not_logged: "its logs are complete and show no new {what}"
   check.no_limit: "no series gives {roles:titles} together with a limit"
   check.at_limit: "{roles:titles} reached the limit: {peak:amount} of {limit:amount}"
-  check.at_lower_limit: "{roles:titles} reached the limit: {peak:amount} of {limit:amount}, and its {refusals:titles} show that the real limit is lower"
+  check.at_lower_limit: "{roles:titles} peaked at {peak:amount} of {limit:amount}, but there are signs of a lower limit: {refusals:titles}"
   check.below_limit: "{roles:titles} stayed below the limit: at most {peak:amount} of {limit:amount}"
   check.no_timing: "nothing shows {what}, so there is no timing to compare"
   check.overlap: "{one:titles} went on for {share:percent} of the time of {other:titles} at {at}"
@@ -126,7 +126,7 @@ messages:
   rule.unknown_sender: "The load on {entity} rose, and none of its known users shows sending it."
   rule.no_baseline: "The data holds no healthy time, so nothing shows where the harm began."
   rule.cut_short: The search was cut short, so a rival may be unread.
-  rule.one_source: "It takes two of metrics, logs and changes to show the fault at {entity}, and only one does."
+  rule.one_source: "Only one kind of source, or one witness, shows the fault at {entity}; it takes two of metrics, logs and changes."
 
   # The chain
   place.port: "{entity} {port}"
@@ -134,7 +134,7 @@ messages:
   naming: "{what} at {place}"
   naming.quoted: '{what} at {place}: "{line:short}"'
   naming.fault: "a fault at {place}"
-  naming.apart: "; and, apart from it, "
+  naming.apart: "; and, separately, "
   step: "{place}: {what}"
   way.calls: "{effect} depends on {cause}{through}"
   way.runs_on: "{effect} runs on {cause}"
@@ -150,7 +150,7 @@ messages:
   # Where each entity stands
   standing.weak: "{finding:gist}, but too little to count"
   standing.seen: "{finding:gist} at {at:clock}"
-  standing.effect: "{what}, which {causes:listed} explains"
+  standing.effect: "{what}, as an effect of {causes:listed}"
   standing.route: "{what}, with a route to the symptom"
   standing.small: "{what}, but that is too small to account for the symptom"
   standing.ended: "{what}, but it ended at {ended:clock} while the symptom went on"
@@ -160,14 +160,14 @@ messages:
   out.mechanism: "{title} is not the cause: {why}"
   out.effect: "what it shows is an effect of {causes:listed}"
   out.change: "{change:change}: neither its content nor its effect ties it to the chain"
-  quiet.one: "{names:listed}{where} is alive and normal"
-  quiet.several: "{names:listed}{where} are alive and normal"
+  quiet.one: "no harm found{where} ({names:listed} is alive and normal)"
+  quiet.several: "no harm found{where} ({names:listed} are alive and normal)"
   quiet.where: " at {entity}"
 
   # Facts
   fact.scope: "{what}; only {scope:listed}"
   fact.change: "{change:edits}"
-  fact.earlier: "an earlier episode of harm ran from {start:clock} to {end:clock}, and was over by then"
+  fact.earlier: "an earlier episode of harm ran from about {start:clock} to {end:clock}"
 
   # Actions
   action.rollback: 'Roll back the {kind} "{summary:summary}" on {entity}'
@@ -175,8 +175,8 @@ messages:
   action.loop: "Cap or pause the retries of {entity}, which keep the load on {loaded} up"
   action.loop.verify: its retries fall and stay low
   action.inspect: "Inspect {entity}, starting from {roles:titles} at {at:clock} UTC"
-  action.inspect_line: 'Fix what {entity} fails with since {at:clock} UTC: "{line:short}"'
-  action.revive: "See whether {place} is running and answers; if not, keep its last log lines and start it again"
+  action.inspect_line: 'Fix the error that {entity} has had since {at:clock} UTC: "{line:short}"'
+  action.revive: "Check that {place} is running and answers; if not, save its last log lines and restart it"
   action.measured: the new data is in; then diagnose again
 
   # What is not known: each has a summary and a next step
@@ -207,7 +207,7 @@ messages:
   unknown.unlisted_port: "Traffic left {entity} {port}, which the topology lacks; the cause may lie behind it."
   unknown.unlisted_port.next: "Check what {port} of {entity} leads to, and add that link to the topology."
   unknown.clock: "Only the order in time says whether {origin} or {entity} set the other off."
-  unknown.clock.next: "Compare the clocks of {origin} and {entity}; or pause the retries briefly, and see whether both recover."
+  unknown.clock.next: "Compare the clocks of {origin} and {entity}; or briefly pause the retries or the extra load, and see whether both recover."
   unknown.either_side: "The errors lie between {origin} and {entity}, and either side may be wrong."
   unknown.either_side.next: "Compare the address, credentials and limits that {origin} and {entity} have for each other."
   unknown.outward: "{entity} waits for something that is not identified."
@@ -243,7 +243,7 @@ messages:
   whose: " of {entities:listed}"
   the_system: the system
   may_be_the_cause: and may be the cause
-  nothing_is_known: so nothing is known of it
+  nothing_is_known: so a fault there could go unseen
   lacks.source: "no {kind}"
   lacks.part: "its {kind} are incomplete ({reason})"
   lacks.gaps: gaps
