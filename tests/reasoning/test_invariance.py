@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import scenarios
+from ops_rca.report.wording import say
 from tests.support.telemetry import Bundle, diagnose_folder, iso
 
 CASES = [
@@ -82,7 +83,11 @@ def test_adding_unrelated_noisy_services(case, tmp_path):
         bundle.log(name, "ERROR", "attempt {n} failed, retrying", 4, since=breaks, until=times[-1])
         bundle.change(name, breaks - 10, f"{name} 2.0", kind="deploy")
         bundle.edges.append({"from": name, "to": f"other-{number // 2}"})
-    assert answer(bundle.diagnose(tmp_path)) == [(cause.entity, cause.mechanism)]
+    report = bundle.diagnose(tmp_path)
+    assert (report.candidates[0].entity, report.candidates[0].mechanism) == (cause.entity, cause.mechanism)
+    # Grave harm that begins with the episode may raise a doubt about the map, and nothing else.
+    doubts = [[say("rule.edge", origin=cause.entity, entity=f"other-{number}")] for number in range(12)]
+    assert answer(report) == [(cause.entity, cause.mechanism)] or report.unmet_rules in doubts
 
 
 @pytest.mark.parametrize("kinds", [("metrics", "logs", "changes"), ("metrics", "logs")], ids=["all", "changes stay"])
