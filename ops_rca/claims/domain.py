@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ops_rca.agent.domain import Readings, Update
+from ops_rca.agent.incident import planning
 from ops_rca.agent.incident.state import IncidentState
 from ops_rca.agent.llm import Model
 from ops_rca.agent.proposer import ProposingDomain
@@ -45,7 +46,8 @@ class ClaimDomain(ProposingDomain):
             return super().challenge(state, readings)
         assessment = self.assess(state, readings)
         update = {} if self.claim else self._read(state, assessment)
-        if unread := self._needed(assessment):
+        # The round that asks who moved most reads nothing else, and each entity is wanted only once.
+        if not planning.awaits_movers(assessment.case, readings) and (unread := self._needed(assessment)):
             self._added.update(unread)
             reason = "the claim's checks need it"
             decisions = [Decision(node="challenge", decision="read", reason=reason, entity=entity) for entity in unread]

@@ -76,8 +76,8 @@ class IncidentDomain:
             ),
             *planning.counts_of_new_templates(case),
         ]
-        if planning.needs_movers(case) and (movers := planning.movers_query(case)).query.key not in readings:
-            return [movers]  # its answer decides which of many entities are worth reading
+        if planning.awaits_movers(case, readings):
+            return [planning.movers_query(case)]  # its answer decides which of many entities are worth reading
         planned = [one for one in planned if one.query.key not in readings]
         if not planned and self._challenges:
             span = scoping.recorded_span(readings)

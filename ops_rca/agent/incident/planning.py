@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from connectors.query import LogCount, LogPattern, LogSample, Movers, Query, Series, Window
+from ops_rca.agent.domain import Readings
 from ops_rca.agent.state import PlannedQuery
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
@@ -28,8 +29,8 @@ def movers_query(case: Case) -> PlannedQuery:
     )
 
 
-def needs_movers(case: Case) -> bool:
-    return len(case.seen.listed) > _SMALL_SYSTEM
+def awaits_movers(case: Case, readings: Readings) -> bool:
+    return len(case.seen.listed) > _SMALL_SYSTEM and movers_query(case).query.key not in readings
 
 
 def survey(case: Case) -> dict[str, str]:
