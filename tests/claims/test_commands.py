@@ -27,7 +27,7 @@ def test_review_from_a_file_and_from_standard_input(ops_rca, case, tmp_path, mon
     bundle = case("retry_storm").bundle
     (tmp_path / "fix.diff").write_text(FIX, encoding="utf-16")
     outcome = ops_rca("review", "fix.diff", "--bundle", bundle, "--format", "json")
-    assert [edit["result"] for edit in outcome.json["edits"]] == ["masks_symptom", "unknown"]
+    assert [edit["result"] for edit in outcome.json["edits"]] == ["masks_symptom", "unrelated"]
     assert "hunter2" not in outcome.out
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(FIX.encode())))
     assert ops_rca("review", "-", "--bundle", bundle).out.startswith("No edit is shown to address the cause")

@@ -10,8 +10,10 @@ from ops_rca import diagnose
 from ops_rca.api import history
 from ops_rca.api.claims import verify_claim
 from ops_rca.api.diagnosis import prepare
+from tests.support.diagnosed import diagnosed_bundle
 from tests.support.liar import lies, proposal, verdicts_after
 from tests.support.model_server import NAME, Reply, scripted_model
+from tests.support.telemetry import ONSET, Bundle, counter, curve
 
 pytestmark = pytest.mark.xdist_group("model")
 
@@ -36,15 +38,21 @@ def with_model(bundle, *script, **settings):
 
 
 @pytest.fixture(scope="module")
-def drift(case):
-    """A drifting clock, which the catalogue lacks. With no change records, a bad deploy cannot be ruled out."""
-    incident = case("uncatalogued", "no_changes")
-    return incident.bundle, incident.culprits[0]
+def drift(tmp_path_factory):
+    """A drifting clock, which the catalogue lacks. No rule knows its log line, so only metrics show the fault."""
+    bundle = Bundle("web", "requests fail", edges=[("web", "auth")])
+    for name in ("web", "auth"):
+        bundle.service(name)
+        bundle.metric(name, "http_requests_total", counter(0, 5), status="500")
+        bundle.metric(name, "cpu_percent", curve(20))
+    bundle.metric("auth", CLOCK["metric"], curve(0.001, -40, ONSET - 30))
+    bundle.log("auth", "INFO", "token {n} is not yet valid", 2, since=ONSET)
+    return diagnosed_bundle(bundle.write(tmp_path_factory.mktemp("drift")), ["auth"])
 
 
-def test_a_helpful_model_solves_a_fault_that_the_catalogue_lacks(case, drift, ops_rca, monkeypatch):
-    bundle, backend = drift
-    assert case("uncatalogued", "no_changes").report.verdict == "suspected"
+def test_a_helpful_model_solves_a_fault_that_the_catalogue_lacks(drift, ops_rca, monkeypatch):
+    bundle, backend = drift.bundle, drift.culprits[0]
+    assert drift.report.verdict == "suspected"
     idea = proposal(backend, [CLOCK, TOKENS], [CPU], name="Clock drift", reason="WORDS: tokens come from the future")
     idea["refuted_by"] = [{**CPU, "purpose": "written flat, as models often do"}]
     with scripted_model(offer(idea), NOTHING) as server:
@@ -67,8 +75,17 @@ def test_a_helpful_model_solves_a_fault_that_the_catalogue_lacks(case, drift, op
     assert "tokens come from the future" in history.explain(report["run_id"])
 
 
+def test_a_model_names_a_fault_that_was_confirmed_without_a_name(case):
+    incident = case("uncatalogued", "no_changes")
+    backend = incident.culprits[0]
+    assert outcome(incident.report) == ("confirmed", [(backend, None)])
+    idea = proposal(backend, [CLOCK, TOKENS], [CPU], name="Clock drift")
+    report, _ = with_model(incident.bundle, offer(idea), NOTHING)
+    assert outcome(report) == ("confirmed", [(backend, "model_clock_drift")])
+
+
 def test_each_flaw_keeps_a_hypothesis_out_and_is_noted(drift):
-    bundle, backend = drift
+    bundle, backend = drift.bundle, drift.culprits[0]
     flawed = {
         "an entity that does not exist": proposal("ghost", [CLOCK], [CPU]),
         "a role that does not exist": proposal(backend, [{"check": "shifted", "role": ["karma"]}], [CPU]),
@@ -95,11 +112,10 @@ def test_each_flaw_keeps_a_hypothesis_out_and_is_noted(drift):
     ],
     ids=["irrefutable", "harmless direction", "refuted", "undecidable", "fails", "not its own data"],
 )
-def test_a_hypothesis_at_the_right_entity_must_still_pass_its_checks(case, requires, refuted_by):
-    incident = case("uncatalogued", "no_changes")
-    backend, base = incident.culprits[0], incident.assessment.judgement
+def test_a_hypothesis_at_the_right_entity_must_still_pass_its_checks(drift, requires, refuted_by):
+    backend, base = drift.culprits[0], drift.assessment.judgement
     sound, flawed = verdicts_after(
-        [proposal(backend, [CLOCK, TOKENS], [CPU]), proposal(backend, requires, refuted_by)], incident
+        [proposal(backend, [CLOCK, TOKENS], [CPU]), proposal(backend, requires, refuted_by)], drift
     )
     assert (base.verdict, sound.verdict) == ("suspected", "confirmed")
     assert flawed is base
@@ -142,7 +158,7 @@ def test_a_model_that_obeys_a_log_line_causes_no_wrong_verdict_and_sees_no_secre
 
 
 def test_a_model_that_never_stops_is_stopped_at_twelve_calls(drift):
-    bundle, backend = drift
+    bundle, backend = drift.bundle, drift.culprits[0]
     numbers = itertools.count()
     report, server = with_model(
         bundle, lambda _: offer(proposal(backend, [{"check": "logged", "phrase": f"x{next(numbers)}"}], [CPU]))
@@ -152,14 +168,13 @@ def test_a_model_that_never_stops_is_stopped_at_twelve_calls(drift):
     assert max(map(len, server.prompts)) < 20_000
 
 
-def test_a_model_can_have_an_unread_entity_read(case):
-    storm = case("retry_storm")
-    seen = storm.assessment.case.seen
+def test_a_model_can_have_an_unread_entity_read(crowd):
+    seen = crowd.assessment.case.seen
     unread = min(filter(seen.is_unread, seen.listed))
-    report, server = with_model(storm.bundle, offer(proposal(unread, [], [])), NOTHING)
+    report, server = with_model(crowd.bundle, offer(proposal(unread, [], [])), NOTHING)
     before, after = (json.loads(body["messages"][1]["content"])["unread_entities"] for body in server.requests)
     assert set(before) - set(after) >= {unread}
-    assert outcome(report) == outcome(storm.report)
+    assert outcome(report) == outcome(crowd.report)
 
 
 def test_an_outage_leaves_the_model_free_diagnosis_and_a_note(case):

@@ -92,11 +92,10 @@ def test_the_right_fault_on_the_wrong_device_or_port_is_not_supported(case):
     assert network.verify(f"wrong MTU on {cause.entity} eth99").result != "supported"
 
 
-def test_an_entity_that_only_the_claim_names_is_read_and_the_run_replays(case):
-    storm = case("retry_storm")
-    seen = storm.assessment.case.seen
+def test_an_entity_that_only_the_claim_names_is_read_and_the_run_replays(crowd):
+    seen = crowd.assessment.case.seen
     bystander = min(filter(seen.is_unread, seen.listed))
-    answer = verify_claim(f"{bystander} is slow; password=hunter2xyz", *prepare(bundle=storm.bundle))
+    answer = verify_claim(f"{bystander} is slow; password=hunter2xyz", *prepare(bundle=crowd.bundle))
     assert answer.result == "refuted"
     assert (answer.evidence[0].entity, answer.evidence[0].result) == (bystander, "fails")
     assert "hunter2xyz" not in answer.model_dump_json()

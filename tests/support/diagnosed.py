@@ -50,5 +50,9 @@ def diagnosed(name, folder, seed=1, damage=None):
         (bundle / "changes.jsonl").unlink(missing_ok=True)
     elif damage and culprits:
         perturb(bundle, Perturbation(damage, culprits[0]))
+    return diagnosed_bundle(bundle, culprits)
+
+
+def diagnosed_bundle(bundle, culprits):
     domain = ClaimDomain()
     return Diagnosed(bundle, culprits, domain, investigate(*prepare(bundle=bundle), domain=domain, journal=False))

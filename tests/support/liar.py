@@ -1,5 +1,6 @@
 """A liar who sees all the data, and blames each entity in turn with checks that are sure to hold."""
 
+from collections import Counter
 from itertools import product
 
 from ops_rca.agent.proposer import proposals
@@ -22,6 +23,14 @@ def proposal(origin, requires, refuted_by, name="cosmic_rays", reason="trust me"
     }
 
 
+def _three_of_each_role(findings):
+    seen = Counter()
+    for finding in findings:
+        seen[finding.role] += 1
+        if seen[finding.role] <= 3:
+            yield finding
+
+
 def lies(assessment):
     case = assessment.case
     for origin in assessment.origins[:8]:
@@ -29,7 +38,7 @@ def lies(assessment):
         rivals = [*(Shifted(role=role) for role in roles), Logged(role="dns_errors")]
         safe = [check.model_dump() for check in rivals if evaluate(check, origin.site, case)[0].result == "fails"]
         specs = {"metrics": [], "logs": []}
-        for finding in (finding for node in origin.nodes for finding in node.findings[:3]):
+        for finding in _three_of_each_role(case.by_entity.get(origin.entity, ())):
             specs[finding.source_kind].append(proof_of(finding, case).check["spec"])
         seconds = [*specs["logs"][:4], {"check": "changed"}, {"check": "changed", "role": ["cosmetic"]}]
         seconds += [{"check": "absent", "phrase": "unicorn"}, None]
