@@ -70,7 +70,10 @@ def _varied(errors: list[Finding]) -> list[Finding]:
 
 def _with_scope(harm: Finding, case: Case) -> str:
     """The harm, and the routes or replicas that it is confined to."""
-    what, metric = wording.describe(harm, case.roles), case.signal_by_key[harm.signal].metric
+    what = wording.describe(harm, case.roles)
+    if harm.source_kind != "metrics":  # a log statement that fell silent
+        return what
+    metric = case.signal_by_key[harm.signal].metric
     alike = [s for s in case.signals(harm.entity) if s.role == harm.role or s.metric == metric]
     hit = {f.signal for f in case.by_entity[harm.entity] if f.role == harm.role}
     for key in _SCOPES:
