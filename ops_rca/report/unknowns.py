@@ -83,8 +83,8 @@ def _blind_spot(entity: str, case: Case, consequence: str) -> Unknown:
         hole = next((hole for hole in seen.holes if (hole.entity, hole.source_kind) == (entity, kind)), None)
         gaps = (gap for of, gap in seen.gaps if of == kind and gap.entity in (entity, None) and gap.source != "none")
         if hole:
-            code = "lacks.since" if hole.window.end >= case.scope.window.end - 1 else "lacks.between"
-            lacks.append(say(code, what=say(f"hole.{hole.reason}"), start=hole.window.start, end=hole.window.end))
+            span = "lacks.since" if hole.window.end >= case.scope.window.end - 1 else "lacks.between"
+            lacks.append(say(span, what=say(f"hole.{hole.reason}"), start=hole.window.start, end=hole.window.end))
         elif has and (gap := next(gaps, None)) and entity in seen.incomplete[kind]:
             lacks.append(say("lacks.part", kind=kind, reason=gap.reason))
         elif not has and (seen.has_source(kind) or kind == "metrics"):
