@@ -1,4 +1,7 @@
-from tests.support.telemetry import END, NOTICED, ONSET, START, Bundle
+import pytest
+
+from tests.support.errors import CAUSES
+from tests.support.telemetry import END, NOTICED, ONSET, START, Bundle, counter, curve
 
 
 def summaries(bundle, folder):
@@ -45,3 +48,28 @@ def test_a_hole_in_all_logs_is_an_unknown_and_no_silence(tmp_path):
     report = bundle.diagnose(tmp_path)
     assert not [item for item in report.evidence if item.source_kind == "logs"]
     assert any(unknown.entity == "api" and "its logs stop" in unknown.summary for unknown in report.unknowns)
+
+
+def failing():
+    bundle = Bundle("api", "requests fail")
+    bundle.service("api")
+    bundle.metric("api", "http_requests_total", counter(0, 5), status="500")
+    return bundle
+
+
+@pytest.mark.parametrize(("entry", "cause"), CAUSES.items(), ids=["python", "java"])
+def test_a_report_quotes_the_line_that_gives_the_cause(tmp_path, entry, cause):
+    bundle = failing()
+    bundle.log("api", "ERROR", entry, 2, since=ONSET)
+    (error,) = [fact for fact in bundle.diagnose(tmp_path).facts if fact.kind == "error"]
+    assert error.entity == "api" and cause in error.summary
+
+
+def test_an_error_is_about_whatever_lives_at_the_address_that_it_names(tmp_path):
+    bundle = failing()
+    for name, address in (("north", "10.0.3.7"), ("south", "10.0.3.8")):
+        bundle.metric(name, "cpu_percent", curve(20), instance=f"{address}:9100")
+    bundle.log("api", "ERROR", "request {n}: connect to 10.0.3.8:7000: connection refused", 2, since=ONSET)
+    report = bundle.diagnose(tmp_path)
+    assert {(one.entity, one.observer) for one in report.evidence if "refused" in one.summary} == {("south", "api")}
+    assert report.candidates[0].entity == "south"

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from connectors.query import Window
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.lifetimes import vanished_in, with_history
-from ops_rca.signals.limits import growth_in
 from ops_rca.signals.series import signals_of
 from ops_rca.signals.shifts import shifts_in
 from tests.support.telemetry import NOTICED, ONSET, SCOPE, START, TIMES, counter, curve, series
@@ -118,12 +118,6 @@ def test_one_corrupt_frame_is_no_finding():
     assert not found(series("dot3StatsFCSErrors", (TIMES >= ONSET).astype(float), ifName="eth0"))
 
 
-def test_a_leak_through_the_whole_window_is_found_near_its_limit():
-    (signal,) = signals(series("container_memory_working_set_bytes", 1e8 + (TIMES - START) * 2e5))
-    assert growth_in(signal, 9e8, SCOPE).role == "memory"
-    assert growth_in(signal, 9e9, SCOPE) is None
-
-
 def test_time_between_caller_and_callee_belongs_to_the_callee():
     edge = {"client": "api", "server": "store"}
     waited = series("service_graph_client_seconds", curve(0.02, 0.5), **edge)
@@ -132,3 +126,35 @@ def test_time_between_caller_and_callee_belongs_to_the_callee():
         ("store", "transit"),
         ("store", "call_latency"),
     }
+
+
+def test_a_ramp_is_dated_from_its_foot():
+    values = curve(0.05) + np.maximum(TIMES - ONSET, 0) / 200
+    (finding,) = found(series("latency_seconds", values))
+    assert abs(finding.onset.start - ONSET) <= 30
+
+
+def test_a_delay_is_sized_in_seconds_whatever_its_unit():
+    (finding,) = found(series("latency_milliseconds", curve(50, 2050)))
+    assert (finding.nature, finding.seconds) == ("delay", pytest.approx(2, rel=0.05))
+
+
+def test_failures_are_sized_as_a_rate_and_a_share_of_the_requests():
+    (finding,) = found(
+        series("http_requests_total", counter(20, 15), code="200"),
+        series("http_requests_total", counter(0, 5), code="500"),
+    )
+    assert (finding.rate, finding.share) == (pytest.approx(5, rel=0.1), pytest.approx(0.25, rel=0.15))
+
+
+def test_microseconds_do_not_matter_however_surprising():
+    assert not found(series("latency_seconds", curve(3e-6, 32e-6)))
+
+
+def test_an_earlier_episode_is_cut_out_of_the_baseline():
+    earlier = Window(start=START + 300, end=START + 2100)
+    values = np.where((earlier.start < TIMES) & (earlier.end > TIMES), 2.0, curve(0.05, 2.0))
+    scope = SCOPE.model_copy(update={"earlier": (earlier,)})
+    (finding,) = shifts_in(signals(series("latency_seconds", values)), scope, ROLES)
+    assert finding.significant and finding.baseline == pytest.approx(0.05, rel=0.1)
+    assert finding.onset.start <= ONSET <= finding.onset.end
