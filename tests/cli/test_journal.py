@@ -184,3 +184,56 @@ def test_a_journal_of_version_1_keeps_opening(ops_rca):
     assert "why: it shows the symptom" in ops_rca("explain", RECORDED).out
     assert "Noticed: shop is slow" in ops_rca("postmortem", RECORDED).out
     assert ops_rca("replay", RECORDED, "--format", "json").json["run_id"] == journal.header.run_id
+
+
+def test_replay_of_an_older_engines_run_gives_the_stored_report_and_says_so(ops_rca):
+    stored, replayed = (
+        json.loads((RECORDED / "report.json").read_text()),
+        ops_rca("replay", RECORDED, "--format", "json"),
+    )
+    assert holds_all_of(stored, replayed.json) and replayed.json["facts"] == []
+    assert "An older engine made this report" in replayed.err and "matches" not in replayed.err
+    assert stored["headline"] in ops_rca("replay", RECORDED).out
+
+
+def holds_all_of(old, new):
+    """A stored format only ever gains fields."""
+    if isinstance(old, dict):
+        return all(key in new and holds_all_of(value, new[key]) for key, value in old.items())
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(holds_all_of, old, new))
+    return old == new
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_a_report_without_facts_shows_no_empty_section(ops_rca, format):
+    shown = ops_rca("replay", RECORDED, "--format", format).out
+    assert "slowdown at db" in shown and "Facts" not in shown
+
+
+def test_explain_prints_the_terms_of_the_ranking_where_the_run_has_them(ops_rca, diagnosed):
+    terms = diagnosed["candidates"][0]["terms"]
+    leader = ops_rca("explain", "last").out.split("\nRanking\n")[1].splitlines()[0]
+    assert leader.startswith(f"  db: {sum(terms.values()):.1f} = ")
+    assert terms and all(f"{name} {value:+.1f}" in leader for name, value in terms.items())
+    assert "Score: " in ops_rca("explain", "last", "--why-not", "db").out
+    assert "Ranking" not in ops_rca("explain", RECORDED).out
+    assert "effect" in ops_rca("explain", RECORDED, "--why-not", "shop").out
+
+
+@pytest.mark.parametrize("answer", ["approve", "deny"])
+def test_a_run_that_an_older_engine_paused_asks_for_a_new_diagnosis(ops_rca, paused, tmp_path, answer):
+    path = tmp_path / "data" / "runs" / paused["run_id"] / "run.json"
+    path.write_text(json.dumps({key: value for key, value in json.loads(path.read_text()).items() if key != "engine"}))
+    refused = ops_rca(answer, "last")
+    [message] = refused.err.splitlines()
+    assert refused.code == 2 and "an older engine paused" in message and "diagnose again" in message
+    assert not (tmp_path / "probed-db").exists()
+    assert ops_rca("replay", "last", "--format", "json").json == paused
+
+
+def test_a_run_of_an_older_engine_can_be_rechecked(ops_rca, tmp_path):
+    run = shutil.copytree(RECORDED, tmp_path / "run")
+    for name, latency, result in (("well", 0.1, "recovered"), ("ill", 2, "still_present")):
+        bundle = later(tmp_path / name, {"shop": latency, "db": latency})
+        assert ops_rca("recheck", run, "--bundle", bundle, "--format", "json").json["result"] == result

@@ -14,6 +14,7 @@ from ops_rca.model.report import (
     Conflict,
     Dependency,
     Evidence,
+    Fact,
     Hop,
     Link,
     Report,
@@ -96,6 +97,7 @@ def test_telemetry_stays_text_under_every_verdict(show, verdict):
         headline=EVIL,
         incident=Incident(title=EVIL, start=NOW, end=NOW, entity="web", statements=(Statement(text=EVIL),)),
         symptom=["e1"],
+        facts=[Fact(entity=EVIL, kind="error", summary=EVIL)],
         candidates=[lead.model_copy(update={"chain": chain, "path": [Hop(entity=EVIL, in_port=EVIL)]}), lead],
         evidence=[evidence(chart, entity=EVIL, query=EVIL, summary=EVIL, samples=[EVIL], link="javascript:alert(1)")],
         unknowns=[Unknown(entity=EVIL, summary=EVIL, next_step="look")] * 5,
@@ -110,6 +112,7 @@ def test_telemetry_stays_text_under_every_verdict(show, verdict):
     page = show(report, **PHONE)
     assert page.locator(".verdict").text_content() == OUTCOMES[verdict]
     assert page.locator("script, img, a").count() == 0
+    assert EVIL[:70] in page.locator("#facts").inner_text()
     assert page.locator("h1").inner_text().startswith(EVIL[:70]) and "\u202e" not in page.content()
     assert fits_with_everything_open(page)
 
