@@ -4,6 +4,7 @@ import re
 import pytest
 import requests
 
+from tests.support.released import RELEASED
 from tests.support.service import TOKEN
 
 pytestmark = pytest.mark.xdist_group("service")
@@ -22,6 +23,12 @@ def test_only_health_and_the_description_are_open(server):
     for method, path in [*routes, ("get", "/"), ("get", "/runs"), ("get", "/runs/x"), ("post", "/slack/events")]:
         for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Basic é"}):
             assert requests.request(method, server.url + path, headers=headers).status_code == 401, path
+
+
+def test_every_released_route_stays(server):
+    paths = server.get("/openapi.json").json()["paths"]
+    assert set(RELEASED["routes"]) <= {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+    assert [page for page in RELEASED["pages"] if server.get(page).status_code != 200] == []
 
 
 def test_a_diagnosis_from_request_to_report(server, storm):
