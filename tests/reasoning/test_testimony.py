@@ -109,3 +109,8 @@ def test_time_lost_on_the_way_to_every_callee_is_the_callers():
         system.gauge("web", "traces_service_graph_request_client_seconds_p95", 0.06, 0.7, **ends)
         system.gauge("web", "traces_service_graph_request_server_seconds_p95", 0.05, **ends)
     assert answer(system.report()) == ("suspected", "web")
+
+
+def test_failed_calls_that_name_nobody_point_at_the_one_callee_that_is_unseen():
+    report = failing_api().edge("api", "pay").says("api", "upstream request timed out").report()
+    assert answer(report) == ("suspected", "pay")
