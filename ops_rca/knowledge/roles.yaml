@@ -22,7 +22,7 @@ roles:
   availability: {title: success rate, down: trouble, prior: 0.7, type: gauge, spread: 0.0015}
   probe: {title: probe success, down: trouble, prior: 0.3, type: gauge, spread: 0.01, traits: [liveness, probe]}
   up: {title: liveness, down: trouble, prior: 0.9, type: gauge, spread: 0.01, traits: [liveness], settings: [stop]}
-  wait: {title: waiting for a connection, up: trouble, prior: 0.2, type: gauge, harm: delay, says: timeout, settings: [connection_limit]}
+  wait: {title: waiting for a connection, up: trouble, prior: 0.2, type: gauge, harm: delay, says: timeout, settings: [connection_limit, release]}
   lag: {title: lag, up: trouble, prior: 0.2, type: gauge, harm: backlog}
   job_duration: {title: job duration, up: trouble, prior: 0.4, type: gauge, harm: backlog}
   refusals: {title: refused connections, up: trouble, prior: 0.4, traits: [own, strain], settings: [connection_limit]}
@@ -48,7 +48,7 @@ roles:
   unreachable: {title: failed connections, up: trouble, prior: 0.3, says: unreachable, settings: [address]}
   rejected: {title: rejected requests, up: trouble, prior: 0.6, says: denied, traits: [own], settings: [credentials]}
   rate_limited: {title: rate limiting, up: trouble, prior: 0.6, says: denied, traits: [own, strain], settings: [rate]}
-  exhausted: {title: a used-up limit, up: trouble, prior: 0.9, traits: [own, local], settings: [files]}
+  exhausted: {title: a used-up limit, up: trouble, prior: 0.9, traits: [own, local], settings: [files, release]}
   server_errors: {title: failed requests, up: trouble, prior: 0.3}
   client_gone: {title: clients that gave up, up: other, prior: 0.1}
   retries: {title: retries, up: retry, prior: 0.7, settings: [retry, backoff, timeout], mirrors: [retries]}
@@ -69,10 +69,10 @@ roles:
   consumers: {title: consumers, down: queue, prior: 0.3, type: gauge}
 
   # Resources
-  connections: {title: connections, up: demand, prior: 0.25, type: gauge, floor: 0.7, spread: 0.05, limit: connection_limit, refusal: refusals, settings: [connection_limit]}
-  pool: {title: pool connections in use, up: demand, prior: 0.25, type: gauge, floor: 0.7, limit: pool_limit, refusal: wait}
+  connections: {title: connections, up: demand, prior: 0.25, type: gauge, floor: 0.7, spread: 0.05, limit: connection_limit, refusal: refusals, settings: [connection_limit, release]}
+  pool: {title: pool connections in use, up: demand, prior: 0.25, type: gauge, floor: 0.7, limit: pool_limit, refusal: wait, settings: [connection_limit, release]}
   in_flight: {title: work in flight, up: demand, prior: 0.3, type: gauge, floor: 0.7}
-  locks: {title: locks held or awaited, up: demand, prior: 0.5, type: gauge, floor: 0.7}
+  locks: {title: locks held or awaited, up: demand, prior: 0.5, type: gauge, floor: 0.7, settings: [schema]}
   cpu: {title: CPU use, up: resource, prior: 1.0, spread: 0.14, limit: cpu_limit, refusal: throttling}
   throttling: {title: CPU throttling, up: resource, prior: 1.0, traits: [saturation], settings: [cpu]}
   memory: {title: memory use, up: resource, prior: 1.0, type: gauge, spread: 0.05, limit: memory_limit, refusal: memory_errors, traits: [own]}

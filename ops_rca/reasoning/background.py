@@ -8,7 +8,7 @@ from connectors.query import Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.reasoning.topology import port_key
-from ops_rca.signals.episode import is_current
+from ops_rca.signals.episode import is_current, with_onset
 from ops_rca.signals.sizes import mean_within, requests_among
 from ops_rca.signals.states import PLAIN_FAILURE
 
@@ -24,7 +24,8 @@ def in_episode(findings: Sequence[Finding], case: "Case") -> Iterator[Finding]:
     # A backlog grows from any level, so its rise does not show that the time before was quiet.
     has_no_baseline = bool(plain) and all(f.nature == "backlog" for f in felt)
     # A trigger that is gone counts only if an unbroken run of findings leads from it into the episode.
-    reaches = min([scope.began, *(f.onset.end for f in dated if felt and f.nature == "retry" and f.ended is None)])
+    began = max(scope.began, with_onset(scope, felt).onset or scope.began)  # a probe from outside dates it too
+    reaches = min([began, *(f.onset.end for f in dated if felt and f.nature == "retry" and f.ended is None)])
     for finding in findings:
         if finding.chronic:
             if has_no_baseline and (

@@ -64,6 +64,7 @@ class Case:
         found = list(background.in_episode(found, self))
         found = sides.with_dark_ports(found, self)
         found = sides.with_slow_ways(found, self)
+        found = sides.with_unseen_callees(found, self)
         found = sides.with_refusals(found, self)
         found = sides.with_failed_calls(found, self)
         found = sides.with_host_states(found, self)
@@ -99,6 +100,7 @@ class Case:
         """The findings that measure what was reported; with no entity, the gravest in the fleet."""
         own = [f for f in findings if self.is_at_subject(f) and self.is_harm(f)]
         if self.subject:
+            own = own or self._diluted(findings)
             own = [f for f in own if f.nature != "stall" or not f.is_testimony]
             loud = [f for f in own if f.kind != "silent"]
             return [f for f in loud if f.has_role(tuple(self.complaint)) or f.nature == "stall"] or loud or own
@@ -106,6 +108,12 @@ class Case:
         moved = [f for f in moved if f.nature not in ("other", "resource") and f.severity >= LIMITS.harmed]
         # Among a whole fleet's series, a single one that moves without harm is chance.
         return own or (moved if moved[1:] or any(f.nature == "fault" for f in moved) else [])
+
+    def _diluted(self, findings: Sequence[Finding]) -> list[Finding]:
+        """A mean over all calls hides a slow route. It shows harm all the same, if the callee's own time does."""
+        slow = {f.entity for f in findings if f.nature == "delay" and self.is_harm(f) and f.severity >= LIMITS.grave}
+        calls = (f for f in findings if f.observer == self.subject and f.entity in slow and f.nature == "delay")
+        return [f for f in calls if f.significant and is_current(f, self.scope)]
 
     def signals(self, entity: str) -> list[Signal]:
         return self._about.get(entity, [])

@@ -124,7 +124,7 @@ def jobs_of(entity: str, case: Case) -> list[Finding]:
 
 
 def _made_by(loaded: str, user: str, used: str, harm: Sequence[Finding], case: Case) -> Iterator[Trace]:
-    retries, rose = _of(user, case, "retry"), _requests(loaded, case) or _pressure(loaded, case)[:1]
+    retries, rose = _of(user, case, "retry"), _requests(loaded, case) or _pressure(loaded, case)
     work = [f for f in case.by_observer.get(user, ()) if f.nature == "load" and f.role in case.roles.having("work")]
     calls_more = [finding for finding in work if finding.entity in (user, used)]
     tied = ties(user, [*retries, *calls_more] or [*rose, *harm], case, case.roles.demand_settings)
@@ -134,7 +134,11 @@ def _made_by(loaded: str, user: str, used: str, harm: Sequence[Finding], case: C
         yield Trace(Claim.PROVEN, ((user, jobs[0]),))
     if retries:
         yield from _retried(user, used, retries, harm, tied, case)
-    elif rose and fresh and not case.roles.demand_settings.isdisjoint(case.change_roles(fresh.change)):
+        if not is_flooded(loaded, case):
+            return
+    # What is held also grows when its holders merely wait, so only a change of that very setting proves it.
+    settings = case.roles.demand_settings if _requests(loaded, case) else _settings_of(rose, case)
+    if fresh and not settings.isdisjoint(case.change_roles(fresh.change)):
         yield Trace(Claim.PROVEN, sign)
     elif held := _held(user, loaded, case):
         yield Trace(Claim.MEASURED, ((user, held),))
@@ -150,6 +154,17 @@ def _made_by(loaded: str, user: str, used: str, harm: Sequence[Finding], case: C
             yield Trace(Claim.MEASURED, sign)
         elif multiplied or (fresh and all(case.seen.sees(other, "metrics") for other in users)):
             yield Trace(Claim.HINTED, sign, rests_on_order=True)
+
+
+def _settings_of(findings: Sequence[Finding], case: Case) -> frozenset[str]:
+    return frozenset(name for finding in findings for name in case.roles[finding.role].settings)
+
+
+def is_flooded(entity: str, case: Case) -> bool:
+    """Whether far more of its requests succeed than did, which is not what asking again after a failure looks like."""
+    by_outcome = {s.metric for s in case.signals(entity) if case.roles[s.role].nature("up") == "failure"}
+    counted = (case.signal_by_key.get(f.signal) for f in _requests(entity, case) if f.severity >= LIMITS.grave)
+    return any(signal and not signal.derived and signal.metric in by_outcome for signal in counted)
 
 
 def _is_entry(entity: str, case: Case) -> bool:

@@ -8,8 +8,8 @@ from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.changes import Strength
-from ops_rca.reasoning.demand import jobs_of
-from ops_rca.reasoning.harm import hurts, is_shown_to_use, looks_outward, onset_of, own_causes
+from ops_rca.reasoning.demand import is_flooded, jobs_of
+from ops_rca.reasoning.harm import hurts, is_down, is_shown_to_use, looks_outward, onset_of, own_causes
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.sources import Source, is_device, link_from
 from ops_rca.reasoning.trail import Trail
@@ -39,7 +39,8 @@ def doubts_about(origin: Origin, origins: list[Origin], trail: Trail, is_cut_sho
     if case.has_no_telemetry(origin.entity):
         found.append(Doubt("itself_unobserved", origin.entity))
     found += [Doubt("unobserved", entity) for entity in could_explain(origin, trail) if is_unseen(entity, origin, case)]
-    found += [Doubt("clock", link.effect) for link in origin.path or () if link.rests_on_order][:1]
+    links = [*(origin.path or ()), *trail.makes_demand(origin.entity)]
+    found += [Doubt("clock", link.effect) for link in links if link.rests_on_order][:1]
     found += [*_either_side(origin), *_wrong_edges(origin, origins, trail), *_unlisted_ports(origin, case)]
     return [*found, *_retries_first(origin, case), *_outward(origin, trail)]
 
@@ -48,11 +49,8 @@ def _is_settled(origin: Origin, case: Case) -> bool:
     """Whether it shows a cause that could not have come from anywhere else."""
     is_tied = origin.tie is not None and origin.tie.strength > Strength.TIMING and origin.tie.is_timely
     own = [f for f in own_causes(origin.entity, case) if f.role not in case.roles.having("either_end")]
-    is_down = any(
-        f.role in case.roles.having("liveness") and f.role not in case.roles.having("probe") for f in origin.findings
-    )
     refuses = any(f.says == "unreachable" and f.is_testimony for f in origin.findings)
-    return is_tied or bool(own) or bool(jobs_of(origin.entity, case)) or (is_down and refuses)
+    return is_tied or bool(own) or bool(jobs_of(origin.entity, case)) or (is_down(origin.entity, case) and refuses)
 
 
 def could_explain(origin: Origin, trail: Trail) -> list[str]:
@@ -86,8 +84,8 @@ def is_unseen(entity: str, origin: Origin, case: Case) -> bool:
     seen = case.seen
     is_measured = any(s.observer == origin.entity and s.times[-1] >= case.scope.noticed for s in case.signals(entity))
     lacks_metrics = seen.has_source("metrics") and not seen.sees(entity, "metrics") and bool(seen.signals.get(entity))
-    is_down = any(kind == "metrics" and gap.status == "failed" for kind, gap in seen.gaps)
-    is_dark = case.is_dark(entity) or lacks_metrics or (is_down and not seen.sees(entity, "metrics"))
+    has_failed = any(kind == "metrics" and gap.status == "failed" for kind, gap in seen.gaps)
+    is_dark = case.is_dark(entity) or lacks_metrics or (has_failed and not seen.sees(entity, "metrics"))
     return seen.is_unread(entity) or (is_dark and not (is_measured and not case.by_entity.get(entity)))
 
 
@@ -115,8 +113,11 @@ def _wrong_edges(origin: Origin, origins: list[Origin], trail: Trail) -> Iterato
         if rival is origin or not grave or is_shown_to_use(rival.entity, entity, case):
             continue
         # An effect may be a cause if its edge is the wrong way round, and it shows more than a victim would.
-        shows_more = own_causes(rival.entity, case, strained=True) or _came_first(grave, origin.findings)
-        if rival.entity in effects and not (shows_more and rival.entity in case.topology.users_of(entity)):
+        has_a_cause = own_causes(rival.entity, case, strained=True) or is_down(rival.entity, case)
+        shows_more = has_a_cause or _came_first(grave, origin.findings)
+        is_guessed = any(link.is_guess for link in trail.links(rival.entity))
+        could_turn = is_guessed or rival.entity in case.topology.users_of(entity)
+        if rival.entity in effects and not (shows_more and could_turn):
             continue
         if rival.is_effect and rival.entity not in effects:
             continue
@@ -141,9 +142,14 @@ def _came_first(findings: list[Finding], others: list[Finding]) -> bool:
 def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
     """An entity that was never seen well, only waits, or is loaded by nobody known, is not shown to be the origin."""
     case, entity = trail.case, origin.entity
-    if _is_settled(origin, case) or trail.makes_demand(entity):
+    users = [user for user in case.topology.users_of(entity) if not case.directory.is_prober(user)]
+    if _is_settled(origin, case):
         return
-    users = case.topology.users_of(entity)
+    if users and is_flooded(entity, case):
+        yield Doubt("unknown_sender", entity)
+        return
+    if trail.makes_demand(entity):
+        return
     # What fails is asked again.
     fails = any(f.nature == "failure" and f.source_kind == "metrics" and not f.own for f in origin.findings)
     is_sent_more = fails or any(f.nature in ("load", "retry") for user in users for f in case.by_entity.get(user, ()))
@@ -153,7 +159,7 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
         yield Doubt("unknown_sender", entity)
     elif (
         looks_outward(entity, case)
-        and not origin.tie
+        and not (origin.tie and origin.tie.strength > Strength.TIMING)
         and not any(f.own or f.other or f.nature == "resource" for f in origin.findings)
     ):
         yield Doubt("outward", entity)

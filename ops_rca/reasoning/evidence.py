@@ -12,7 +12,7 @@ from ops_rca.reasoning.ranking import Origin
 def own_proofs(origin: Origin, case: Case) -> list[Proof]:
     """The tied change, the best finding from each kind of source and each side, and the mechanism's checks."""
     entity = origin.entity
-    marks = [f for f in case.by_entity.get(entity, ()) if f.is_line and _marks_the_moment(f, origin, case)]
+    marks = [f for f in case.by_entity.get(entity, ()) if _marks_the_moment(f, origin, case)]
     findings = [*(f for f in origin.findings if f.entity == entity and _is_on_the_chain(f, origin, case)), *marks]
     firsts = {(f.source_kind, f.is_testimony): f for f in reversed(findings or origin.findings[:1])}
     proofs = [change_proof(change, origin.site) for change in origin.changes]
@@ -31,10 +31,15 @@ def _is_on_the_chain(finding: Finding, origin: Origin, case: Case) -> bool:
 
 
 def _marks_the_moment(finding: Finding, origin: Origin, case: Case) -> bool:
-    """A line that says nothing wrong counts only if it records the very setting, or is new with the very load."""
+    """A line that says nothing wrong counts only if it records the very setting, or is new with the very load.
+
+    A series that vanished counts only if that is when callers could no longer reach the entity.
+    """
     lead, onset = origin.findings[0], origin.site.onset
     coincides = finding.onset.start <= onset.end + LIMITS.slack and onset.start - LIMITS.slack <= finding.onset.end
-    if finding.nature != "other" or not coincides:
+    if finding.kind == "vanished":
+        return coincides and lead.says == "unreachable" and lead.is_testimony
+    if finding.nature != "other" or not finding.is_line or not coincides:
         return False
     sets_it = not set(case.roles.of_setting(finding.name)).isdisjoint(case.roles[lead.role].settings)
     return (finding.role in case.roles.having("restart") and sets_it) or lead.nature == "load"

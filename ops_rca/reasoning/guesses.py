@@ -9,7 +9,7 @@ from ops_rca.model.finding import HARMS
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.changes import Strength, ties
 from ops_rca.reasoning.demand import links_to_maker
-from ops_rca.reasoning.harm import Link, hurts, is_shown_to_use, looks_outward, onset_of, own_causes
+from ops_rca.reasoning.harm import Link, hurts, is_down, is_shown_to_use, looks_outward, onset_of, own_causes
 from ops_rca.reasoning.sources import Source, link_from, scaled
 
 _TINY = 1e-9
@@ -83,7 +83,7 @@ def _lies_deeper(other: str, entity: str, case: Case) -> bool:
         found = [f for f in case.by_entity.get(one, ()) if f.nature in (*HARMS, "fault")]
         is_tied = any(tie.is_timely for tie in ties(one, found, case))
         return (
-            bool(own_causes(one, case, strained=True)),
+            bool(own_causes(one, case, strained=True)) or is_down(one, case),
             is_tied,
             bool(case.directory.products_of(one)),
             one != case.subject,

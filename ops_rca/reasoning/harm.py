@@ -7,6 +7,7 @@ from typing import Literal
 from ops_rca.knowledge.weights import CROSSES, LIMITS, EdgeKind
 from ops_rca.model.finding import HARMS, Finding, Nature
 from ops_rca.reasoning.case import Case
+from ops_rca.signals.episode import is_current
 
 Way = Literal[EdgeKind, "demand"]
 
@@ -33,16 +34,24 @@ def hurts(entity: str, case: Case) -> dict[Nature, Finding]:
     found = [f for f in found if f.nature in (*HARMS, "retry") and (f.entity == entity or f.flow == "trouble")]
     # Calls that it stopped making measure its harm only for want of anything else.
     found = [f for f in found if f.nature != "stall" or not f.is_testimony] or found
-    found.sort(
-        key=lambda f: (f.source_kind == "metrics" and f.severity >= LIMITS.harmed, f.entity == entity, f.severity)
-    )
-    return {finding.nature: finding for finding in found}
+
+    def fitness(f: Finding) -> tuple[bool, bool, bool, float]:
+        is_measured = f.source_kind == "metrics" and f.severity >= LIMITS.harmed
+        return is_current(f, case.scope), is_measured, f.entity == entity, f.severity
+
+    return {finding.nature: finding for finding in sorted(found, key=fitness)}
 
 
 def own_causes(entity: str, case: Case, *, strained: bool = False) -> list[Finding]:
     """What nothing that the entity uses could cause. With `strained`, also what mere load can."""
     strain = case.roles.having("strain")
     return [f for f in case.by_entity.get(entity, ()) if f.own and (strained or f.role not in strain)]
+
+
+def is_down(entity: str, case: Case) -> bool:
+    """Whether it does not even answer for itself. A probe tests all that lies behind it too."""
+    alive = case.roles.having("liveness") - case.roles.having("probe")
+    return any(finding.role in alive for finding in case.by_entity.get(entity, ()))
 
 
 def looks_outward(entity: str, case: Case) -> bool:

@@ -18,9 +18,10 @@ def measuring(case: Case, *, with_baseline: bool = True) -> list[Signal]:
         if signal.times[-1] >= scope.noticed and case.seen.sees(signal.observer, "metrics")
         if not with_baseline or signal.times[:MIN_BASELINE][-1] < scope.noticed >= signal.times[0] + 2 * LIMITS.slack
     ]
-    harms = [s for s in alive if {roles[s.role].up, roles[s.role].down} & {"trouble", "queue"} and s.port is None]
-    harms = [s for s in harms if not roles[s.role].traits & {"restart"} and s.metric != "up"]
-    return [s for s in alive if case.is_reported(s)] or harms or ([] if case.subject else alive)
+    # That a process runs does not show that it serves.
+    telling = [s for s in alive if "restart" not in roles[s.role].traits and s.metric != "up"]
+    harms = [s for s in telling if {roles[s.role].up, roles[s.role].down} & {"trouble", "queue"} and s.port is None]
+    return [s for s in telling if case.is_reported(s)] or harms or ([] if case.subject else alive)
 
 
 def is_quiet(case: Case) -> bool:
@@ -34,8 +35,18 @@ def is_quiet(case: Case) -> bool:
     return not any(_is_amiss(finding, case) for entity in used for finding in case.by_entity.get(entity, ()))
 
 
+def _is_contained(entity: str, case: Case) -> bool:
+    """A count of slow work, such as a report's queries, harms nobody if the callers measure that they do not wait."""
+    users = case.topology.users_of(entity) or [e for e in case.seen.signals if e != entity]
+    timed = [user for user in users if any(case.roles[s.role].harm == "delay" for s in case.signals(user))]
+    waits = (f for user in timed for f in case.by_observer.get(user, ()) if case.is_harm(f))
+    return entity != case.subject and bool(timed) and all(finding.severity < LIMITS.harmed for finding in waits)
+
+
 def _is_amiss(finding: Finding, case: Case) -> bool:
     """Harm, or a state, in something that the subject uses."""
     if finding.ended is not None or finding.severity < LIMITS.felt:
+        return False
+    if finding.nature == "delay" and finding.seconds is None and _is_contained(finding.entity, case):
         return False
     return case.is_harm(finding) or finding.nature == "fault" or finding.limit is not None

@@ -1,6 +1,6 @@
 """Errors are testimony: work out whom each finding is about, and which edges that shows."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from connectors.reading import Edge
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.changes import strongest_tie
 from ops_rca.signals.directory import is_numeric
-from ops_rca.signals.lines import about_others, addresses_in, essence
+from ops_rca.signals.lines import about_others, addresses_in, essence, quotation
 from ops_rca.signals.series import Signal
 
 if TYPE_CHECKING:
@@ -54,10 +54,12 @@ def attributed(finding: Finding, case: "Case") -> Iterator[Finding]:
         yield finding
         return
     lines = [line.message for line in case.template_of(finding).lines if line.timestamp >= finding.onset.start]
-    named = Counter(_named(line, finding, case) for line in lines or [finding.name])
-    for (entity, other), count in named.items():
-        part = count / named.total()
-        yield finding.but(entity=entity, other=other, rate=(finding.rate or 0) * part)
+    named: dict[tuple[str, str | None], list[str]] = defaultdict(list)
+    for line in (lines := lines or [finding.name]):
+        named[_named(line, finding, case)].append(line)
+    for (entity, other), theirs in named.items():
+        name = quotation(theirs[0]) if len(named) > 1 else finding.name
+        yield finding.but(entity=entity, other=other, name=name, rate=(finding.rate or 0) * len(theirs) / len(lines))
 
 
 def _named(message: str, finding: Finding, case: "Case") -> tuple[str, str | None]:

@@ -10,7 +10,7 @@ import networkx as nx
 
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.demand import links_to_maker
+from ops_rca.reasoning.demand import is_flooded, links_to_maker
 from ops_rca.reasoning.guesses import guessed_makers, guessed_sources
 from ops_rca.reasoning.harm import Link, hurts
 from ops_rca.reasoning.network import path_links
@@ -27,9 +27,10 @@ class Trail:
         self._graph.add_nodes_from([*self.entities, *filter(None, [case.subject])])
         self._add(path_links(case))
         used = {entity: links_to_sources(entity, case) for entity in self.entities if not self.links(entity)}
-        for entity, links in used.items():
-            # Load explains only what nothing behind the entity does.
-            if sum(link.share for link in links if link.way != "feeds") < LIMITS.most and entity in case.by_entity:
+        # Load explains only what nothing behind the entity does. What the entity itself overloads explains nothing.
+        for entity in [*used, *(entity for entity in used if is_flooded(entity, case))]:
+            behind = [x for x in used[entity] if x.way != "feeds" and not self._graph.has_edge(x.cause, entity)]
+            if sum(link.share for link in behind) < LIMITS.most and entity in case.by_entity:
                 self._add_demand(links_to_maker(entity, case))
         # Where two entities could each explain the other, what was testified goes first, and a queue's backlog last.
         rest = [link for links in used.values() for link in links]

@@ -74,8 +74,8 @@ def _stands_out(brief: Brief, origins: list[Origin]) -> bool:
     next_best = max((other.score for other in origins[1:] if not other.is_effect), default=0)
     scores = {origin.entity: origin.terms["harm"] + origin.terms["cause"] for origin in origins}
     is_undercut = any(conflict.entity == leader.entity for conflict in brief.conflicts) or any(
-        (doubt.kind == "unobserved" and not leader.tie)
-        or doubt.kind in ("unlisted_port", "outward", "unknown_sender")
+        (doubt.kind in ("unobserved", "outward") and not leader.tie)
+        or doubt.kind in ("unlisted_port", "unknown_sender")
         or (doubt.kind == "no_baseline" and leader.entity == brief.case.subject)
         or (doubt.kind == "edge" and scores[doubt.entity] >= LIMITS.rival_score * scores[leader.entity])
         for doubt in brief.doubts

@@ -131,7 +131,10 @@ def _summary(report: Report) -> list[tuple[str, str]]:
         lines.append(("Window", f"{report.incident.start:%Y-%m-%d %H:%M:%S} to {report.incident.end:%H:%M:%S %Z}"))
     if report.actions:
         lines.append(("Next", report.actions[0].operation))
-        lines.append(("Done when", report.actions[0].verify))
+        if report.verdict == "suspected" and report.actions[1:]:
+            lines.append(("If so", report.actions[1].operation))
+        else:
+            lines.append(("Done when", report.actions[0].verify))
     elif report.verdict == "no_incident":
         lines.append(("Next", "Nothing to fix here. If users still feel it, name another entity or window"))
     elif report.unknowns:

@@ -96,7 +96,8 @@ def chain_of(origin: Origin, assessment: Assessment) -> list[Step]:
         part: Literal["propagation", "symptom"] = "symptom" if link is origin.path[-1] else "propagation"
         cause, effect = _gist(link.cause, link.shown, case), _gist(link.effect, felt, case)
         steps.append(Step(part, link.cause, link.effect, cause, effect, proofs))
-    if not origin.path and (symptom := next((f for f in case.symptoms if f is not lead), None)):
+    further = (f for f in case.symptoms if _gist(entity, f, case) != _gist(entity, lead, case))
+    if not origin.path and (symptom := next(further, None)):
         proofs = [proof_of(lead, case), proof_of(symptom, case)]
         steps.append(Step("symptom", entity, entity, _gist(entity, lead, case), _gist(entity, symptom, case), proofs))
     if loop := _loop(origin, case):

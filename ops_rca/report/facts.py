@@ -1,5 +1,6 @@
 """What an engineer should know whatever the verdict: the harm, new errors, what is down or full, and changes."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from ops_rca.model.finding import Finding
@@ -11,9 +12,11 @@ from ops_rca.report.chain import route_of
 from ops_rca.report.wording import say
 from ops_rca.signals.episode import is_current
 from ops_rca.signals.lifetimes import DIMENSIONS
+from ops_rca.signals.lines import without_paths
 
 MOST = 12
 _HARMS, _ERRORS, _STATES, _CHANGES = 2, 5, 3, 3
+_DIGITS = re.compile(r"\d+")
 _SCOPES = ("url_rule", "route", "handler", "uri", "path", "endpoint", "http_route", "operation", *DIMENSIONS)
 
 
@@ -63,26 +66,45 @@ def _distinct(findings: Iterable[Finding]) -> list[Finding]:
 
 def _varied(errors: list[Finding]) -> list[Finding]:
     """One error of each kind from each observer, and only then their variants."""
-    unique = list({f.name: f for f in reversed(errors)}.values())[::-1]
+    causes = {f.name: _DIGITS.sub("", without_paths(f.name.rpartition(" … ")[2])) for f in errors}
+    kept = {(f.observer, f.entity, causes[f.name]): f for f in reversed(errors)}.values()
+    unique = list({f.name: f for f in reversed(errors) if f in kept}.values())[::-1]
     firsts = {(f.observer, f.entity, f.role): f for f in reversed(unique)}
     return sorted(unique, key=lambda finding: finding not in firsts.values())
 
 
 def _with_scope(harm: Finding, case: Case) -> str:
     """The harm, and the routes or replicas that it is confined to."""
-    what = wording.describe(harm, case.roles)
     if harm.source_kind != "metrics":  # a log statement that fell silent
-        return what
-    metric = case.signal_by_key[harm.signal].metric
-    alike = [s for s in case.signals(harm.entity) if s.role == harm.role or s.metric == metric]
+        return wording.describe(harm, case.roles)
+    what, metric = wording.describe(_in_all(harm, case), case.roles), case.signal_by_key[harm.signal].metric
+    reported = [s for s in case.signals(harm.entity) if s.observer == harm.observer and s.role != "ignored"]
+    alike = [s for s in reported if s.role == harm.role or s.metric == metric]
     hit = {f.signal for f in case.by_entity[harm.entity] if f.role == harm.role}
     for key in _SCOPES:
         sick = {s.labels[key] for s in alike if s.key in hit and key in s.labels}
-        if sick and sick < {
-            s.labels[key] for s in case.signals(harm.entity) if key in s.labels and s.role != "ignored"
-        }:
+        if sick and sick < {s.labels[key] for s in alike if key in s.labels}:
             return say("fact.scope", what=what, scope=sorted(sick))
     return what
+
+
+def _in_all(harm: Finding, case: Case) -> Finding:
+    """The failures of all routes and replicas that one counter counts."""
+    metric = case.signal_by_key[harm.signal].metric
+    parts = [
+        f
+        for f in case.by_entity[harm.entity]
+        if (f.role, f.observer, f.unit, f.ended) == (harm.role, harm.observer, "/s", harm.ended)
+        if f.source_kind == "metrics" and case.signal_by_key[f.signal].metric == metric
+    ]
+    if harm.nature != "failure" or harm not in parts or len(parts) == 1:
+        return harm
+    return harm.but(
+        name=say("fact.sum", count=len(parts), metric=metric),
+        baseline=sum(f.baseline for f in parts),
+        level=sum(f.level for f in parts),
+        share=min(sum(f.share or 0 for f in parts), 1),
+    )
 
 
 def _changes(assessment: Assessment, place: dict[str, int]) -> Iterator[Fact]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
+from ops_rca.model.finding import Hole
 from ops_rca.model.report import Unknown
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
@@ -20,8 +21,9 @@ def unknowns_of(assessment: Assessment, entity_limit: int | None) -> list[Unknow
     suspects = [e for lead in leads for e in could_explain(lead, assessment.trail) if is_unseen(e, lead, case)]
     decisive = list(dict.fromkeys([*judgement.blind, *(suspects if judgement.verdict == "unknown" else [])]))
     dark = [entity for entity in (*case.needed, *sorted(case.topology.calls)) if case.is_dark(entity)]
+    holes = [hole.entity for hole in case.seen.holes if not _is_idle(hole, case)]
     # What is down is a finding, and no blind spot.
-    holes = [hole.entity for hole in case.seen.holes if not any(o.entity == hole.entity for o in judgement.causes)]
+    known = {*decisive, *(origin.entity for origin in judgement.causes)}
     found = [
         *_failed_sources(case),
         *_unmeasured_symptom(case),
@@ -31,7 +33,7 @@ def unknowns_of(assessment: Assessment, entity_limit: int | None) -> list[Unknow
         *(
             _blind_spot(e, case, "nothing_is_known")
             for e in dict.fromkeys([*suspects, *holes, *dark])
-            if e not in decisive
+            if e not in known
         ),
         *_shortfalls(case),
     ]
@@ -44,6 +46,12 @@ def unknowns_of(assessment: Assessment, entity_limit: int | None) -> list[Unknow
             _unknown("further", None, case, entities=[one.entity for one in unique[_MOST:] if one.entity])
         ]
     return unique
+
+
+def _is_idle(hole: Hole, case: Case) -> bool:
+    """Logs that stop while the metrics go on, and show that the work stopped too, hide nothing."""
+    is_quiet = any(finding.nature == "quiet" for finding in case.by_entity.get(hole.entity, ()))
+    return hole.source_kind == "logs" and is_quiet and case.seen.sees(hole.entity, "metrics")
 
 
 def _unknown(code: str, entity: str | None, case: Case, /, **values: object) -> Unknown:

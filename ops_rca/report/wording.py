@@ -1,6 +1,7 @@
 """Put messages into words. Values from telemetry only ever fill blanks, so they stay text."""
 
 import math
+import re
 import string
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
@@ -14,8 +15,11 @@ from ops_rca.knowledge.files import load_shipped
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding
 from ops_rca.model.message import Amount, Message
+from ops_rca.signals.lines import without_preamble
 
 _QUOTED = 320  # characters of a log line
+_CLIPPED = 110
+_JOB = re.compile(r",job=[^,}]*")
 
 
 class _Catalogue(Frozen):
@@ -81,7 +85,7 @@ def amount(value: float, unit: str = "") -> str:
     return f"{number} {prefix}{unit}"
 
 
-def clipped(text: str, length: int = 110) -> str:
+def clipped(text: str, length: int = _CLIPPED) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else f"{line[: length - 1]}…"
 
@@ -89,7 +93,15 @@ def clipped(text: str, length: int = 110) -> str:
 def quoted(text: str, length: int = _QUOTED) -> str:
     """An error's cause often stands at its end, so a long line loses its middle."""
     line = " ".join(text.split())
-    return line if len(line) <= length else f"{line[: length * 3 // 5]} … {line[-length * 2 // 5 :]}"
+    if len(line) <= length:
+        return line
+    head, tail = line[: length * 3 // 5], line[-length * 2 // 5 :]
+    return f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2] or tail}"
+
+
+def series(name: str) -> str:
+    """The scrape job says no more than the entity does, so it is the first thing to go."""
+    return clipped(name if len(name) <= _CLIPPED else _JOB.sub("", name))
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:
@@ -185,8 +197,9 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "listed": listed,
     "percent": lambda share: f"{share:.0%}" if share >= 0.01 else f"{share:.1%}",
     "quoted": quoted,
+    "series": series,
     "settings": lambda names: either(name.replace("_", " ") for name in names),
-    "short": lambda text: quoted(text.rpartition(" … ")[2], 100),
+    "short": lambda text: quoted(without_preamble(text.rpartition(" … ")[2]), 120),
     "summary": lambda text: clipped(text, 70),
 }
 _FORMS_WITH_ROLES: dict[str, Callable[[Any, Roles], str]] = {"describe": describe, "gist": gist, "titles": titles}

@@ -30,6 +30,11 @@ _ADDRESSES = (
     re.compile(r"(?<![\w.:/-])((?:\d{1,3}\.){3}\d{1,3}|[A-Za-z][\w.-]*):(\d{2,5})(?![\w.]*[\w])"),
     re.compile(rf"(?:lookup|ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve(?: host)?:?) ({_HOST})()"),
 )
+# Dates, times, process ids and levels, in the order that any logger puts them before its message.
+_PREAMBLE = re.compile(
+    r"^(?:(?:[\[<(]?[*#]?\d[\w:/.,+#-]*[\]>)]?:?|UTC|GMT|\w+@\w+|(?:time|ts|level)=\S+"
+    r"|\[?(?i:log|info|warn(?:ing)?|error|crit)\]?:?) +)+"
+)
 _SOURCE_FILE = re.compile(r"\.(?:py|go|java|js|mjs|ts|rb|cs|cc?|cpp|rs|php|kt|scala)$")
 
 
@@ -48,6 +53,10 @@ def essence(message: str) -> tuple[str, str]:
 def quotation(message: str) -> str:
     head, cause = essence(message)
     return f"{head[:80]} … {cause}" if cause else head
+
+
+def without_preamble(line: str) -> str:
+    return _PREAMBLE.sub("", line[:_LONGEST]) or line
 
 
 def status_in(line: str) -> int | None:

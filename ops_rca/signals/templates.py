@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from http import HTTPStatus
 
 import polars as pl
 
@@ -79,7 +80,8 @@ def _tags(line: LogLine, template: str, roles: Roles) -> tuple[str, ...]:
     causes = roles.tags_of_log(cause, line.level, f"cause {template}") if cause else ()
     tags = [tag for tag in (*causes, *roles.tags_of_log(head, line.level, template)) if tag != "errors"]
     if status:
-        return tuple(dict.fromkeys([*tags, "server_errors", "errors"]))
+        timed_out = ["timeouts"] if status == HTTPStatus.GATEWAY_TIMEOUT else []
+        return tuple(dict.fromkeys([*tags, "server_errors", *timed_out, "errors"]))
     is_error = cause or "errors" in roles.tags_of_log(head, line.level, template)
     # An error that speaks of stopping is an error first.
     last = [tag for tag in tags if "restart" in roles[tag].traits and level_rank(line.level) == 2]

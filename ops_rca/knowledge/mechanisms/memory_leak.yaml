@@ -10,7 +10,7 @@ requires:
       - {check: logged, role: [memory_errors]}
 remedy:
   kind: restart
-  operation: Take a heap dump of {entity}, then restart it or roll it back
+  operation: See what fills the memory of {entity}, then free some or raise its limit; a restart loses what it holds only there
   verify: its memory stays level
 masks:
   - {role: memory, direction: up}

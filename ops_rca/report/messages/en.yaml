@@ -35,11 +35,11 @@ messages:
   when.always: since the data begins
   seen_by: ", as {observer} reports it"
   share: ", {share:percent} of requests"
-  shows.shift: "{gist} from {before:amount} to {level:amount} {when}{share} ({name:clipped}{seen_by})"
+  shows.shift: "{gist} from {before:amount} to {level:amount} {when}{share} ({name:series}{seen_by})"
   shows.unnamed: "{gist} from {before:amount} to {level:amount} {when}{seen_by}"
-  shows.state: "{gist} {when} ({name:clipped}{seen_by})"
-  shows.chronic: "{title} at {level:amount} {when}{share} ({name:clipped}{seen_by})"
-  shows.limit: "{gist} {when}: {level:amount} of {limit:amount} in use ({name:clipped})"
+  shows.state: "{gist} {when} ({name:series}{seen_by})"
+  shows.chronic: "{title} at {level:amount} {when}{share} ({name:series}{seen_by})"
+  shows.limit: "{gist} {when}: {level:amount} of {limit:amount} in use ({name:series})"
   shows.vanished: "{name:clipped} vanished {when} while its other series go on"
   shows.silent: 'stopped logging "{name:clipped}" at {last:clock} after {lines:count} such lines, while its other logs go on'
   shows.lines: '{observer}logged "{name:quoted}" {times} from {since:clock}, {before}'
@@ -166,6 +166,7 @@ messages:
 
   # Facts
   fact.scope: "{what}; only {scope:listed}"
+  fact.sum: "{count} series of {metric}"
   fact.change: "{change:edits}"
   fact.earlier: "an earlier episode of harm ran from about {start:clock} to {end:clock}"
 
