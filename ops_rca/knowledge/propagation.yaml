@@ -11,6 +11,7 @@ edges:
     demand: [failure, delay, backlog, stall, retry]
     backlog: [backlog]
     stall: [stall, backlog]
+    other: [stall]  # only between two series that have no role
   # From where it runs.
   runs_on:
     fault: [failure, delay, backlog, stall, loss, retry]

@@ -69,7 +69,7 @@ roles:
   consumers: {title: consumers, down: queue, prior: 0.3, type: gauge}
 
   # Resources
-  connections: {title: connections, up: demand, prior: 0.25, type: gauge, floor: 0.7, spread: 0.05, limit: connection_limit, refusal: refusals, settings: [connection_limit, release]}
+  connections: {title: connections, up: demand, prior: 0.25, type: gauge, floor: 0.7, spread: 0.05, limit: connection_limit, refusal: refusals, settings: [connection_limit, release, concurrency]}
   pool: {title: pool connections in use, up: demand, prior: 0.25, type: gauge, floor: 0.7, limit: pool_limit, refusal: wait, settings: [connection_limit, release]}
   in_flight: {title: work in flight, up: demand, prior: 0.3, type: gauge, floor: 0.7}
   locks: {title: locks held or awaited, up: demand, prior: 0.5, type: gauge, floor: 0.7, settings: [schema]}

@@ -34,9 +34,10 @@ def assess(case: Case, catalogue: Sequence[Mechanism], is_cut_short: bool = Fals
 
 
 def with_trials(origin: Origin, hypotheses: Sequence[Hypothesis], case: Case) -> Origin:
-    """The origin with these mechanisms tried too. A change of a setting that cures the named fault is tied to it."""
+    """The origin with these mechanisms tried too. A change of a setting that cures a fault that holds is tied to it."""
     trials = [*origin.trials, *(tried(one, one.mechanism, origin.site, case) for one in hypotheses if one.mechanism)]
     named, tie = naming(trials, origin.findings), origin.tie
     if named and not tie and not origin.is_effect:
-        tie = best_tie(ties(origin.entity, origin.findings, case, [lever.role for lever in named.mechanism.fixes]))
+        cures = [lever.role for trial in trials if trial.outcome == "holds" for lever in trial.mechanism.fixes]
+        tie = best_tie(ties(origin.entity, origin.findings, case, cures))
     return replace(origin, trials=trials, named=named, tie=tie)

@@ -42,7 +42,15 @@ def doubts_about(origin: Origin, origins: list[Origin], trail: Trail, is_cut_sho
     links = [*(origin.path or ()), *trail.makes_demand(origin.entity)]
     found += [Doubt("clock", link.effect) for link in links if link.rests_on_order][:1]
     found += [*_either_side(origin), *_wrong_edges(origin, origins, trail), *_unlisted_ports(origin, case)]
-    return [*found, *_retries_first(origin, case), *_outward(origin, trail)]
+    return [*found, *_guessed_effects(origin, trail), *_retries_first(origin, case), *_outward(origin, trail)]
+
+
+def _guessed_effects(origin: Origin, trail: Trail) -> Iterator[Doubt]:
+    """A rival that only a guessed edge makes an effect is not shown to be one."""
+    on_path = {link.effect for link in origin.path or ()}
+    for entity in sorted(trail.effects_of(origin.entity) - on_path - {origin.entity}):
+        if trail.path(entity) and sum(link.share for link in trail.links(entity) if link.is_guess) >= LIMITS.most:
+            yield Doubt("edge", entity)
 
 
 def _is_settled(origin: Origin, case: Case) -> bool:
@@ -153,9 +161,10 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
     # What fails is asked again.
     fails = any(f.nature == "failure" and f.source_kind == "metrics" and not f.own for f in origin.findings)
     is_sent_more = fails or any(f.nature in ("load", "retry") for user in users for f in case.by_entity.get(user, ()))
+    is_asked_more = any(f.nature == "load" and f.role in case.roles.having("requests") for f in origin.findings)
     if origin.findings[0].chronic:
         yield Doubt("no_baseline", entity)
-    elif users and not is_sent_more and any(f.role in case.roles.having("requests") for f in origin.findings):
+    elif users and is_asked_more and not is_sent_more:
         yield Doubt("unknown_sender", entity)
     elif (
         looks_outward(entity, case)

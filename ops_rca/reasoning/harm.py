@@ -76,6 +76,8 @@ def _by_size(cause: Finding, effect: Finding, case: Case) -> float:
     if cause.nature == "fault" or cause.signal == effect.signal:
         return 1
     relative = (cause.severity / min(effect.severity, LIMITS.grave)) ** 2
+    if cause.nature == "other":
+        return relative if cause.role == effect.role else 0
     if cause.nature in ("resource", "demand"):
         # Use that rose starves a caller only at a limit, or if the caller says that it waits.
         waits = cause.nature == "demand" and any(f.says == "timeout" for f in case.by_entity.get(effect.observer, ()))

@@ -23,7 +23,7 @@ def path_links(case: Case) -> list[Link]:
     }
     if not standing:
         return []
-    worst = max(standing, key=lambda entity: (standing[entity], len(signs[entity]), entity))
+    worst = max(standing, key=lambda entity: (standing[entity], len(signs[entity]), -len(case.needed[entity]), entity))
     links = []
     for entity in topology.links:
         felt = leads.get(entity) or next(iter(hurts(entity, case).values()), None)

@@ -60,8 +60,16 @@ def link_from(
     is_late = (
         not effect.chronic and onset_of(shown)[0] > sure + LIMITS.slack and all(f.observer != entity for f in shown)
     )
-    link = Link(source.entity, entity, source.edge, share, cause, effect, source.route, is_guess, is_late=is_late)
+    route = _over_its_port(source.route, cause, case)
+    link = Link(source.entity, entity, source.edge, share, cause, effect, route, is_guess, is_late=is_late)
     return link if share else None
+
+
+def _over_its_port(route: tuple[str, ...], cause: Finding, case: Case) -> tuple[str, ...]:
+    """Of routes that are equally short, the one over the link that is at fault."""
+    far = case.topology.far_end(cause.entity, cause.port)
+    there = case.topology.routes_from(route[0]).get(far[0], []) if far else []
+    return (*there, cause.entity) if len(there) + 1 == len(route) and cause.entity not in there else route
 
 
 def _telling(part: float, cause: Finding, effect: Finding, case: Case) -> tuple[float, bool, float]:
