@@ -50,9 +50,10 @@ def drift(tmp_path_factory):
     return diagnosed_bundle(bundle.write(tmp_path_factory.mktemp("drift")), ["auth"])
 
 
-def test_a_helpful_model_solves_a_fault_that_the_catalogue_lacks(drift, ops_rca, monkeypatch):
-    bundle, backend = drift.bundle, drift.culprits[0]
-    assert drift.report.verdict == "suspected"
+def test_a_helpful_model_names_a_fault_that_the_catalogue_lacks(case, ops_rca, monkeypatch):
+    incident = case("uncatalogued", "no_changes")
+    bundle, backend = incident.bundle, incident.culprits[0]
+    assert outcome(incident.report) == ("confirmed", [(backend, None)])
     idea = proposal(backend, [CLOCK, TOKENS], [CPU], name="Clock drift", reason="WORDS: tokens come from the future")
     idea["refuted_by"] = [{**CPU, "purpose": "written flat, as models often do"}]
     with scripted_model(offer(idea), NOTHING) as server:
@@ -75,13 +76,14 @@ def test_a_helpful_model_solves_a_fault_that_the_catalogue_lacks(drift, ops_rca,
     assert "tokens come from the future" in history.explain(report["run_id"])
 
 
-def test_a_model_names_a_fault_that_was_confirmed_without_a_name(case):
-    incident = case("uncatalogued", "no_changes")
-    backend = incident.culprits[0]
-    assert outcome(incident.report) == ("confirmed", [(backend, None)])
-    idea = proposal(backend, [CLOCK, TOKENS], [CPU], name="Clock drift")
-    report, _ = with_model(incident.bundle, offer(idea), NOTHING)
-    assert outcome(report) == ("confirmed", [(backend, "model_clock_drift")])
+def test_a_model_lifts_a_suspicion_with_a_second_source_unless_a_victim_would_show_the_same(drift):
+    backend = drift.culprits[0]
+    assert drift.report.verdict == "suspected"
+    sound, _ = with_model(drift.bundle, offer(proposal(backend, [CLOCK, TOKENS], [CPU], name="drift")), NOTHING)
+    assert outcome(sound) == ("confirmed", [(backend, "model_drift")])
+    flawed, _ = with_model(drift.bundle, offer(proposal(backend, [ERRORS, TOKENS], [CPU])), NOTHING)
+    assert flawed.verdict == "suspected"
+    assert any("only on signs that a victim would show" in note for note in flawed.notes)
 
 
 def test_each_flaw_keeps_a_hypothesis_out_and_is_noted(drift):
@@ -91,7 +93,6 @@ def test_each_flaw_keeps_a_hypothesis_out_and_is_noted(drift):
         "a role that does not exist": proposal(backend, [{"check": "shifted", "role": ["karma"]}], [CPU]),
         "a metric that does not exist": proposal(backend, [{"check": "shifted", "metric": "karma"}], [CPU]),
         "no check that could really refute it": proposal(backend, [CLOCK], [{"check": "logged", "phrase": "unicorn"}]),
-        "only on signs that a victim would show": proposal(backend, [ERRORS, TOKENS], [CPU]),
     }
     ideas = list(flawed.values())
     report, _ = with_model(bundle, offer(*ideas[:3]), offer(*ideas[3:]), NOTHING)
@@ -117,7 +118,7 @@ def test_a_hypothesis_at_the_right_entity_must_still_pass_its_checks(drift, requ
     sound, flawed = verdicts_after(
         [proposal(backend, [CLOCK, TOKENS], [CPU]), proposal(backend, requires, refuted_by)], drift
     )
-    assert (base.verdict, sound.verdict) == ("suspected", "confirmed")
+    assert (base.causes[0].named, sound.causes[0].named.hypothesis.proposer) == (None, "model")
     assert flawed is base
 
 
