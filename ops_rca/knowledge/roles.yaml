@@ -1,7 +1,7 @@
 # What each role means for a causal chain.
 #   up, down  the flow of a move in that direction; a direction that is left out is harmless
 #   prior     from 0 to 1, how often such a finding is the trigger when nothing else explains it
-#   type      gauge: never turned into a rate, however steadily it climbs
+#   type      gauge: not turned into a rate, however steadily it climbs
 #   spread    the least noise assumed, as a share of the baseline; floor: the same in the series' own unit
 #   rare      one event is enough, if the baseline has none
 #   limit     the role of the series that caps this one; refusal: the role that shows the cap being hit

@@ -92,8 +92,10 @@ def _traces(loaded: str, used: str, harm: Sequence[Finding], passed: tuple[str, 
 
 def _from_strangers(loaded: str, harm: Sequence[Finding], case: Case) -> Iterator[Trace]:
     known = {*case.topology.routes_from(loaded), *case.topology.users_of(loaded)}
+    # A stranger's retries are no better a reason than a known user's.
+    is_retried = any(_of(user, case, "retry") for user in case.topology.users_of(loaded))
     for other in case.by_entity if _requests(loaded, case) else ():
-        made = jobs_of(other, case) or _of(other, case, "retry")
+        made = jobs_of(other, case) or ([] if is_retried else _of(other, case, "retry"))
         if made and other not in known and not _comes_after(made, harm) and _lead(made, harm) < LIMITS.lead:
             yield from (trace for trace in _made_by(loaded, other, loaded, harm, case) if trace.claim > Claim.HINTED)
 

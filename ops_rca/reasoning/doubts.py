@@ -7,7 +7,7 @@ from typing import Literal
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.changes import Strength
+from ops_rca.reasoning.changes import Strength, ties
 from ops_rca.reasoning.demand import is_flooded, jobs_of
 from ops_rca.reasoning.harm import hurts, is_down, is_shown_to_use, looks_outward, onset_of, own_causes
 from ops_rca.reasoning.ranking import Origin
@@ -122,7 +122,8 @@ def _wrong_edges(origin: Origin, origins: list[Origin], trail: Trail) -> Iterato
             continue
         # An effect may be a cause if its edge is the wrong way round, and it shows more than a victim would.
         has_a_cause = own_causes(rival.entity, case, strained=True) or is_down(rival.entity, case)
-        shows_more = has_a_cause or _came_first(grave, origin.findings)
+        is_tied = any(t.is_timely and t.strength > Strength.TIMING for t in ties(rival.entity, grave, case))
+        shows_more = has_a_cause or is_tied or _came_first(grave, origin.findings)
         is_guessed = any(link.is_guess for link in trail.links(rival.entity))
         could_turn = is_guessed or rival.entity in case.topology.users_of(entity)
         if rival.entity in effects and not (shows_more and could_turn):

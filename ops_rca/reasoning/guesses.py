@@ -17,9 +17,8 @@ _MOSTLY = 0.9
 
 
 def guessed_makers(entity: str, case: Case) -> list[Link]:
-    """Links to a stranger whose demand rose with the entity's load, unless a known user's did."""
-    is_sent = any(f.nature == "retry" for user in case.topology.users_of(entity) for f in case.by_entity.get(user, ()))
-    links = links_to_maker(entity, case, strangers=True) if _is_open(entity, case) and not is_sent else []
+    """Links to a stranger whose demand rose with the entity's load."""
+    links = links_to_maker(entity, case, strangers=True) if _is_open(entity, case) else []
     return [replace(link, is_guess=True) for link in links]
 
 

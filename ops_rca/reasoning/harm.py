@@ -57,7 +57,8 @@ def is_down(entity: str, case: Case) -> bool:
 def looks_outward(entity: str, case: Case) -> bool:
     """Whether it complains that something else, which it does not name or which is well, fails to answer."""
     found = [f for f in case.by_entity.get(entity, ()) if not f.is_testimony and f.severity >= LIMITS.grave]
-    return any(f.says in ("timeout", "unreachable") or f.role in case.roles.having("probe") for f in found)
+    probes, calls = case.roles.having("probe"), case.roles.having("calls")
+    return any(f.says in ("timeout", "unreachable") or f.role in (calls if f.is_line else probes) for f in found)
 
 
 def is_shown_to_use(user: str, used: str, case: Case) -> bool:

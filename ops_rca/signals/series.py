@@ -121,14 +121,14 @@ def _is_counter(one: TimeSeries, values: Array, rule: SeriesRule, roles: Roles) 
         return False
     if rule.type == "counter":
         return True
-    if roles[rule.role].type == "gauge":
-        return name.endswith(("_seconds_sum", "_seconds_total"))
+    if (role := roles[rule.role]).type == "gauge":  # unless it adds up waits, or the time that they took
+        return name.endswith(("_seconds_sum", "_seconds_total")) or (role.harm == "delay" and name.endswith("_total"))
     if _COUNTER_NAME.search(name):
         return grows > 0 or not falls.any()
     if _ALREADY_A_RATE.search(name):
         return False
     whole = bool((values == np.round(values)).all())
-    counts_harm = roles[rule.role].up in ("trouble", "fault", "retry")
+    counts_harm = role.up in ("trouble", "fault", "retry")
     return grows >= 0.6 * len(rises) > 3 or (whole and (grows >= 4 or counts_harm) and not falls.any())
 
 
