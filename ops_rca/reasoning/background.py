@@ -152,7 +152,7 @@ def with_stopped_calls(findings: Sequence[Finding], case: "Case") -> list[Findin
     unwell = {f.entity for f in findings if f.significant and f.nature in ("failure", "delay", "fault", "resource")}
     by_caller: dict[str, dict[str, Finding]] = defaultdict(dict)
     for finding in starved:
-        callers = case.topology.users_of(finding.entity)
+        callers = [user for user in case.topology.users_of(finding.entity) if not case.directory.is_prober(user)]
         if finding.significant and len(callers) == 1 and finding.entity not in unwell and callers[0] not in idle:
             by_caller[callers[0]].setdefault(finding.entity, finding)
     stopped = []

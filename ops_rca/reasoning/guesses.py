@@ -81,7 +81,8 @@ def _to_deeper(entity: str, case: Case) -> list[Link]:
 def _lies_deeper(other: str, entity: str, case: Case) -> bool:
     def depth(one: str) -> tuple[bool, ...]:
         found = [f for f in case.by_entity.get(one, ()) if f.nature in (*HARMS, "fault")]
-        is_tied = any(tie.is_timely for tie in ties(one, found, case))
+        blames_a_callee = any(f.is_line and f.role in case.roles.having("calls") for f in found)
+        is_tied = not blames_a_callee and any(tie.is_timely for tie in ties(one, found, case))
         return (
             bool(own_causes(one, case, strained=True)) or is_down(one, case),
             is_tied,

@@ -27,11 +27,12 @@ class Trail:
         self._graph.add_nodes_from([*self.entities, *filter(None, [case.subject])])
         self._add(path_links(case))
         used = {entity: links_to_sources(entity, case) for entity in self.entities if not self.links(entity)}
-        # Load explains only what nothing behind the entity does. What the entity itself overloads explains nothing.
-        for entity in [*used, *(entity for entity in used if is_flooded(entity, case))]:
-            behind = [x for x in used[entity] if x.way != "feeds" and not self._graph.has_edge(x.cause, entity)]
-            if sum(link.share for link in behind) < LIMITS.most and entity in case.by_entity:
-                self._add_demand(links_to_maker(entity, case))
+        for entity, links in used.items():
+            self._add_load(entity, links)
+        # A flood goes on to what the entity uses, so what it overloads, or what cannot be seen, is no other reason.
+        for entity in (entity for entity in used if is_flooded(entity, case)):
+            seen = [link for link in used[entity] if not case.has_no_telemetry(link.cause)]
+            self._add_load(entity, [link for link in seen if not self._graph.has_edge(link.cause, entity)])
         # Where two entities could each explain the other, what was testified goes first, and a queue's backlog last.
         rest = [link for links in used.values() for link in links]
         self._add(sorted(rest, key=lambda link: (link.way == "feeds", link.shown.observer != link.effect, -link.share)))
@@ -42,6 +43,11 @@ class Trail:
         for entity in self.entities:
             if (left := self.left(entity)) >= LIMITS.most:
                 self._add(guessed_sources(entity, left, case))
+
+    def _add_load(self, entity: str, behind: list[Link]) -> None:
+        """Load explains only what nothing behind the entity does."""
+        if sum(link.share for link in behind if link.way != "feeds") < LIMITS.most and entity in self.case.by_entity:
+            self._add_demand(links_to_maker(entity, self.case))
 
     def _add_demand(self, links: list[Link]) -> None:
         self._graph.add_nodes_from(link.cause for link in links)
