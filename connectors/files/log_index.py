@@ -43,9 +43,10 @@ class EntityLog:
 
     @cached_property
     def _kinds(self) -> list[tuple[str | None, Indices]]:
-        """The rows of each distinct level and template."""
-        kinds = self.lines.select("level", template=template_of(pl.col("message"))).with_row_index("row")
-        groups = kinds.group_by("level", "template").agg("row")
+        """The rows of each distinct level and template. Tracebacks that begin alike differ in their last line."""
+        last = pl.col("message").str.extract(r"\n([A-Za-z_.]+)[^\n]*\n?$")
+        kinds = self.lines.select("level", template=template_of(pl.col("message")), last=last).with_row_index("row")
+        groups = kinds.group_by("level", "template", "last").agg("row")
         rows = groups["row"].explode().to_numpy().astype(np.int64)
         return list(
             zip(groups["level"], np.split(rows, groups["row"].list.len().cum_sum().to_numpy()[:-1]), strict=True)

@@ -96,6 +96,9 @@ series:
   - {match: '^rabbitmq_resident_memory_limit_bytes$', role: memory_limit}
   - {match: '^rabbitmq_', role: ignored}
   - {match: 'rebalanc|partitions?_(revoked|lost)', role: rebalances}
+  - {match: '^beanstalkd_cmd_put$', role: enqueued, type: counter}
+  - {match: '^beanstalkd_cmd_delete$', role: work, type: counter}
+  - {match: '^beanstalkd_tube_current_watching$', role: consumers}
   - {match: '^celery_task_sent', role: published}
   - {match: '^celery_task_(received|started|succeeded)', role: work}
   - {match: '^celery_task_runtime', role: latency}
@@ -215,7 +218,7 @@ series:
   - {match: '(^|_)(connections|conns|backends)(_(active|current|open|used|count|established))?$|(db|database)_sessions', role: connections}
   - {match: 'registration|(^|_)(attach|paging|signall?ing|rrc_conn\w*|nas|ngap|diameter)(_|$)|reg_?(init_?)?req', role: signalling}
   - {match: '(^|_)(published|produced|enqueued|submitted)(_|$)|(messages|records|events|jobs|tasks)_sent|sent_(messages|records)|record_send', role: published}
-  - {match: '(^|_)(processed|consumed|handled|completed|acked|rows|runs|client_requests)(_|$)|(messages|records|events|jobs|tasks)_received', role: work}
+  - {match: '(^|_)(processed|consumed|handled|completed|acked|rows|runs|client_requests)(_|$)|(messages|records|events|jobs|tasks)_received|_(messages|jobs|tasks)_total$', role: work}
   - {match: '(^|_)(client|upstream|outbound|outgoing|db|sql)_\w*(requests|queries|calls)', role: work}
   - {match: '(^|_)(bytes|packets|pkts|bps|bits)(_|$)', role: bytes}
   - {match: '(^|_)(requests?|reqs?|queries|calls|qps|rps|tps|ops|throughput|workload|load|traffic|transactions|hits|responses)(_|$)', role: traffic}

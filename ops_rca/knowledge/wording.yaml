@@ -44,7 +44,7 @@ logs:
   - {role: unreachable, match: 'connection (was )?(refused|reset|aborted|closed|lost|is closed)|connection to \S+ (refused|failed)|ECONN(REFUSED|RESET)|EHOSTUNREACH|(failed|unable|could not|cannot|can.?t) (to )?(connect|establish|make connection)|Connect(ion)?(Error|Exception)|socket hang up|fetch failed|closed (the )?connection|server (has gone away|disconnected)|no (live upstreams|server available|healthy upstream|responders)|\bserver \S+ is DOWN|Communications link failure|连接被拒绝|连接失败|无法连接'}
   - {role: timeouts, match: 'timed? ?out(?![=_\w])|ETIMEDOUT|Timeout(Error|Exception)|DeadlineExceeded|timeout ?(exception|error|after|exceeded|expired|while|waiting)|deadline exceeded|i/o timeout|超时'}
   - {role: crashes, match: '\bpanic\b(?! serving| recovered)|segfault|segmentation fault|core dumped|CrashLoop|back-off restarting|exited with (exit )?(code|status) [1-9]|main process exited|fatal error|application (run )?failed|崩溃|异常退出|启动失败'}
-  - {role: latency, match: '\bslow\b|took too long|duration: \d|Query_time|慢(查询|请求|调用)|耗时过长|响应(缓慢|慢)'}
+  - {role: latency, match: '\bslow\b|took too long|duration: \d|Query_time|# User@Host:|慢(查询|请求|调用)|耗时过长|响应(缓慢|慢)'}
   - {role: exceptions, match: 'unhandled|uncaught|Traceback|NullPointer|\b(Type|Key|Attribute|Index|Value|Name|Reference|Range|Syntax|Assertion|ZeroDivision|Programming|Import|ModuleNotFound)Error|(IllegalArgument|OutOfBounds|ClassCast|NumberFormat|Arithmetic|NoSuchElement|SyntaxError)Exception|IllegalState|runtime error:|unknown column|(column|relation|table) \S+ (does not|doesn.t) exist|nil pointer|空指针|未捕获|未处理的异常'}
   - {role: call_errors, match: '\b(failed with|returned|responded( with)?|answered) ((http|status|code|error)\W{1,2}){0,3}(429|5\d\d)\b'}
   - {role: stopped, match: 'shutting down|shutdown (request|complete)|SIGTERM|\bstopp(ed|ing)\b|terminat(ed|ing)\b(?! connection)|deactivated|de-?registered|(服务|进程).*(停止|退出)'}
@@ -80,7 +80,7 @@ changes:
   - {role: credentials, match: 'passw|secret|token|api.?key|credential|\bauth'}
   - {role: address, match: '(url|host|port|addr(ess)?|endpoint|upstream|dsn)\b\W*[=:]'}
   - {role: files, match: 'nofile|ulimit|open.?files|max.?fds'}
-  - {role: query, match: 'drop index|\bselect\b.{0,80}\bfrom\b|\blimit \d|order by|(db|conn|tx|session|repo|store)\w*\.(query|execute|get|find)\w*\('}
+  - {role: query, match: '(drop|alter) (index|key)|\bselect\b.{0,80}\bfrom\b|\blimit \d|order by|(db|conn|tx|session|repo|store)\w*\.(query|execute|get|find)\w*\('}
   - {role: release, match: '\.(release|close|dispose|putconn)\w*\(|\bfinally\b|\bdefer\b'}
   - {role: schema, match: 'migration|alter table|create index|lock table'}
   - {role: stop, match: '\bstop|replicas\W+0\b|scale\w* .{0,30}(zero|\b0\b)|systemctl (stop|disable)|decommission'}
@@ -88,7 +88,7 @@ changes:
 
 # Searched in the incident's title: which signals measure what was reported.
 symptoms:
-  - {roles: [lag, backlog, job_duration, latency, wait], match: '\b(late|lag\w*|behind|stale|backlog|delay\w*|stuck)\b|积压|延迟|滞后'}
+  - {roles: [lag, backlog, job_duration, latency, wait, work], match: '\b(late|lag\w*|behind|stale|backlog|delay\w*|stuck)\b|积压|延迟|滞后'}
   - {roles: [latency, transit, job_duration, wait, timeouts, lag], match: 'slow|latency|\bp9\d|response time|慢|卡'}
   - {roles: [timeouts, probe, loss, errors, availability, latency, call_errors], match: 'tim(e|ed|ing).?outs?|超时'}
   - {roles: [errors, availability, loss, probe, up, timeouts, call_errors, exceptions, restarts], match: 'error|fail|availab|\b5(xx|\d\d)\b|\bdown\b|unreachable|错误|失败|不可用|报错'}

@@ -133,7 +133,8 @@ def without_idle_waits(findings: Sequence[Finding], case: "Case") -> list[Findin
 
 def without_proportionate_lines(findings: Sequence[Finding], case: "Case") -> list[Finding]:
     """More requests bring more of the errors that there always were, which is no new harm."""
-    busier = [f for f in findings if f.significant and f.nature == "load" and f.role in case.roles.having("requests")]
+    handled = case.roles.having("requests") | case.roles.having("work")
+    busier = [f for f in findings if f.significant and f.nature == "load" and f.role in handled and not f.is_testimony]
     growth = {f.observer: f.severity for f in sorted(busier, key=lambda f: f.severity)}
     return [
         f for f in findings if f.kind != "surge" or f.nature != "failure" or f.severity > growth.get(f.observer, -1) + 1

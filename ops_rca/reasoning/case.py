@@ -86,6 +86,8 @@ class Case:
         """What was reported is harm, even if it is a fall in traffic or a series that has no role."""
         signal = self.signal_by_key.get(finding.signal)
         is_harm = finding.flow in ("quiet", "other") and signal and self.is_reported(signal)
+        if finding.role in self.roles.having("work") and finding.level > finding.baseline * LIMITS.faint:
+            is_harm = False  # there may simply be less to do
         return finding.but(flow="trouble", nature="stall") if is_harm else finding
 
     def is_at_subject(self, finding: Finding) -> bool:

@@ -43,7 +43,7 @@ def links_to_maker(entity: str, case: Case, *, strangers: bool = False) -> list[
     traces = _from_strangers(entity, harm, case) if strangers else _traces(entity, entity, harm, (entity,), case)
     best = max(traces, key=_weight, default=None)
     changed = max((tie.strength for tie in ties(entity, harm, case) if tie.is_timely), default=0)
-    has_a_reason = any(f.role not in _refusals(case) for f in strain)
+    has_a_reason = any(f.role not in refusals(case) for f in strain)
     needed = Claim.PROVEN if has_a_reason else Claim.MEASURED if changed else Claim.HINTED
     if not best or changed > Strength.TIMING or (best.claim < needed and not (best.rests_on_order and not changed)):
         return []
@@ -62,7 +62,7 @@ def _weight(trace: Trace) -> tuple[int, bool, float]:
     return trace.claim, not trace.rests_on_order, trace.steps[-1][1].severity
 
 
-def _refusals(case: Case) -> set[str]:
+def refusals(case: Case) -> set[str]:
     """The signs of a limit that is reached, which say nothing of why."""
     return {name for name, role in case.roles.known.items() if "strain" in role.traits and role.settings}
 
@@ -134,6 +134,8 @@ def _made_by(loaded: str, user: str, used: str, harm: Sequence[Finding], case: C
     sign = ((user, next(iter([*calls_more, *_of(user, case, "resource", "demand", *HARMS), *rose, *harm]))),)
     if rose and (jobs := jobs_of(user, case)):
         yield Trace(Claim.PROVEN, ((user, jobs[0]),))
+    elif own_work := _worked_first(user, calls_more, harm, case):
+        yield Trace(Claim.MEASURED, ((user, own_work),))
     if retries:
         yield from _retried(user, used, retries, harm, tied, case)
         if not is_flooded(loaded, case):
@@ -156,6 +158,15 @@ def _made_by(loaded: str, user: str, used: str, harm: Sequence[Finding], case: C
             yield Trace(Claim.MEASURED, sign)
         elif multiplied or (fresh and all(case.seen.sees(other, "metrics") for other in users)):
             yield Trace(Claim.HINTED, sign, rests_on_order=True)
+
+
+def _worked_first(user: str, work: Sequence[Finding], harm: Sequence[Finding], case: Case) -> Finding | None:
+    """Work that nobody asked of the user, and that rose gravely just before a limit that it shares was reached."""
+    grave = [finding for finding in work if finding.severity >= LIMITS.grave]
+    measured = [finding for finding in harm if finding.source_kind == "metrics"]
+    is_full = any(finding.role in refusals(case) for finding in harm)
+    is_first = grave and measured and 0 < _lead(grave, measured) <= LIMITS.slack
+    return grave[0] if is_full and is_first and not _requests(user, case) else None
 
 
 def _settings_of(findings: Sequence[Finding], case: Case) -> frozenset[str]:

@@ -8,7 +8,7 @@ from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.changes import Strength, ties
-from ops_rca.reasoning.demand import is_flooded, jobs_of
+from ops_rca.reasoning.demand import is_flooded, jobs_of, refusals
 from ops_rca.reasoning.harm import hurts, is_down, is_shown_to_use, looks_outward, onset_of, own_causes
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.sources import Source, is_device, link_from
@@ -154,7 +154,9 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
     users = [user for user in case.topology.users_of(entity) if not case.directory.is_prober(user)]
     if _is_settled(origin, case):
         return
-    if users and is_flooded(entity, case):
+    # A server that is too full to give its own numbers does not show who filled it.
+    is_full = is_down(entity, case) and any(f.own and f.role in refusals(case) for f in origin.findings)
+    if users and (is_full or is_flooded(entity, case)):
         yield Doubt("unknown_sender", entity)
         return
     if trail.makes_demand(entity):

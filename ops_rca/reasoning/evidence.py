@@ -30,7 +30,10 @@ def own_proofs(origin: Origin, case: Case) -> list[Proof]:
 def _is_on_the_chain(finding: Finding, origin: Origin, case: Case) -> bool:
     """A finding that passed while the harm went on is off it, unless the trigger passed too."""
     lasts = finding.ended is None or finding.ended >= case.scope.noticed or origin.findings[0].ended is not None
-    return finding.significant and lasts and finding.nature not in ("other", "quiet") and finding.kind != "silent"
+    # More work is part of the chain only where the harm is traced to load.
+    is_load = origin.findings[0].nature == "load" or bool(origin.terms["demand"])
+    aside = ("other", "quiet", *(() if is_load else ("load",)))
+    return finding.significant and lasts and finding.nature not in aside and finding.kind != "silent"
 
 
 def _marks_the_moment(finding: Finding, origin: Origin, case: Case) -> bool:

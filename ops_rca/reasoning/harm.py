@@ -98,13 +98,26 @@ def _by_size(cause: Finding, effect: Finding, case: Case) -> float:
             return 1 if queues else (cause.seconds * LIMITS.fan_out / effect.seconds) ** 2
         return min(relative, cause.seconds / LIMITS.felt_delay)
     if cause.nature == effect.nature and cause.source_kind == effect.source_kind == "metrics":
-        for ours, theirs in ((cause.rate, effect.rate), (cause.share, effect.share)):
-            if ours is not None and theirs:
-                return LIMITS.fan_out * ours / theirs
+        parts = counted_with(cause, case)
+        if cause.rate is not None and effect.rate:
+            return LIMITS.fan_out * sum(f.rate or 0 for f in parts) / effect.rate
+        # A probe tries one route, so its share says nothing of how many requests fail.
+        if cause.share is not None and effect.share and effect.role not in case.roles.having("probe"):
+            return LIMITS.fan_out * sum(f.share or 0 for f in parts) / effect.share
     if cause.nature == "failure" and effect.nature == "delay" and not (cause.says or cause.own or cause.is_testimony):
         # Failing takes no time in itself, unless it is by not answering.
         return min(relative, 1) * (1 if cause.role in case.roles.having("liveness") else LIMITS.faint**2)
     return relative
+
+
+def counted_with(finding: Finding, case: Case) -> list[Finding]:
+    """The same rate on every route and replica where it rose."""
+
+    def kind(f: Finding) -> tuple[object, ...]:
+        return f.role, f.observer, f.ended is None, case.signal_by_key[f.signal].metric
+
+    rates = [f for f in case.by_entity.get(finding.entity, ()) if f.source_kind == "metrics" and f.unit == "/s"]
+    return [f for f in rates if kind(f) == kind(finding)] if finding in rates else [finding]
 
 
 def _by_time(cause: Finding, effect: Finding, case: Case) -> float:

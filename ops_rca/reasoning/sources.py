@@ -146,12 +146,10 @@ def _used(entity: str, case: Case) -> Iterator[Source]:
             if other in topology.links and entity in topology.links and topology.link_hops(entity, other):
                 route = tuple(topology.routes_from(entity)[other])
             yield Source(other, "link" if forwards else "calls", route, here.weight)
-            if (
-                forwards
-                or case.directory.is_pooler(other)
-                or not any(f.severity >= LIMITS.harmed for f in hurts(other, case).values())
-            ):
-                is_well = not forwards and any(case.roles[s.role].up == "trouble" for s in case.signals(other))
+            harmed = [f for f in hurts(other, case).values() if f.severity >= LIMITS.harmed]
+            if forwards or case.directory.is_pooler(other) or all(f.entity != other for f in harmed):
+                is_measured = any(case.roles[s.role].up == "trouble" for s in case.signals(other))
+                is_well = is_measured and not forwards and (case.directory.is_pooler(other) or not harmed)
                 frontier.append(Source(other, "calls", route, here.weight * (LIMITS.weak if is_well else 1)))
 
 

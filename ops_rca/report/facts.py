@@ -7,6 +7,7 @@ from ops_rca.model.finding import Finding
 from ops_rca.model.report import Fact
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.harm import counted_with
 from ops_rca.report import wording
 from ops_rca.report.chain import route_of
 from ops_rca.report.wording import say
@@ -90,14 +91,8 @@ def _with_scope(harm: Finding, case: Case) -> str:
 
 def _in_all(harm: Finding, case: Case) -> Finding:
     """The failures of all routes and replicas that one counter counts."""
-    metric = case.signal_by_key[harm.signal].metric
-    parts = [
-        f
-        for f in case.by_entity[harm.entity]
-        if (f.role, f.observer, f.unit, f.ended) == (harm.role, harm.observer, "/s", harm.ended)
-        if f.source_kind == "metrics" and case.signal_by_key[f.signal].metric == metric
-    ]
-    if harm.nature != "failure" or harm not in parts or len(parts) == 1:
+    metric, parts = case.signal_by_key[harm.signal].metric, counted_with(harm, case)
+    if harm.nature != "failure" or len(parts) == 1:
         return harm
     return harm.but(
         name=say("fact.sum", count=len(parts), metric=metric),

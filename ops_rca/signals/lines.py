@@ -18,7 +18,7 @@ _PATH = re.compile(r"(?<![\w/:.\-])/[\w\-./%?&=<>:{}+,]+")
 _URL_PATH = re.compile(r"(://[^/\s\"']+)/[^\s\"']*")
 # The far end of an incoming connection, or the observer's own name, is nothing that the observer uses.
 _NOT_A_PEER = re.compile(
-    r"(?i)\b(?:client|from|remote\w*|serving|server:|referr?er|client(?:addr|host|_ip)|request(?:addr|host))"
+    r"(?i)\b(?:client|from(?! +\w+://)|remote\w*|serving|server:|referr?er|client(?:addr|host|_ip)|request(?:addr|host))"
     r"\"?[:= ]+\"?\[?\S+"
     r'|, host: "\S+|\S+->|^\S+:\d+ |@[\d.]+:\d+'
 )

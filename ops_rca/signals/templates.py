@@ -38,9 +38,9 @@ class Template:
 def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
     """The templates of one entity's lines, the gravest first."""
     ordered = sorted(lines, key=lambda line: (-line.timestamp, line.message))
-    parts = pl.DataFrame(
-        [essence(line.message) for line in ordered], {"head": pl.String, "cause": pl.String}, orient="row"
-    )
+    # One cause is one template, whichever file it met.
+    rows = [(head, without_paths(cause)) for head, cause in (essence(line.message) for line in ordered)]
+    parts = pl.DataFrame(rows, {"head": pl.String, "cause": pl.String}, orient="row")
     masked = parts.select(head=template_of(pl.col("head")), cause=template_of(pl.col("cause")))
     distinct: dict[tuple[str | None, str, str], list[LogLine]] = defaultdict(list)
     for line, (head, cause) in zip(ordered, masked.iter_rows(), strict=True):
