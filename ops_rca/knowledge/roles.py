@@ -144,6 +144,7 @@ class Roles:
         self._users = {pattern for file in users for pattern in _patterns(file)}
         self._by_trait: dict[Trait, frozenset[str]] = {}
         self._by_name: dict[str, list[SeriesRule]] = {}
+        self._quoted: dict[str, list[str]] = {}
         self._by_line: dict[tuple[str, str | None], tuple[str, ...]] = {}
 
     @classmethod
@@ -246,7 +247,10 @@ class Roles:
 
     def products_quoted(self, line: str) -> list[str]:
         """The products whose client library, or whose own words, an error quotes."""
-        return [key for key, product in self.products.items() if self._finds(product.client, line[:_LINE_CHARS])]
+        text = line[:_LINE_CHARS]
+        if text not in self._quoted:
+            self._quoted[text] = [key for key, product in self.products.items() if self._finds(product.client, text)]
+        return self._quoted[text]
 
     def is_proxy(self, entity: str) -> bool:
         """Only a user's file can say so; no shipped rule goes by an entity's name."""

@@ -53,7 +53,7 @@ def _guessed_effects(origin: Origin, trail: Trail) -> Iterator[Doubt]:
             yield Doubt("edge", entity)
 
 
-def _is_settled(origin: Origin, case: Case) -> bool:
+def is_settled(origin: Origin, case: Case) -> bool:
     """Whether it shows a cause that could not have come from anywhere else."""
     is_tied = origin.tie is not None and origin.tie.strength > Strength.TIMING and origin.tie.is_timely
     own = [f for f in own_causes(origin.entity, case) if f.role not in case.roles.having("either_end")]
@@ -68,7 +68,7 @@ def could_explain(origin: Origin, trail: Trail) -> list[str]:
     if entity in topology.links and (lead.port or is_device(entity, case)):
         is_set_here = "setting" in traits or (origin.tie is not None and origin.tie.strength > Strength.TIMING)
         return [] if is_set_here else case.entities_at("link_peer", entity, lead.port)
-    if _is_settled(origin, case) or (lead.nature == "spill" and "arrivals" not in traits):
+    if is_settled(origin, case) or (lead.nature == "spill" and "arrivals" not in traits):
         return []
     natures = {finding.nature for finding in origin.findings}
     is_loaded = bool(natures & {"load", "demand", "spill", "backlog"}) or any(f.own for f in origin.findings)
@@ -108,7 +108,7 @@ def _either_side(origin: Origin) -> Iterator[Doubt]:
 def _wrong_edges(origin: Origin, origins: list[Origin], trail: Trail) -> Iterator[Doubt]:
     """Would one edge, added or turned round, make another entity's unexplained harm the origin's cause?"""
     case, entity = trail.case, origin.entity
-    if _is_settled(origin, case):
+    if is_settled(origin, case):
         return
     felt, effects = hurts(entity, case), trail.effects_of(entity)
     is_loaded = any(f.nature in ("load", "spill") or f.limit for f in origin.findings if not f.port)
@@ -152,7 +152,7 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
     """An entity that was never seen well, only waits, or is loaded by nobody known, is not shown to be the origin."""
     case, entity = trail.case, origin.entity
     users = [user for user in case.topology.users_of(entity) if not case.directory.is_prober(user)]
-    if _is_settled(origin, case):
+    if is_settled(origin, case):
         return
     # A server that is too full to give its own numbers does not show who filled it.
     is_full = is_down(entity, case) and any(f.own and f.role in refusals(case) for f in origin.findings)
@@ -182,7 +182,7 @@ def _retries_first(origin: Origin, case: Case) -> Iterator[Doubt]:
     is_full = any(f.limit or (f.own and f.role in case.roles.having("strain")) for f in origin.findings[:1])
     if (
         not is_full
-        or _is_settled(origin, case)
+        or is_settled(origin, case)
         or any(f.own and not case.roles[f.role].settings for f in origin.findings)
     ):
         return

@@ -70,11 +70,13 @@ def without_paths(line: str) -> str:
     return _PATH.sub("/", _URL_PATH.sub(r"\1", line))
 
 
+@lru_cache(maxsize=20_000)
 def about_others(line: str) -> str:
     return without_paths(_NOT_A_PEER.sub(" ", line))
 
 
-def addresses_in(line: str) -> list[tuple[str, str]]:
+@lru_cache(maxsize=20_000)
+def addresses_in(line: str) -> tuple[tuple[str, str], ...]:
     """Hosts, each with its port or an empty one."""
     found = [pair for pattern in _ADDRESSES for pair in pattern.findall(line)]
-    return [(host.rstrip("."), port) for host, port in dict.fromkeys(found) if not _SOURCE_FILE.search(host)]
+    return tuple((host.rstrip("."), port) for host, port in dict.fromkeys(found) if not _SOURCE_FILE.search(host))

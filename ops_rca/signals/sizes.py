@@ -4,8 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from ops_rca.knowledge.roles import Role, Roles, words_in
 from ops_rca.model.finding import Finding
 from ops_rca.signals.series import Signal
@@ -104,4 +102,4 @@ def requests_among(signals: Sequence[Signal], roles: Roles) -> list[Signal]:
 
 def mean_within(signal: Signal, start: float, end: float) -> float:
     values = signal.values[signal.times.searchsorted(start) : signal.times.searchsorted(end, "right")]
-    return float(np.mean(values)) if len(values) else 0.0
+    return float(values.sum()) / max(len(values), 1)

@@ -10,7 +10,7 @@ from ops_rca.agent.state import PlannedQuery
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.checks import needs
-from ops_rca.reasoning.doubts import could_explain
+from ops_rca.reasoning.doubts import could_explain, is_settled
 from ops_rca.signals.days import DAY, MAX_DAYS, reference_days
 
 _SURVEY = 12
@@ -82,7 +82,11 @@ def follow_ups(assessment: Assessment) -> dict[str, str]:
     if not case.is_mapped:
         recent = [c.entity for c in reversed(case.seen.changes) if c.timestamp >= case.scope.window.start]
         want(list(dict.fromkeys(recent))[:_SURVEY], "it was changed, and no topology rules it out")
-    want(case.seen.movers[:_SURVEY] or sorted(case.seen.listed)[:_SMALL_SYSTEM], "the topology may lack an edge to it")
+    # In a large fleet strangers come last, and no missing edge could move an origin that shows a cause of its own.
+    is_found = bool(leads) and leads[0].path is not None and is_settled(leads[0], case)
+    if not (case.seen.movers and (wanted or is_found)):
+        strangers = case.seen.movers[:_SURVEY] or sorted(case.seen.listed)[:_SMALL_SYSTEM]
+        want(strangers, "the topology may lack an edge to it")
     return wanted
 
 
