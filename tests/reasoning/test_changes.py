@@ -61,3 +61,8 @@ def test_a_change_at_a_victim_does_not_move_the_origin(victim):
 
 def test_a_change_without_harm_is_no_incident():
     assert healthy().changed("api", "Release 2.1").report().verdict == "no_incident"
+
+
+def test_timing_alone_confirms_no_entity_that_only_waits_for_another():
+    system = failing_api().says("api", "timeout of 6000ms exceeded").changed("api", "Release 2.1", "-v: 1\n+v: 2")
+    assert answer(system.report()) == ("suspected", "api")

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.built import System, answer, ranked, status
 from tests.support.built_faults import bad_deploy, healthy, slow_store
+from tests.support.telemetry import ONSET
 
 
 def test_entities_that_only_pass_harm_on_are_symptoms():
@@ -46,3 +47,16 @@ def test_harm_comes_from_the_host_that_its_victims_share():
     report = system.gauge("node", "cpu_usage_percent", 10, 100, noise=0).report()
     assert answer(report) == ("suspected", "node")
     assert [status(report, entity) for entity in ("api", "search")] == ["symptom", "symptom"]
+
+
+def test_failures_on_many_routes_add_up():
+    system = System("web>api", title="requests fail").well("web").failing("web").says("api", "request {n} failed")
+    for route in "abcdefghijkl":
+        system.counter("api", "http_requests_total", 2, 1.15, status="200", route=route)
+        system.counter("api", "http_requests_total", 0, 0.85, status="500", route=route)
+    assert answer(system.report()) == ("confirmed", "api")
+
+
+def test_a_callee_that_was_slow_long_before_yields_to_one_that_began_with_the_harm():
+    system = slow_store().edge("api", "search").well("search").slow("search", 3, at=ONSET - 280)
+    assert ranked(system.report())[0] == "store"

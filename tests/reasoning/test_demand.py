@@ -45,3 +45,32 @@ def test_a_cache_whose_hits_fell_makes_the_load():
 
 def test_load_that_no_known_user_sends_confirms_nobody():
     assert full_database().report().verdict in ("suspected", "unknown")
+
+
+def test_locks_that_are_awaited_prove_no_demand_of_a_caller_that_changed_a_query():
+    system = System("web>db", title="requests fail").well("web").failing("web").postgres("db")
+    system.gauge("db", "pg_locks_count", 1, 30, noise=0).says("db", "process {n} still waiting for ShareLock")
+    report = system.changed("web", "List in id order", "-SELECT id FROM t\n+SELECT id FROM t ORDER BY id").report()
+    assert (ranked(report)[0], rollbacks(report)) == ("db", [])
+
+
+def test_a_flood_of_calls_that_succeed_is_no_retrying():
+    system = System("web>api", title="requests fail").well("web", "api").failing("web")
+    system.load("api", 600).counter("api", "http_requests_total", 0, 60, status="500")
+    system.says("api", "pool exhausted").says("web", "call failed, retrying", level="WARN")
+    report = system.changed("web", "Show live stock", "-live_stock: false\n+live_stock: true", kind="flag").report()
+    assert answer(report) == ("suspected", "web")
+
+
+def too_full_to_report():
+    system = System("web>db", "worker>db", title="requests fail").well("web", "worker").failing("web")
+    return system.gauge("db", "pg_up", 1, 0, noise=0).says("db", "FATAL: sorry, too many clients already")
+
+
+def test_a_server_that_is_too_full_to_report_does_not_show_who_filled_it():
+    assert too_full_to_report().report().verdict != "confirmed"
+
+
+def test_work_that_rose_unasked_just_before_a_limit_was_reached_filled_it():
+    report = too_full_to_report().counter("worker", "rows_processed_total", 0, 300, at=ONSET - 30).report()
+    assert ranked(report)[0] == "worker"

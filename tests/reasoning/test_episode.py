@@ -90,3 +90,14 @@ def test_errors_that_only_grow_with_the_traffic_are_no_incident():
 def test_long_polls_that_keep_nobody_waiting_are_no_incident():
     report = healthy().gauge("web", "http_client_request_duration_p95_seconds", 0.05, 20).report()
     assert report.verdict == "no_incident"
+
+
+def test_slow_work_that_no_caller_waits_for_is_no_incident():
+    system = healthy().counter("store", "mysql_global_status_slow_queries", 0, 0.5)
+    assert system.report().verdict == "no_incident"
+
+
+def test_a_mean_that_hides_a_slow_route_still_shows_the_symptom():
+    system = System("edge>api").well("api").slow("api").says("api", "slow request {n}", level="WARN")
+    system.gauge("edge", "upstream_response_time_seconds", 0.02, 0.06, upstream="api")
+    assert answer(system.report()) == ("confirmed", "api")

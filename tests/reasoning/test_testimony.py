@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.built import System, answer, ranked, rollbacks
 from tests.support.built_faults import KEY_ERROR, failing_api, network
+from tests.support.telemetry import ONSET
 
 
 def unmapped_shop():
@@ -114,3 +115,21 @@ def test_time_lost_on_the_way_to_every_callee_is_the_callers():
 def test_failed_calls_that_name_nobody_point_at_the_one_callee_that_is_unseen():
     report = failing_api().edge("api", "pay").says("api", "upstream request timed out").report()
     assert answer(report) == ("suspected", "pay")
+
+
+def test_a_refused_connection_that_names_nobody_points_at_the_callee_that_is_down():
+    system = failing_api().without("store").gauge("store", "up", 1, 0, noise=0)
+    assert answer(system.says("api", "ConnectionRefusedError: Connection refused").report()) == ("confirmed", "store")
+
+
+def test_an_answer_from_a_url_names_who_gave_it():
+    report = failing_api().says("api", "IOException: HTTP 503 from https://api.payfast.example/v1/charges").report()
+    assert answer(report) == ("suspected", "api.payfast.example")
+
+
+@pytest.mark.parametrize(("is_cleared", "is_blamed"), [(False, True), (True, False)])
+def test_an_alarm_lasts_until_it_is_cleared(is_cleared, is_blamed):
+    system = failing_api().says("store", "memory resource limit alarm set on node a", ONSET - 90, ONSET - 89, "WARN")
+    if is_cleared:
+        system.says("store", "memory resource limit alarm cleared on node a", ONSET - 80, ONSET - 79, "WARN")
+    assert (ranked(system.report())[0] == "store") == is_blamed

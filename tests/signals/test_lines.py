@@ -3,7 +3,7 @@ import pytest
 from connectors.reading import LogLine
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.directory import Directory
-from ops_rca.signals.lines import about_others, addresses_in, essence, quotation, status_in
+from ops_rca.signals.lines import about_others, addresses_in, essence, quotation, status_in, without_preamble
 from ops_rca.signals.series import signals_of
 from ops_rca.signals.templates import templates_in
 from tests.support.errors import CAUSES, PYTHON
@@ -92,3 +92,16 @@ def test_an_address_is_joined_to_the_one_entity_that_lives_there(host, port, ent
     }
     started = {"stock": templates("Listening at: http://127.0.0.1:8002", level="INFO", entity="stock")}
     assert Directory([*homes, "stock"], signals, started, ROLES).at(host, port) == entity
+
+
+@pytest.mark.parametrize(
+    "preamble",
+    [
+        "2026-01-05 17:18:40.442 UTC [29304] shop@shop LOG: ",
+        "2026/01/05 17:18:40 [error] 7#7: *12 ",
+        "level=ERROR ",
+        "",
+    ],
+)
+def test_a_line_without_its_preamble_begins_with_what_happened(preamble):
+    assert without_preamble(f"{preamble}process 7 still waiting") == "process 7 still waiting"

@@ -73,3 +73,13 @@ def test_an_error_is_about_whatever_lives_at_the_address_that_it_names(tmp_path)
     report = bundle.diagnose(tmp_path)
     assert {(one.entity, one.observer) for one in report.evidence if "refused" in one.summary} == {("south", "api")}
     assert report.candidates[0].entity == "south"
+
+
+def test_a_rarer_cause_under_the_same_first_line_is_quoted_whatever_file_it_met(tmp_path):
+    head = 'Exception in application\nTraceback (most recent call last):\n  File "a.py", line 1\n'
+    bundle = healthy()
+    bundle.log("api", "ERROR", f"{head}LookupError: nothing is at home", 1, since=ONSET)
+    for number, name in enumerate("abcdefghijklmnop"):
+        at = ONSET + 7.5 + 50 * number
+        bundle.log("api", "ERROR", f"{head}OSError: Too many open files: '/srv/{name}.txt'", 5, since=at, until=at + 1)
+    assert any("Too many open files" in fact.summary for fact in bundle.diagnose(tmp_path).facts)

@@ -158,3 +158,11 @@ def test_an_earlier_episode_is_cut_out_of_the_baseline():
     (finding,) = shifts_in(signals(series("latency_seconds", values)), scope, ROLES)
     assert finding.significant and finding.baseline == pytest.approx(0.05, rel=0.1)
     assert finding.onset.start <= ONSET <= finding.onset.end
+
+
+def test_a_total_of_waits_is_a_rate_though_waiting_is_a_level():
+    (total,), (level,) = (
+        signals(series("go_sql_wait_count_total", counter(2))),
+        signals(series("pool_wait", counter(2))),
+    )
+    assert (total.role, total.unit, level.role, level.unit) == ("wait", "/s", "wait", "")
