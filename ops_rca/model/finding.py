@@ -35,7 +35,7 @@ class Scope(Frozen):
     @property
     def grace(self) -> float:
         """An alert fires some time after what it is about."""
-        return min((self.window.end - self.noticed) / 2, 300.0)
+        return min(max((self.window.end - self.noticed) / 2, 15.0), 300.0)
 
 
 class Finding(Frozen):

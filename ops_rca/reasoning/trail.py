@@ -17,6 +17,12 @@ from ops_rca.reasoning.network import path_links
 from ops_rca.reasoning.sources import links_to_sources
 
 
+def _precedence(link: Link) -> tuple[bool, bool, bool, float]:
+    """Of two entities that could each explain the other: testimony first, then a queue's backlog, faint links last."""
+    is_testified = link.shown.observer == link.effect
+    return link.share <= LIMITS.faint and not is_testified, link.way == "feeds", not is_testified, -link.share
+
+
 class Trail:
     """Links from effects to their causes, with no cycle. What an entity's links leave over is its own."""
 
@@ -33,9 +39,7 @@ class Trail:
         for entity in (entity for entity in used if is_flooded(entity, case)):
             seen = [link for link in used[entity] if not case.has_no_telemetry(link.cause)]
             self._add_load(entity, [link for link in seen if not self._graph.has_edge(link.cause, entity)])
-        # Where two entities could each explain the other, what was testified goes first, and a queue's backlog last.
-        rest = [link for links in used.values() for link in links]
-        self._add(sorted(rest, key=lambda link: (link.way == "feeds", link.shown.observer != link.effect, -link.share)))
+        self._add(sorted((link for links in used.values() for link in links), key=_precedence))
         self.entities = sorted(self._graph)
         for entity in self.entities:
             if self.left(entity) >= LIMITS.most:

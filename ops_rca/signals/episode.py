@@ -1,6 +1,7 @@
 """Find the episode, the stretch of harm that is asked about, and the earlier ones that the baseline must not hold."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
 
 import numpy as np
 
@@ -20,6 +21,13 @@ _PLAINLY = 3.0  # times the calm level
 _LOG_BUCKET = 10.0  # seconds
 _UNMISTAKABLE = 3.0  # as a severity
 _BLIP = 15.0  # seconds
+
+
+def up_to_the_last_scrape(scope: Scope, signals: Sequence[Signal]) -> Scope:
+    """An alert can be seconds old, with no scrape since. The latest scrape then shows what it is about."""
+    latest = [s.times[-1] for s in signals if s.times[-1] + 1.5 * s.step >= scope.window.end]
+    is_too_soon = bool(latest) and median(latest) < scope.noticed
+    return scope.model_copy(update={"noticed": float(median(latest))}) if is_too_soon else scope
 
 
 def with_episodes(scope: Scope, signals: Sequence[Signal], errors: Sequence[Tally], roles: Roles) -> Scope:

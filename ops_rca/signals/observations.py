@@ -106,6 +106,7 @@ class Observer:
                 and (tally := seen.tallies.get(template.pattern))
             ]
             signals = seen.signals.get(subject, [])
+            scope = episode.up_to_the_last_scrape(scope, signals)
             marked = self._once(
                 [signals, *errors],
                 ("episodes", scope),

@@ -94,10 +94,10 @@ def test_an_entity_whose_load_no_known_user_sends_is_not_blamed():
     assert (report.verdict, report.unmet_rules) == ("unknown", [say("rule.unknown_sender", entity="store")])
 
 
-def test_an_entity_that_was_never_seen_well_is_only_suspected():
+def test_an_entity_that_was_never_seen_well_leads_but_is_not_accused():
     system = failing_api().failing("web", 0.8, at=START).failing("api", 0.8, at=START)
     report = system.says("api", "request {n} failed", START, every=2).report()
-    assert answer(report) == ("suspected", "api")
+    assert answer(report) == ("unknown", "api")
     assert report.unmet_rules == [say("rule.no_baseline", entity="api")]
 
 

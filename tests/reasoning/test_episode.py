@@ -1,10 +1,12 @@
 """The episode comes first: what hurts now, and since when."""
 
+import json
+
 import pytest
 
 from tests.support.built import System, answer, facts, ranked, rollbacks
 from tests.support.built_faults import KEY_ERROR, bad_deploy, failing_api, healthy, slow_store
-from tests.support.telemetry import NOTICED, ONSET, START, STEP
+from tests.support.telemetry import END, NOTICED, ONSET, START, STEP, diagnose_folder, iso
 
 EARLIER = {"at": START + 900, "until": START + 1400}
 
@@ -101,3 +103,9 @@ def test_a_mean_that_hides_a_slow_route_still_shows_the_symptom():
     system = System("edge>api").well("api").slow("api").says("api", "slow request {n}", level="WARN")
     system.gauge("edge", "upstream_response_time_seconds", 0.02, 0.06, upstream="api")
     assert answer(system.report()) == ("confirmed", "api")
+
+
+def test_an_alert_that_is_younger_than_the_last_scrape_is_about_that_scrape(tmp_path):
+    path = bad_deploy().write(tmp_path) / "incident.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"start": iso(END + 4), "end": iso(END + 6)}))
+    assert answer(diagnose_folder(path.parent)) == ("confirmed", "api")
