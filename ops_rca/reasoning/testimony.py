@@ -1,11 +1,13 @@
 """Errors are testimony: work out whom each finding is about, and which edges that shows."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from connectors.reading import Edge
+from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.changes import strongest_tie
 from ops_rca.signals.directory import is_numeric
@@ -53,11 +55,20 @@ def attributed(finding: Finding, case: "Case") -> Iterator[Finding]:
     ):
         yield finding
         return
-    lines = [line.message for line in case.template_of(finding).lines if line.timestamp >= finding.onset.start]
+    until = finding.ended if finding.ended and finding.baseline else math.inf
+    lines = [one.message for one in case.template_of(finding).lines if finding.onset.start <= one.timestamp <= until]
+    if not lines and until < math.inf:  # no line of the burst was sampled, and the usual ones may name anybody
+        yield finding
+        return
     named: dict[tuple[str, str | None], list[str]] = defaultdict(list)
     for line in (lines := lines or [finding.name]):
         named[_named(line, finding, case)].append(line)
+    # One statement reports on every callee. Those that it names no more often than it was always logged are background.
+    usual = finding.baseline / max(finding.onset.start - case.scope.window.start, 1)
+    most = max(map(len, named.values()))
     for (entity, other), theirs in named.items():
+        if len(theirs) < most and (finding.rate or 0) * len(theirs) / len(lines) < LIMITS.fan_out * usual:
+            continue
         name = quotation(theirs[0]) if len(named) > 1 else finding.name
         yield finding.but(entity=entity, other=other, name=name, rate=(finding.rate or 0) * len(theirs) / len(lines))
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.built import System, answer, ranked, rollbacks
 from tests.support.built_faults import KEY_ERROR, failing_api, network
-from tests.support.telemetry import ONSET
+from tests.support.telemetry import END, ONSET, START
 
 
 def unmapped_shop():
@@ -133,3 +133,11 @@ def test_an_alarm_lasts_until_it_is_cleared(is_cleared, is_blamed):
     if is_cleared:
         system.says("store", "memory resource limit alarm cleared on node a", ONSET - 80, ONSET - 79, "WARN")
     assert (ranked(system.report())[0] == "store") == is_blamed
+
+
+def test_a_callee_that_the_same_statement_always_named_is_background():
+    system = failing_api().edge("web", "ads").well("ads").says("api", KEY_ERROR)
+    system.says("web", "GET https://api/v1/items/{n} returned 500", until=END - 6, every=4)
+    report = system.says("web", "GET https://ads/v1/items/{n} returned 500", START + 25, every=26).report()
+    assert answer(report) == ("confirmed", "api")
+    assert "ads" not in ranked(report)
