@@ -21,6 +21,9 @@ STATUS_LEAD = (
     r"|(?:-?[0-9]+/){4}\+?[0-9]+ )"
 )
 _STATUS = rf"{STATUS_LEAD}([45][0-9]{{2}})\b"
+FAILING_STATUS = re.compile(r"[45][0-9]{2}")
+# In a line with one of these, `502` is a size or a part of the path, and does not count as the word.
+SERVED = tuple(f"HTTP/{version} {code}" for version in ("1.1", "1.0", "2.0") for code in (200, 201, 302, 304))
 
 
 def template_of(message: pl.Expr) -> pl.Expr:

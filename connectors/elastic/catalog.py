@@ -134,7 +134,9 @@ class Catalog:
     def _find(self, layout: Layout, window: Window, warnings: list[str]) -> list[Found]:
         scopes, found, aggregations = scope_fields(layout), [], {}
         for rank, one in enumerate(layout.entity):
-            decided = all_of([one.exists()], without=(better.exists() for better in layout.entity[:rank]))
+            decided = all_of(
+                [one.names_somebody()], without=(better.names_somebody() for better in layout.entity[:rank])
+            )
             if all(part.exact for part in (one, *scopes)):
                 inner: Json = {}
                 for part in reversed(scopes):
@@ -221,7 +223,7 @@ def _filters(owners: Mapping[Found, str]) -> dict[str, dict[Layout, Json]]:
     for (entity, layout, one, place), names in values.items():
         scopes = list(zip(scope_fields(layout), place, strict=True))
         wanted = [one.one_of(names, every[one]), *(part.one_of([v], every[part]) for part, v in scopes if v)]
-        unwanted = [better.exists() for better in layout.entity[: layout.entity.index(one)]]
+        unwanted = [better.names_somebody() for better in layout.entity[: layout.entity.index(one)]]
         unwanted += [part.one_of(others) for part, v in scopes if not v and (others := every[part] - {""})]
         options[entity][layout].append(all_of(wanted, without=unwanted))
     return {entity: {layout: any_of(ways) for layout, ways in options[entity].items()} for entity in sorted(options)}

@@ -62,6 +62,7 @@ class ElasticConnector(LiveConnector):
         self._lock, self._measuring = threading.Lock(), threading.Lock()
         self._heard: dict[tuple[Layout, Window], float | None] = {}
         self._sampled: dict[str, deque[LogLine]] = defaultdict(lambda: deque(maxlen=1_000))
+        self._as_stored: set[str] = set()
 
     def describe(self, window: Window) -> LogFacts:
         estate, product = self.catalog.estate(window), self.transport.product()
@@ -127,10 +128,11 @@ class ElasticConnector(LiveConnector):
 
     def _sample(self, query: LogSample, entity: str, filters: dict[Layout, Json]) -> tuple[list[LogLine], list[str]]:
         draws = [sample.draw(self.transport, layout, lines, entity, query.window) for layout, lines in filters.items()]
-        chosen = sample.varied([line for lines, _ in draws for line in lines], query.limit)
+        chosen = sample.varied([line for one in draws for line in one.lines], query.limit)
         with self._lock:
             self._sampled[entity].extend(chosen)
-        return chosen, [warning for _, warnings in draws for warning in warnings]
+            self._as_stored.update(one.message for one in chosen if any(one.message in d.as_stored for d in draws))
+        return chosen, [warning for one in draws for warning in one.warnings]
 
     def _counts(self, query: LogCount) -> Reading:
         if query.step <= 0 or steps_of(query) > MAX_BUCKETS:
@@ -145,8 +147,12 @@ class ElasticConnector(LiveConnector):
                 for layout, lines in filters.items():
                     warnings += add_counts(self.transport, layout, lines, query, own, loosely)
                 # The index may have split a line into other terms than its words; a sampled line gives that away.
-                own = [(one, tally) for one, tally in own if not tally.moments and self._was_sampled(one, query.window)]
+                own = [(one, tally) for one, tally in own if not tally.moments and self._sampled_as(one, query.window)]
                 loose.update(pattern for pattern, _ in own)
+            # A stack trace may be stored and not indexed. Too many errors, marked partial, say more than none.
+            heads = [(one.model_copy(update={"words": self._sampled_as(one, query.window)}), t) for one, t in own]
+            for layout, lines in filters.items():
+                warnings += add_counts(self.transport, layout, lines, query, heads)
             return [], warnings + ["some sampled lines cannot be found by their words"] * bool(own)
 
         _, gaps, estate = self._per_entity(query, count)
@@ -161,20 +167,28 @@ class ElasticConnector(LiveConnector):
             )
         return self._answer(query, any(count.first is not None for count in counts), gaps, counts=counts)
 
-    def _was_sampled(self, pattern: LogPattern, window: Window) -> bool:
+    def _alike(self, pattern: LogPattern, window: Window) -> list[LogLine]:
         with self._lock:
             lines = [line for line in self._sampled[pattern.entity] if window.start <= line.timestamp <= window.end]
-        alike = [
+        return [
             line
             for line in lines
             if pattern.level in (None, line.level) and all(w in line.message for w in pattern.words)
         ]
-        return bool(alike) and any(words_of(template) == pattern.words for _, template in sample.by_kind(alike))
+
+    def _sampled_as(self, pattern: LogPattern, window: Window) -> tuple[str, ...]:
+        """The words of the first line, if a line of this pattern was sampled."""
+        alike = self._alike(pattern, window)
+        # A pattern may have more words than the template: those of a traceback's cause.
+        heads = [words_of(kind.template) for kind in sample.by_kind(alike)] if alike else []
+        return next((head for head in heads if head and head == pattern.words[: len(head)]), ())
 
     def _native(self, estate: Estate, pattern: LogPattern, window: Window, loosely: bool = False) -> str:
-        ways = []
+        ways, alike = [], self._alike(pattern, window) if pattern.words else []
+        is_bare = alike and all(line.message in self._as_stored for line in alike)
         for layout, lines in estate.members.get(pattern.entity, {}).items():
-            wording = [layout.matching(pattern, loosely)] if pattern.words or pattern.level is not None else []
+            searched = layout.bare() if is_bare else layout
+            wording = [searched.matching(pattern, loosely)] if pattern.words or pattern.level is not None else []
             ways.append(all_of([lines, *wording, between(layout.time, window.start, window.end)]))
         return as_lucene(any_of(ways))[1:-1] if ways else ""
 

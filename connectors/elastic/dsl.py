@@ -9,6 +9,10 @@ from urllib.parse import quote
 from connectors.elastic.transport import Json
 from connectors.files.answers import iso
 from connectors.query import Window
+from connectors.templates import SERVED
+
+# What OpenTelemetry's SDKs and Filebeat's system module write where they know of no service.
+NOBODY = "unknown_service.*|system"
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,26 @@ class Field:
         longer = [o for o in sorted(set(others)) if _spaced(o) not in spaced and any(v in _spaced(o) for v in spaced)]
         return all_of([any_of(map(self._phrase, wanted))], without=map(self._phrase, longer))
 
+    def equals(self, text: str) -> Json:
+        # Lenient, since some shippers store a level or a status as a number.
+        return {"match": {self.exact or self.name: {"query": text, "operator": "and", "lenient": True}}}
+
     def is_level(self, level: str) -> Json:
-        spellings = dict.fromkeys((level, level.upper(), level.lower(), level.title()))
-        # Lenient, since some shippers store the level as a number.
-        match = {"operator": "and", "lenient": True}
-        return any_of({"match": {self.exact or self.name: {"query": text, **match}}} for text in spellings)
+        return any_of(map(self.equals, dict.fromkeys((level, level.upper(), level.lower(), level.title()))))
+
+    def names_somebody(self) -> Json:
+        nobody = [{"regexp": {self.exact: {"value": NOBODY, "flags": "NONE"}}}] if self.has_stand_ins else []
+        return all_of([self.exists()], without=nobody)
+
+    @property
+    def has_stand_ins(self) -> bool:
+        return bool(self.exact and re.search(r"(?i)service[._@]?(?:name|type)$", self.name))
+
+    def has_status(self, status: str) -> Json:
+        """For a message: whether it holds the number, and is not the access line of a request that went well."""
+        if self.is_text:
+            return all_of([self.holds(status)], without=[any_of(map(self._phrase, SERVED))])
+        return all_of([self.holds(status)], without=[self._regexp(r".*HTTP\/[0-9.]+\"? [23][0-9][0-9] .*")])
 
     def holds(self, word: str, loosely: bool = False) -> Json:
         """`loosely` also finds the word inside a longer term, at a higher cost."""
@@ -70,6 +89,12 @@ def any_of(filters: Iterable[Json]) -> Json:
     return options[0] if len(options) == 1 else {"bool": {"should": options, "minimum_should_match": 1}}
 
 
+def clauses_in(query: Json) -> int:
+    if "bool" not in query:
+        return 1
+    return sum(clauses_in(one) for part in query["bool"].values() if isinstance(part, list) for one in part)
+
+
 def between(field: str, start: float | None, end: float) -> Json:
     bounds = {"lte": math.floor(end * 1000 + 0.01)} | ({} if start is None else {"gte": math.ceil(start * 1000 - 0.01)})
     return {"range": {field: {**bounds, "format": "epoch_millis"}}}
@@ -80,7 +105,12 @@ def as_lucene(query: Json) -> str:
     ((kind, body),) = query.items()
     if kind == "bool":
         if "should" in body:
-            return f"({' OR '.join(map(as_lucene, body['should']))})"
+            options = [as_lucene(part) for part in body["should"]]
+            fields = {next(iter(part.get("match_phrase", [None]))) for part in body["should"]}
+            if len(fields) == 1 and (shared := fields.pop()):
+                lead = f"{_escaped(shared)}:"
+                return f"({lead}({' OR '.join(option.removeprefix(lead) for option in options)}))"
+            return f"({' OR '.join(options)})"
         parts = [as_lucene(part) for part in body["filter"]] or ["*:*"]
         return f"({' AND '.join([*parts, *(f'NOT {as_lucene(part)}' for part in body['must_not'])])})"
     if kind == "match_none":

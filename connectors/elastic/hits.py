@@ -1,11 +1,16 @@
 """Ask for whole lines, and read them back."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from connectors.elastic.dsl import Field
+import polars as pl
+
+from connectors.elastic.dsl import NOBODY, Field
 from connectors.elastic.layout import Layout
 from connectors.elastic.transport import Json
+from connectors.files.formats.log_details import with_details
+from connectors.files.formats.records import cell_text
 from connectors.reading import LogLine
 
 MESSAGE_CHARS = 4_000
@@ -20,22 +25,46 @@ def shuffled(query: Json) -> Json:
 
 def showing(fields: Iterable[Field], *dates: str) -> Json:
     """`fields` sees through aliases, and `_source` keeps a keyword that was too long to index."""
-    names = [field.name for field in fields]
+    names = list(dict.fromkeys(field.name for field in fields))
     times = [{"field": name, "format": "epoch_millis"} for name in dates]
     return {"_source": names or False, "fields": names, "docvalue_fields": times}
 
 
 def showing_lines(layout: Layout) -> Json:
-    return showing((*layout.message, *layout.level), layout.time)
+    return showing((*message_fields(layout), *layout.level), layout.time)
 
 
-def line_of(hit: Json, layout: Layout, entity: str) -> LogLine:
-    return LogLine(
-        timestamp=time_of(hit, layout.time) or 0.0,
-        entity=entity,
-        level=first_value(hit, layout.level) or None,
-        message=first_value(hit, layout.message)[:MESSAGE_CHARS],
-    )
+def message_fields(layout: Layout) -> list[Field]:
+    return [*layout.message, *(Field(name, None) for name in layout.details)]
+
+
+def lines_of(hits: Sequence[Json], layout: Layout, entity: str) -> list[LogLine]:
+    return [
+        LogLine(
+            timestamp=time_of(hit, layout.time) or 0.0,
+            entity=entity,
+            level=first_value(hit, layout.level) or None,
+            message=message,
+        )
+        for hit, message in zip(hits, messages_of(hits, layout), strict=True)
+    ]
+
+
+def messages_of(hits: Sequence[Json], layout: Layout) -> list[str]:
+    def column(fields: Sequence[Field]) -> pl.Series:
+        return pl.Series([cell_text(first_value(hit, fields)) or None for hit in hits], dtype=pl.String)
+
+    record = pl.DataFrame({name: column([Field(name, None)]) for name in layout.details})
+    return [_shortened(message or "") for message in with_details(column(layout.message), record)]
+
+
+def _shortened(message: str) -> str:
+    """A traceback gives its cause at the end, so frames are left out of its middle."""
+    if len(message) <= MESSAGE_CHARS:
+        return message
+    start, end = message[: MESSAGE_CHARS // 2], message[-MESSAGE_CHARS // 2 :].partition("\n")[2]
+    start = start.rpartition("\n")[0] or start
+    return f"{start}\n  ...\n{end}" if end else message[:MESSAGE_CHARS]
 
 
 def time_of(hit: Json, name: str) -> float | None:
@@ -46,7 +75,8 @@ def time_of(hit: Json, name: str) -> float | None:
 def first_value(hit: Json, fields: Iterable[Field]) -> str:
     for field in fields:
         value = hit.get("fields", {}).get(field.name) or _dig(hit.get("_source", {}), field.name)
-        if (value := value[0] if isinstance(value, list) and value else value) not in (None, "", []):
+        value = value[0] if isinstance(value, list) and value else value
+        if value not in (None, "", []) and not (field.has_stand_ins and re.fullmatch(NOBODY, str(value))):
             return str(value)
     return ""
 

@@ -1,58 +1,89 @@
 """Sample an entity's lines so that one rare line in a flood is still seen."""
 
+import re
 from collections import defaultdict
 from itertools import chain, zip_longest
+from typing import NamedTuple
 
 import polars as pl
 
-from connectors.elastic.dsl import all_of
-from connectors.elastic.hits import line_of, showing_lines, shuffled
+from connectors.elastic.dsl import all_of, clauses_in
+from connectors.elastic.hits import first_value, lines_of, showing_lines, shuffled
 from connectors.elastic.layout import Layout
 from connectors.elastic.transport import Json, Transport, shortfalls
 from connectors.query import LogPattern, Window
 from connectors.reading import LogLine
-from connectors.templates import template_of, words_of
+from connectors.templates import STATUS_LEAD, TEMPLATE_CHARS, template_of, words_of
 
 ROUNDS = 5
 LINES_PER_LEVEL = 60
 LINES_PER_TEMPLATE = 5
-MAX_CLAUSES = 900  # servers refuse a query with more than 1,024
+MAX_CLAUSES = 800  # servers refuse a query with more than 1,024
+LINES_PER_STATUS = 12
+# Ruling out the wording of a request that went well also rules out those that failed, so these are drawn apart.
+STATUSES = ("500", "502", "503", "504", "507", "429", "499", "408", "401", "403", "404", "400")
 
-Kind = tuple[str | None, str]  # level and template
+_ACCESS_LINE = re.compile(rf"{STATUS_LEAD}[1-5][0-9]{{2}}\b")
+_LAST_EXCEPTION = r"(?s).*\n(?:Caused by: )?([A-Za-z_][\w.]*)(?::|$)"
 
 
-def draw(
-    transport: Transport, layout: Layout, lines: Json, entity: str, window: Window
-) -> tuple[list[LogLine], list[str]]:
+class Kind(NamedTuple):
+    level: str | None
+    template: str
+    exception: str  # tracebacks that begin alike differ in this
+
+
+class Draw(NamedTuple):
+    lines: list[LogLine]
+    as_stored: set[str]  # the messages to which no other field was added
+    warnings: list[str]
+
+
+def draw(transport: Transport, layout: Layout, lines: Json, entity: str, window: Window) -> Draw:
     """Draw lines of each level at random, rule out the wordings seen, and draw again until nothing is left."""
     drawn: dict[tuple[str, str], LogLine] = {}
     kinds: dict[Kind, list[LogLine]] = {}
-    warnings = []
+    warnings: list[str] = []
+    as_stored: set[str] = set()
+
+    def add(body: Json) -> int:
+        """Returns the size of the largest group."""
+        answer = transport.search(layout.index, body)
+        warnings.extend(shortfalls(answer))
+        buckets = answer.get("aggregations", {}).get("groups", {}).get("buckets", [])
+        groups = [bucket["lines"]["hits"]["hits"] for bucket in buckets] or [answer["hits"]["hits"]]
+        hits = list(chain(*groups))
+        as_stored.update(first_value(hit, layout.message) for hit in hits)
+        drawn.update(zip(((hit["_index"], hit["_id"]) for hit in hits), lines_of(hits, layout, entity), strict=True))
+        return max(map(len, groups))
+
+    everything, has_more = [layout.lines_in(window), lines], False
     for _ in range(ROUNDS):
-        query = all_of([layout.lines_in(window), lines], without=_seen(layout, entity, kinds))
-        answer = transport.search(layout.index, _request(layout, query))
-        warnings += shortfalls(answer)
-        levels = answer.get("aggregations", {}).get("levels", {}).get("buckets", [])
-        groups = [bucket["lines"]["hits"]["hits"] for bucket in levels] or [answer["hits"]["hits"]]
-        drawn |= {(hit["_index"], hit["_id"]): line_of(hit, layout, entity) for hit in chain(*groups)}
+        unseen = all_of(everything, without=_seen(layout, entity, kinds, as_stored))
+        is_full = add(_by_level(layout, unseen)) >= LINES_PER_LEVEL
+        has_more |= is_full
         known, kinds = len(kinds), by_kind(list(drawn.values()))
-        if len(kinds) == known or all(len(group) < LINES_PER_LEVEL for group in groups):
+        if len(kinds) == known or not is_full:
             break
-    return list(drawn.values()), warnings
+    if has_more and any(_ACCESS_LINE.search(line.message[:TEMPLATE_CHARS]) for line in drawn.values()):
+        add(_by_status(layout, all_of(everything)))
+    return Draw(list(drawn.values()), as_stored, warnings)
 
 
 def by_kind(lines: list[LogLine]) -> dict[Kind, list[LogLine]]:
     messages = pl.DataFrame({"message": [line.message for line in lines]}, schema={"message": pl.String})
+    message = pl.col("message")
+    parts = messages.select(template_of(message), exception=message.str.extract(_LAST_EXCEPTION).fill_null(""))
     kinds = defaultdict(list)
-    for line, template in zip(lines, messages.select(template_of(pl.col("message"))).to_series(), strict=True):
-        kinds[line.level, template].append(line)
+    for line, (template, exception) in zip(lines, parts.iter_rows(), strict=True):
+        kinds[Kind(line.level, template, exception)].append(line)
     return kinds
 
 
 def varied(lines: list[LogLine], limit: int) -> list[LogLine]:
     """A few lines of each kind, spread over time. Over the limit, the levels take turns and rare kinds go first."""
     levels = defaultdict(list)
-    for (level, _), alike in sorted(by_kind(sorted(lines, key=_order)).items(), key=lambda item: len(item[1])):
+    for (level, *_), alike in sorted(by_kind(sorted(lines, key=_order)).items(), key=lambda item: len(item[1])):
         between = (len(alike) * step // (LINES_PER_TEMPLATE - 1) for step in range(1, LINES_PER_TEMPLATE - 1))
         levels[level].append([alike[place] for place in dict.fromkeys((0, len(alike) - 1, *between))])
     kinds = [picks for picks in chain(*zip_longest(*levels.values())) if picks]
@@ -63,23 +94,30 @@ def _order(line: LogLine) -> tuple[float, str]:
     return line.timestamp, line.message
 
 
-def _request(layout: Layout, query: Json) -> Json:
+def _by_level(layout: Layout, query: Json) -> Json:
     body = {"query": shuffled(query), "track_total_hits": False}
     lines = {"size": LINES_PER_LEVEL, **showing_lines(layout)}
     if not layout.level or not layout.level[0].exact:
         return body | lines
     # "-1" can stand for a missing level in a numeric field as well.
     levels = {"field": layout.level[0].exact, "size": 12, "missing": "-1", "collect_mode": "depth_first"}
-    return body | {"size": 0, "aggs": {"levels": {"terms": levels, "aggs": {"lines": {"top_hits": lines}}}}}
+    return body | {"size": 0, "aggs": {"groups": {"terms": levels, "aggs": {"lines": {"top_hits": lines}}}}}
 
 
-def _seen(layout: Layout, entity: str, kinds: dict[Kind, list[LogLine]]) -> list[Json]:
+def _by_status(layout: Layout, query: Json) -> Json:
+    lines = {"lines": {"top_hits": {"size": LINES_PER_STATUS, **showing_lines(layout)}}}
+    failing = [layout.with_status(status) for status in STATUSES]
+    groups = {"filters": {"filters": failing}, "aggs": lines}
+    return {"query": shuffled(query), "track_total_hits": False, "size": 0, "aggs": {"groups": groups}}
+
+
+def _seen(layout: Layout, entity: str, kinds: dict[Kind, list[LogLine]], as_stored: set[str]) -> list[Json]:
     filters, clauses = [], 0
-    for level, template in sorted(kinds, key=lambda kind: -len(kinds[kind])):
-        words = words_of(template)
-        clauses += len(words) * len(layout.message) + 4 * len(layout.level)
-        if clauses > MAX_CLAUSES:
-            break
-        if words:
-            filters.append(layout.matching(LogPattern(entity=entity, words=words, level=level)))
+    for kind in sorted(kinds, key=lambda kind: -len(kinds[kind])):
+        if words := words_of(kind.template):
+            pattern = LogPattern(entity=entity, words=(*words, kind.exception), level=kind.level)
+            seen = (layout.bare() if kinds[kind][0].message in as_stored else layout).matching(pattern)
+            if (clauses := clauses + clauses_in(seen)) > MAX_CLAUSES:
+                break
+            filters.append(seen)
     return filters

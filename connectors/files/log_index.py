@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from connectors.files.samples import Indices
 from connectors.query import LogPattern, Window
-from connectors.templates import template_of
+from connectors.templates import FAILING_STATUS, SERVED, template_of
 
 LINES_PER_TEMPLATE = 5
+_SERVED = "|".join(re.escape(text.lower()).replace("\\ ", '"? ') for text in SERVED)
 _SEVERE = re.compile(r"(?i)emerg|alert|crit|fatal|panic|severe|err|^[0-3ef]$|错误|严重")
 _WARNING = re.compile(r"(?i)warn|^[4w]$|警告")
 
@@ -74,7 +75,10 @@ class EntityLog:
             rows = rows[self._levels[rows] == pattern.level.lower()]
         for word in numbered:
             messages = self.lines["message"].gather(rows).str.to_lowercase()
-            rows = rows[messages.str.contains(_whole(word).pattern).to_numpy()]
+            holds = messages.str.contains(_whole(word).pattern)
+            if FAILING_STATUS.fullmatch(word):
+                holds &= ~messages.str.contains(_SERVED)
+            rows = rows[holds.to_numpy()]
         return rows
 
     @cached_property

@@ -21,16 +21,22 @@ TIME = _names("""
 """)
 METRIC = _names("metric metric_name series name measurement 指标")
 VALUE = _names("value metric_value val 值 数值")
-MESSAGE = _names("message msg body_text body short_message log line text text_payload event_original event 消息 内容")
-LEVEL = _names("level log_level severity severity_text levelname loglevel lvl detected_level priority 级别")
-ERROR = _names("error_message error err exception error_stack_trace stack_trace stacktrace exc_info")
+MESSAGE = _names("""
+    message msg body_text body short_message log_processed_message log_processed_msg json_message json_msg log line
+    text text_payload event_original event 消息 内容
+""")
+LEVEL = _names("""
+    level log_level severity severity_text severitytext levelname loglevel lvl detected_level log_processed_level
+    json_level priority 级别
+""")
 KIND = _names("kind type change_type action category 类型")
 SUMMARY = _names("summary title description message text change 摘要")
 
 SERVICE = _names("""
     service service_name resource_attributes_service_name resource_service_name app app_name application
     app_kubernetes_io_name kubernetes_labels_app kubernetes_labels_app_kubernetes_io_name workload deployment
-    statefulset daemonset 服务
+    statefulset daemonset k8s_deployment_name k8s_statefulset_name k8s_daemonset_name resource_k8s_deployment_name
+    resource_attributes_k8s_deployment_name 服务
 """)
 POD = _names("pod pod_name kubernetes_pod_name k8s_pod_name")
 PROCESS = _names("container container_name kubernetes_container_name systemd_unit syslog_identifier job")
@@ -55,9 +61,14 @@ def is_reserved(label: str) -> bool:
     return plain(label) in ("timestamp", "entity", "metric", "value", "") or label.startswith(LABEL_PREFIX)
 
 
+@lru_cache(maxsize=64)
+def _ranks(names: tuple[str, ...]) -> dict[str, int]:
+    return {name: rank for rank, name in reversed(list(enumerate(names)))}
+
+
 def having(columns: Iterable[str], names: Iterable[str]) -> list[str]:
     """The columns that go by these names, in the order of the names."""
-    ranks = {name: rank for rank, name in reversed(list(enumerate(names)))}
+    ranks = _ranks(tuple(names))
     return sorted(
         (column for column in columns if column != LINE and plain(column) in ranks),
         key=lambda column: ranks[plain(column)],

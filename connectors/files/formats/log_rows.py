@@ -3,10 +3,10 @@
 import polars as pl
 
 from connectors.files.answers import Origin
-from connectors.files.formats import fields
+from connectors.files.formats import fields, log_details
 from connectors.files.formats.intake import Intake, Intakes, Paths
 from connectors.files.formats.naming import Naming
-from connectors.files.formats.tables import event_frames
+from connectors.files.formats.tables import event_frames, lacking
 from connectors.files.formats.text_logs import ESCAPES, TAG, text_frames
 from connectors.files.formats.times import Clock
 from connectors.files.options import ReadOptions
@@ -26,21 +26,20 @@ def load_logs(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame]
         if intake.is_empty:
             continue
         clock = Clock(options)
-        for frame in event_frames(intake, fields.MESSAGE, (*fields.LEVEL, *fields.ERROR)) or text_frames(
-            intake, naming.known
-        ):
+        # An access record may have a status and no message.
+        records = event_frames(intake, (*fields.MESSAGE, *log_details.STATUS), (*fields.LEVEL, *log_details.ALL))
+        for frame in records or text_frames(intake, naming.known):
             parts.append(_lines(intake, frame, clock, naming).with_columns(file=pl.lit(number, pl.UInt32)))
     return intakes.origin(), naming.finished(pl.concat(parts, rechunk=False))
 
 
 def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) -> pl.DataFrame:
     entity, message = naming.column(intake, frame), fields.text_of(frame, fields.MESSAGE)
+    message = log_details.with_details(message, frame)
+    if not fields.having(frame.columns, fields.MESSAGE) and message.null_count() == len(message) and not intake.kept:
+        raise lacking(intake, fields.MESSAGE)
     if intake.separator:
         message = message.fill_null("")  # a table cannot tell an empty message from none
-    for name in fields.having(frame.columns, fields.ERROR):
-        detail = frame[name].cast(pl.String).replace(["", "-", "false"], None)
-        joined = pl.concat_str(message, detail, separator="\n" if "stack" in name else ": ", ignore_nulls=True)
-        message = pl.select(pl.when(detail.is_null()).then(message).otherwise(joined)).to_series()
     if TAG in frame:
         tag = frame[TAG]
         silent = [name for name in tag.drop_nulls().unique() if name in ("", "-") or naming.known(name)]

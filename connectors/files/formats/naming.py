@@ -83,6 +83,7 @@ class Naming:
         if key := next((key for key in self._configured if key in values), None):
             return self._base(key, values[key])
         keys = [key for key in fields.ENTITY if key in values]
+        keys = [key for key in keys if not values[key].startswith("unknown_service")] or keys
         for key in (*keys, HINT):
             if key in values and (name := self._matcher.match(values[key]) or self.known(self._base(key, values[key]))):
                 return name

@@ -25,6 +25,8 @@ SMALL_PIECE = 2**15
 _PREAMBLE = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)*+\s*+")  # a code fence or comments
 _DECORATION = ("```", "//", "#")
 _ENVELOPE = re.compile(r'"(?:resultType|hits|edges)"\s*:\s*["{\[]|"errorType"\s*:|"values"\s*:\s*\[')
+# The few lines of a log that have an exception are seldom among its first.
+_RARE_KEYS = (b'race":', b'stack":', b'traceback":', b'exc_info":', b'"err":', b'"error":', b'"error.', b'"exception')
 _KEY = re.compile(r" ?[\w.@-]++=")
 _PAIR = re.compile(r'(?:^|(?<=\s))([^\s="]++)=(?:"((?:[^"\\]|\\.)*+)"|([^\s"]*+)(?!"))')
 
@@ -165,7 +167,11 @@ class JsonLines:
                 check_nesting(line, f"{self._intake.path}, line {chunk.line + place}")
 
     def _sample(self, chunk: Chunk) -> None:
-        for place, line in enumerate(chunk.data[: 4 * SMALL_PIECE].split(b"\n")[: 20 if self._intake.kept else 100]):
+        data = chunk.data
+        lines = data[: 4 * SMALL_PIECE].split(b"\n")[: 20 if self._intake.kept else 100]
+        for at in {data.find(key) for key in _RARE_KEYS if self._wanted("error")} - {-1}:
+            lines.append(data[data.rfind(b"\n", 0, at) + 1 : data.find(b"\n", at) + 1 or None])
+        for place, line in enumerate(lines):
             try:
                 found = dict(leaves(json.loads(line)))
             except (ValueError, AttributeError):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import polars as pl
 
 from connectors.files import limits
-from connectors.files.formats import fields, records
+from connectors.files.formats import fields, log_details, records
 from connectors.files.formats.fields import LINE
 from connectors.files.formats.intake import Intake, lines_of, quoted
 from connectors.files.formats.naming import HINT
@@ -173,7 +173,7 @@ def _unwrapped(frame: pl.DataFrame) -> pl.DataFrame:
     rows = frame["message"].str.contains(r'^\{"|^(?:[a-z_.]+=[^ ]* )*(?:level|lvl|msg|time|ts)=').arg_true()
     if not len(rows):
         return frame
-    levels, messages = [], []
+    levels, messages, details = [], [], []
     for level, text in frame[rows].select("level", "message").iter_rows():
         line, newline, more = text.partition("\n")
         try:
@@ -182,10 +182,12 @@ def _unwrapped(frame: pl.DataFrame) -> pl.DataFrame:
         except (ValueError, RecursionError):
             cells = {}
         message = next(filter(None, map(cells.get, fields.MESSAGE)), None)
-        details = filter(None, map(cells.get, fields.ERROR))
         levels.append(next(filter(None, map(cells.get, fields.LEVEL)), level))
-        messages.append(": ".join([message, *details]) + newline + more if message else text)
+        messages.append(message + newline + more if message else text)
+        details.append({name: cells[name] for name in fields.having(cells, log_details.ALL)} if message else {})
+    names = {name for one in details for name in one}
+    beside = pl.DataFrame({name: pl.Series([one.get(name) for one in details], dtype=pl.String) for name in names})
     return frame.with_columns(
         frame["level"].clone().scatter(rows, pl.Series(levels, dtype=pl.String)),
-        frame["message"].clone().scatter(rows, messages),
+        frame["message"].clone().scatter(rows, log_details.with_details(pl.Series(messages), beside)),
     )
