@@ -21,7 +21,7 @@ lint: install-all
 	$(BIN)/lint-imports
 
 lab: install-all
-	$(BIN)/ops-rca lab
+	$(BIN)/ops-rca lab web
 
 install: $(UV)
 	@$(SYNC) --no-dev

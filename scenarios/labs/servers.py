@@ -31,10 +31,14 @@ OPENSEARCH_CACHE = Path("/var/cache/ops-rca/opensearch")
 
 
 @contextmanager
-def prometheus(backfill: Sequence[Path] = (), config: Mapping[str, Any] | None = None) -> Iterator[Server]:
-    """`backfill` are OpenMetrics files; `config` is the content of prometheus.yml."""
+def prometheus(
+    backfill: Sequence[Path] = (), config: Mapping[str, Any] | None = None, kept: Path | None = None
+) -> Iterator[Server]:
+    """`backfill` are OpenMetrics files; `config` is the content of prometheus.yml; `kept` is a data folder to copy."""
     binary, port = program("prometheus"), free_port()
     with scratch() as folder:
+        if kept:
+            shutil.copytree(kept, folder / "data")
         for file in backfill:
             tool = [program("promtool"), "tsdb", "create-blocks-from", "openmetrics", "-q"]
             run(*tool, "--max-block-duration=200h", file, folder / "data")
@@ -102,11 +106,15 @@ def index_documents(url: str, index: str, documents: Iterable[Mapping[str, Any]]
     requests.post(f"{url}/{index}/_refresh", timeout=300)
 
 
+def postgres_binaries() -> Path:
+    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
+    return Path(program("initdb", *map(str, debian))).resolve().parent
+
+
 @contextmanager
 def postgres(**settings: str | int) -> Iterator[Server]:
     """A database that trusts the user `postgres`. The URL is a connection string."""
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
-    binaries, port = Path(program("initdb", *map(str, debian))).resolve().parent, free_port()
+    binaries, port = postgres_binaries(), free_port()
     with scratch("nobody") as folder:
         user, data, log = as_user("nobody"), folder / "data", folder / "postgres.log"
         run(*user, binaries / "initdb", "-D", data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "-N", folder=folder)

@@ -4,6 +4,8 @@ import enum
 import importlib.util
 import signal
 import sys
+import tempfile
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,6 +15,7 @@ from ops_rca.cli.output import emit, progress_printer, write
 
 
 class Lab(enum.StrEnum):
+    web = "web"
     retry_storm = "retry-storm"
     mtu_black_hole = "mtu-black-hole"
 
@@ -22,37 +25,111 @@ def register(app: typer.Typer) -> None:
 
 
 def lab(
-    names: Annotated[list[Lab] | None, typer.Argument(metavar="[NAME]...", help="retry-storm, mtu-black-hole.")] = None,
-    seconds: Annotated[int, typer.Option(min=20, max=3600, help="Length of the fault; twice that is healthy.")] = 60,
+    names: Annotated[
+        list[Lab] | None, typer.Argument(metavar="[NAME]...", help="web; or retry-storm, mtu-black-hole (the default).")
+    ] = None,
+    seconds: Annotated[
+        int | None, typer.Option(min=20, max=3600, help="Length of a fault: 60, or 44 for web.", show_default=False)
+    ] = None,
+    fault: Annotated[list[str] | None, typer.Option(metavar="NAME", help="web: only this window. Repeatable.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="web: keep the recording here.")] = None,
+    kept: Annotated[Path | None, typer.Option("--from", metavar="DIR", help="web: use a kept recording.")] = None,
+    record_only: Annotated[bool, typer.Option("--record-only", help="web: record, and diagnose nothing.")] = False,
+    serve: Annotated[bool, typer.Option("--serve", help="web: print the two URLs and wait; diagnose nothing.")] = False,
+    reports: Annotated[Path | None, typer.Option(metavar="DIR", help="web: save each report here as JSON.")] = None,
 ) -> None:
     """Cause real faults in throw-away servers on this machine, and diagnose them live. Exit 1 on a miss."""
-    chosen = [str(name) for name in dict.fromkeys(names or Lab)]
+    chosen = [str(name) for name in dict.fromkeys(names or (Lab.retry_storm, Lab.mtu_black_hole))]
+    is_web = Lab.web in chosen
+    if is_web and len(chosen) > 1:
+        raise InputError("The web lab runs alone.")
+    if not is_web and (fault or out or kept or record_only or serve or reports):
+        raise InputError("Only --seconds applies to this lab. The other options are for `ops-rca lab web`.")
+    if kept and (out or seconds or record_only):
+        raise InputError("--from records nothing, so it does not go with --out, --seconds or --record-only.")
+    if record_only and (serve or not out):
+        raise InputError("--record-only needs --out, and does not go with --serve.")
+    if reports and (serve or record_only):
+        raise InputError("--serve and --record-only make no reports, so they do not go with --reports.")
     if sys.platform != "linux":
         raise InputError("The lab needs Linux.")
-    if not all(importlib.util.find_spec(module) for module in ("pika", "psycopg", "prometheus_client")):
+    needed = ("psycopg", "prometheus_client", *(("flask", "gunicorn", "redis") if is_web else ("pika",)))
+    if not all(importlib.util.find_spec(module) for module in needed):
         raise InputError("The lab needs more packages: pip install '.[lab]' in a clone of ops-rca")
 
-    from ops_rca.api.diagnosis import diagnose
-    from ops_rca.config import Settings
     from scenarios.labs.processes import LabError
-    from scenarios.labs.run import outage
 
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))  # so that the servers are stopped
-    results = []
+    windows = list(dict.fromkeys(fault or ()))
     try:
-        with outage(chosen, 2 * seconds, seconds, progress_printer()) as ongoing:
-            for name, experiment in zip(chosen, ongoing.experiments, strict=True):
-                # Default settings: the user's sources and logins have no business here.
-                report = diagnose(experiment.title, config=Settings(), **ongoing.question(experiment))
-                emit(report)
-                results.append(
-                    (name, *experiment.marked(report.verdict, [(c.entity, c.mechanism) for c in report.root_causes]))
-                )
+        if not is_web:
+            passed = _run_experiments(chosen, seconds or 60)
+        else:
+            with tempfile.TemporaryDirectory(prefix="ops-rca-") as scratch:
+                folder = kept or out or Path(scratch)
+                if not kept:
+                    _record_web(folder, windows, seconds, will_serve=not record_only)
+                passed = record_only or _use_web(folder, windows, serve, reports)
     except LabError as error:
         raise InputError(f"The lab cannot run: {error}") from None
+    if not passed:
+        raise typer.Exit(1)
+
+
+def _run_experiments(chosen: list[str], seconds: int) -> bool:
+    from ops_rca.api.diagnosis import diagnose
+    from ops_rca.config import Settings
+    from scenarios.labs.run import outage
+
+    results = []
+    with outage(chosen, 2 * seconds, seconds, progress_printer()) as ongoing:
+        for name, experiment in zip(chosen, ongoing.experiments, strict=True):
+            # Default settings: the user's sources and logins have no business here.
+            report = diagnose(experiment.title, config=Settings(), **ongoing.question(experiment))
+            emit(report)
+            results.append(
+                (name, *experiment.marked(report.verdict, [(c.entity, c.mechanism) for c in report.root_causes]))
+            )
     write(
         "\n" + "\n".join(f"{'found ' if is_right else 'MISSED'} {name}: {words}" for name, is_right, words in results)
     )
-    if not all(is_right for _, is_right, _ in results):
-        raise typer.Exit(1)
+    return all(is_right for _, is_right, _ in results)
+
+
+def _record_web(folder: Path, names: list[str], seconds: int | None, will_serve: bool) -> None:
+    from scenarios.labs.servers import opensearch_prefix
+    from scenarios.labs.web.recording import SECONDS, record
+
+    if will_serve:
+        opensearch_prefix()  # missing: say so now, not in half an hour
+    record(folder, names, seconds or SECONDS, progress_printer())
+
+
+def _use_web(folder: Path, names: list[str], serve: bool, reports: Path | None) -> bool:
+    from ops_rca.evaluation.web_lab import describe, diagnose_window, totals
+    from scenarios.labs.web.serving import served
+    from scenarios.labs.web.truth import read_truth
+
+    windows = {window.name: window for window in read_truth(folder)}
+    if unknown := [name for name in names if name not in windows]:
+        raise InputError(f"The recording has no window called {unknown[0]!r}. It has {', '.join(windows)}.")
+    if reports:
+        try:
+            reports.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make {reports}: {error.strerror}") from None
+    progress_printer()("Starting OpenSearch and Prometheus")
+    results = []
+    with served(folder) as sources:
+        write(f"--prometheus {sources.prometheus} --elasticsearch {sources.elasticsearch}")
+        while serve:
+            signal.pause()
+        for name in names or windows:
+            results.append(result := diagnose_window(windows[name], sources))
+            write(describe(result))
+            if reports and result.report:
+                (reports / f"{Path(name).name}.json").write_text(result.report)
+    summary, passed = totals(results)
+    write(f"\n{summary}")
+    return passed

@@ -1,0 +1,41 @@
+import pytest
+import requests
+
+from ops_rca.evaluation.web_lab import describe, diagnose_window
+from scenarios.labs.web.recording import record
+from scenarios.labs.web.serving import INDEX, served
+from scenarios.labs.web.truth import read_truth
+from tests.support import servers
+
+pytestmark = pytest.mark.xdist_group("live")
+FAULTS = ["killed", "cache-full"]
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    with servers.installed():
+        record(folder, FAULTS, 22, print)
+        with served(folder, servers.opensearch()) as sources:
+            yield read_truth(folder), sources
+
+
+def test_the_faults_harm_visitors_and_are_in_the_served_telemetry(shop):
+    windows, sources = shop
+    assert [window.name for window in windows] == FAULTS
+    for window in windows:
+        assert window.during.failed and window.during.share > window.before.share
+        during = {"range": {"@timestamp": {"gte": window.injected.isoformat(), "lte": window.end.isoformat()}}}
+        query = {"bool": {"filter": [during, {"match_phrase": {"message": window.quote}}]}}
+        assert requests.post(f"{sources.elasticsearch}/{INDEX}/_count", json={"query": query}).json()["count"]
+
+    api = f"{sources.prometheus}/api/v1"
+    down = requests.get(f"{api}/query", {"query": "up == 0", "time": windows[0].end.timestamp()}).json()
+    assert "catalog" in [series["metric"]["job"] for series in down["data"]["result"]]
+    assert requests.get(f"{api}/metadata").json()["data"]["redis_memory_max_bytes"][0]["type"] == "gauge"
+
+
+def test_the_first_line_names_the_culprit(shop):
+    windows, sources = shop
+    results = [diagnose_window(window, sources) for window in windows]
+    assert all(result.is_right for result in results), "\n".join(map(describe, results))
