@@ -19,6 +19,13 @@ _DEPLOYMENT_POD = re.compile(rf"(.+?){_REPLICA}")
 # An exporter's own namespace says nothing about where the thing that it watches runs.
 _OBSERVERS = re.compile(r"monitoring|observability|prometheus|tempo|otel|opentelemetry|logging")
 _DECORATION = re.compile(r"-(?:svc|service|srv|app|server|deployment|headless|metrics|exporter)$")
+_EXPORTER = re.compile(r"(?i)(?:prometheus[-_])?(?!prometheus)(.+?)[-_]exporter")
+_SYNONYMS = {"postgresql": "postgres", "pg": "postgres", "mysqld": "mysql", "mongo": "mongodb", "mongod": "mongodb"}
+_VERSION = re.compile(r"-(?:v[0-9]+|canary|stable|primary)$")
+# How proxies dress up the name of what is behind them.
+_UPSTREAM = re.compile(r"(?i)^(?:be|bk|backend|upstream|svc)[-_]|[-_](?:be|backend|pool|cluster|upstream|servers)$")
+# `api.paygate.com` is no service called `api`.
+PUBLIC_API = re.compile(r"(?:api|www|app|gateway)\.(?!.*\b(?:svc|internal|local|lan|corp|consul)\b).+\..+")
 _PRODUCTION = re.compile(r"(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
 _REHEARSAL = re.compile(
     r"(?<![a-z])(?:stag(?:e|ing)|stg|dev|devel|development|test|testing|qa|uat|sandbox|preview|(?:pre|non)-?prod)(?![a-z])"
@@ -54,7 +61,7 @@ class Scope(NamedTuple):
         return self.agrees_with(other) and any(mine and theirs for mine, theirs in zip(self, other, strict=True))
 
     def agrees_with(self, other: "Scope") -> bool:
-        return all(not mine or not theirs or mine == theirs for mine, theirs in zip(self, other, strict=True))
+        return all(not a or not b or a.casefold() == b.casefold() for a, b in zip(self, other, strict=True))
 
 
 class Sighting(NamedTuple):
@@ -95,12 +102,20 @@ class Identity(Frozen):
         return Matcher(self, known).match(name)
 
     def base_name(self, sighting: Sighting) -> str:
-        """The name without its scope: a pod goes by its workload and an address by its host."""
+        """The name without its scope: a pod goes by its workload, an address by its host, an exporter by its server."""
         if (name := self.canonical(sighting.value)) != sighting.value or name in self.aliases:
             return name
         if is_pod_key(sighting.key):
-            return self.canonical(workload_of(name))
-        return self.canonical(host_of(name)) if sighting.key == "instance" else name
+            name = workload_of(name)
+        elif is_container_key(sighting.key):
+            name = re.sub(r"^/|(?<=.)[-_][0-9]+$", "", name) or name
+        elif sighting.key == "instance":
+            name = host_of(name)
+        else:
+            name = re.sub(r"(?<=.)(?:@(?:docker|file|swarm|consulcatalog)|\.service)$", "", name)
+        if self.canonical(name) == name and name not in self.aliases and (measured := _EXPORTER.fullmatch(name)):
+            name = measured[1]
+        return self.canonical(name)
 
     def base_names(self, sightings: Iterable[Sighting], keys: Sequence[str]) -> dict[Sighting, str]:
         """`keys` are the labels or fields, best first. A name under a worse one joins its like under a better one."""
@@ -110,9 +125,13 @@ class Identity(Frozen):
         names: dict[Sighting, str] = {}
         for key in keys:
             better = Matcher(self, set(names.values()))
-            for seen in by_key[key]:
-                name = self.base_name(seen)
-                names[seen] = better.match(name) or name
+            own = {seen: self.base_name(seen) for seen in by_key[key]}
+            # Of spellings that differ only in case, the last in order has the fewest capitals.
+            spelt = {name.casefold(): name for name in sorted(own.values())}
+            is_workload = is_pod_key(key) or re.search(r"workload|deployment", key)
+            for seen, name in own.items():
+                joined = better.match(name) or (better.match(unversioned(name)) if is_workload else None)
+                names[seen] = joined or spelt[name.casefold()]
         return names
 
     def entity_names(self, placed: Iterable[tuple[str, Scope]]) -> dict[tuple[str, Scope], str]:
@@ -148,8 +167,10 @@ class Identity(Frozen):
 class Matcher:
     """Finds known entities by other spellings. A spelling that fits two of them finds neither."""
 
-    def __init__(self, identity: Identity, known: Collection[str]) -> None:
+    def __init__(self, identity: Identity, known: Collection[str], others: Mapping[str, str] | None = None) -> None:
+        """`others` maps names that are nothing like an entity's, such as its host's, to that entity."""
         self._identity = identity
+        self._others = {stem_of(name): entity for name, entity in (others or {}).items()}
         self._known = set(known)
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for name in self._known:
@@ -158,7 +179,7 @@ class Matcher:
     def match(self, name: str) -> str | None:
         host = host_of(name)
         spellings = [name, host]
-        if not re.fullmatch(r"[0-9.]+", host):
+        if not re.fullmatch(r"[0-9.]+", host) and not PUBLIC_API.fullmatch(host):
             spellings.append(host.partition(".")[0])
         # Only a pod with a template hash: `db-1` and `db-2` may well be entities of their own beside `db`.
         if pod := _DEPLOYMENT_POD.fullmatch(name):
@@ -170,15 +191,39 @@ class Matcher:
         for spelling in spellings:
             if len(found := self._by_stem.get(stem_of(spelling), [])) == 1:
                 return found[0]
-        return None
+        return next(filter(None, (self._others.get(stem_of(spelling)) for spelling in spellings)), None)
+
+    def match_upstream(self, name: str) -> str | None:
+        """Also by the names that proxies, meshes and Compose make of a service's."""
+        return next(filter(None, map(self.match, (name, *upstream_spellings(name)))), None)
+
+
+def upstream_spellings(name: str) -> list[str]:
+    """`be_cart`, `cart@docker`, `outbound|80||cart.shop.svc`, `shop-cart-8080` and `/shop_cart_1` may all be `cart`."""
+    name = _UPSTREAM.sub("", name.rpartition("|")[2].lstrip("/").partition("@")[0])
+    if "://" in name:
+        return []
+    spellings = [name, unversioned(name)]
+    if numbered := re.fullmatch(r"([\w-]+)[-_][0-9]+", name):
+        spellings += [numbered[1], *(numbered[1][gap.end() :] for gap in re.finditer("[-_]", numbered[1]))]
+    return spellings
+
+
+def is_container_key(key: str) -> bool:
+    """Docker's, that is. Kubernetes calls a container the same in every pod."""
+    return bool(re.search(r"(?i)container[._]?name$", key)) and not re.search(r"k8s|kubernetes", key)
 
 
 def is_pod_key(key: str) -> bool:
-    return bool(re.search(r"(?:^|[._])pod(?:[._]name)?(?:\.keyword)?$", key))
+    return bool(re.search(r"(?:^|[._@])pod(?:[._@]name)?(?:\.keyword)?$", key))
 
 
 def workload_of(pod: str) -> str:
     return found[1] if (found := _POD.fullmatch(pod)) else pod
+
+
+def unversioned(workload: str) -> str:
+    return _VERSION.sub("", workload)
 
 
 def host_of(address: str) -> str:
@@ -187,4 +232,5 @@ def host_of(address: str) -> str:
 
 
 def stem_of(name: str) -> str:
-    return _DECORATION.sub("", name.lower().replace("_", "-"))
+    stem = _DECORATION.sub("", name.lower().replace("_", "-"))
+    return _SYNONYMS.get(stem, stem)

@@ -25,6 +25,7 @@ def merge(readings: Sequence[Reading]) -> Reading:
         native="\n".join(dict.fromkeys(one.native for one in readings if one.native)),
         span=Window(start=min(s.start for s in spans), end=max(s.end for s in spans)) if spans else None,
         entities=entities[: query.limit] if isinstance(query, Movers) else entities,
+        addresses=tuple(dict.fromkeys(chain(*(one.addresses for one in readings)))),
         series=tuple(chain(*(one.series for one in readings))),
         lines=tuple(sorted(chain(*(one.lines for one in readings)), key=lambda line: line.timestamp)),
         counts=tuple(map(_total, zip(*(one.counts for one in readings if one.counts), strict=True))),

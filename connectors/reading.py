@@ -74,6 +74,14 @@ class Edge(Record):
     inferred: bool = False
 
 
+class Address(Record):
+    """Where an entity listens. The port is empty if the whole host is the entity's."""
+
+    entity: str
+    host: str
+    port: str = ""
+
+
 class Gap(Record):
     """What a reading lacks. No entity means every entity; no window means the whole of the query's."""
 
@@ -94,6 +102,7 @@ class Reading(Record):
     native: str = ""
     span: Window | None = None  # first to last sample that a finite source, such as a file, holds
     entities: tuple[str, ...] = ()
+    addresses: tuple[Address, ...] = ()  # with an inventory, where the source knows them
     series: tuple[TimeSeries, ...] = ()
     lines: tuple[LogLine, ...] = ()
     counts: tuple[PatternCount, ...] = ()

@@ -12,7 +12,7 @@ from connectors.elastic.hits import first_value, showing, shuffled
 from connectors.elastic.layout import Layout
 from connectors.elastic.options import ElasticOptions
 from connectors.elastic.transport import Json, Transport, shortfalls
-from connectors.identity import Identity, Matcher, Scope, Sighting
+from connectors.identity import Identity, Matcher, Scope, Sighting, is_container_key
 from connectors.live import NothingThere, covers
 from connectors.query import Window
 
@@ -20,6 +20,13 @@ MAX_NAMES = 10_000
 _TEXT_ROUNDS, _TEXT_LINES, _TEXT_NAMES = 8, 500, 800
 
 Places = Mapping[tuple[str, Scope], str]  # (name without scope, scope) -> entity
+
+
+class Known(NamedTuple):
+    """The entities that the metrics have."""
+
+    places: Places = {}
+    other_names: Mapping[str, str] = {}
 
 
 class Found(NamedTuple):
@@ -61,7 +68,7 @@ class Catalog:
     """Discovery is done once, and again only for an entity that is missing in a window not yet looked at."""
 
     def __init__(
-        self, transport: Transport, options: ElasticOptions, identity: Identity, known: Callable[[Window], Places]
+        self, transport: Transport, options: ElasticOptions, identity: Identity, known: Callable[[Window], Known]
     ) -> None:
         self._transport = transport
         self._options = options
@@ -87,12 +94,13 @@ class Catalog:
         else:
             estate = Estate(*layouts.discover(self._transport, self._options))
         known = self._known(window)
-        names = sorted({name for name, _ in known})
+        names = sorted({name for name, _ in known.places})
+        matcher = Matcher(self._identity, names, known.other_names)
         found = []
         for number, layout in enumerate(estate.layouts):
             seen = self._find(layout, window, estate.warnings)
             is_settled = any(item.layout == layout for item in estate.owners)
-            if not is_settled and (better := self._by_known_names(layout, seen, window, names)):
+            if not is_settled and (better := self._by_known_names(layout, seen, window, names, matcher)):
                 layout = estate.layouts[number] = better
                 seen = self._find(layout, window, estate.warnings)
             found += seen
@@ -103,17 +111,19 @@ class Catalog:
             raise NothingThere(
                 f"no field in {self._options.url} is known to name an entity; set entity_field (found: {spare})"
             )
-        self._name(estate, [*estate.owners, *found], known)
+        self._name(estate, [*estate.owners, *found], known.places, matcher)
         estate.members = _filters(estate.owners)
         return estate
 
-    def _name(self, estate: Estate, found: list[Found], known: Places) -> None:
+    def _name(self, estate: Estate, found: list[Found], known: Places, matcher: Matcher) -> None:
         """Use the name that the metrics have for the same thing, where they have one."""
         keys = list(dict.fromkeys(one.name for layout in estate.layouts for one in layout.entity))
         bases = self._identity.base_names([item.sighting for item in found], keys)
-        matcher, taken = Matcher(self._identity, {name for name, _ in known}), set(bases.values())
-        renamed = {name: other for name in taken if (other := matcher.match(name)) and other not in taken}
-        bases = {seen: renamed.get(name, name) for seen, name in bases.items()}
+        taken = set(bases.values())
+        for seen, name in bases.items():
+            # Two services that the logs tell apart stay apart, however alike their names are.
+            if (other := self._in_metrics(seen, name, matcher)) and (other not in taken or is_container_key(seen.key)):
+                bases[seen] = other
         scopes = defaultdict(list)
         for (name, scope), entity in known.items():
             scopes[name].append((scope, entity))
@@ -125,6 +135,9 @@ class Catalog:
         for item in found:
             seen = item.sighting
             estate.owners.setdefault(item, estate.places[bases[seen], seen.scope])
+
+    def _in_metrics(self, seen: Sighting, name: str, matcher: Matcher) -> str | None:
+        return matcher.match(name) or (matcher.match_upstream(seen.value) if is_container_key(seen.key) else None)
 
     def _search(self, layout: Layout, body: Json, warnings: list[str]) -> Json:
         answer = self._transport.search(layout.index, {"size": 0, "track_total_hits": False, **body})
@@ -185,10 +198,13 @@ class Catalog:
                 break
         return [item for item in found if item.value]
 
-    def _by_known_names(self, layout: Layout, seen: list[Found], window: Window, known: list[str]) -> Layout | None:
+    def _by_known_names(
+        self, layout: Layout, seen: list[Found], window: Window, known: list[str], matcher: Matcher
+    ) -> Layout | None:
         """If no usual field holds the names that the metrics have, look for the field that does."""
-        matcher = Matcher(self._identity, known)
-        if not known or not layout.spare or any(matcher.match(self._identity.base_name(i.sighting)) for i in seen):
+        sightings = [item.sighting for item in seen]
+        matches = (self._in_metrics(one, self._identity.base_name(one), matcher) for one in sightings)
+        if not known or not layout.spare or any(matches):
             return None
         tests = [
             one.one_of(known[:MAX_NAMES] if one.exact else known[: _TEXT_NAMES // _TEXT_ROUNDS]) for one in layout.spare

@@ -12,7 +12,7 @@ import numpy as np
 
 from connectors.background import in_background
 from connectors.elastic import freshness, sample
-from connectors.elastic.catalog import Catalog, Estate, Places
+from connectors.elastic.catalog import Catalog, Estate, Known
 from connectors.elastic.count import MAX_BUCKETS, Tally, add_counts, steps_of
 from connectors.elastic.dsl import all_of, any_of, as_lucene, between, discover_link
 from connectors.elastic.layout import Layout
@@ -42,6 +42,7 @@ class LogFacts:
     skipped_indices: tuple[str, ...]
     entities: tuple[str, ...]
     lag_seconds: float | None  # from the arrival stamps; without them, the age of the newest line at the window's end
+    names: tuple[tuple[str, str, str], ...] = ()  # an entity, a field and its value
 
 
 class ElasticConnector(LiveConnector):
@@ -73,18 +74,20 @@ class ElasticConnector(LiveConnector):
             elif last := freshness.newest(self.transport, layout, between(layout.time, window.start, window.end)):
                 lags.append(window.end - last)
         found = tuple(estate.layouts), tuple(estate.skipped), tuple(estate.members), max(lags, default=None)
-        return LogFacts(product.flavour, product.version, product.client, *found)
+        names = tuple(dict.fromkeys((entity, one.field.name, one.value) for one, entity in estate.owners.items()))
+        return LogFacts(product.flavour, product.version, product.client, *found, names)
 
     def close(self) -> None:
         self.transport.close()
         self.http.close()
 
-    def _names_in_metrics(self, window: Window) -> Places:
+    def _names_in_metrics(self, window: Window) -> Known:
         """Trouble with the metrics must not cost us the logs as well."""
         if self._metrics:
             with suppress(SourceError, TimeoutError, *MALFORMED):
-                return in_background(self._metrics.catalog.estate, [window])[0].result(NAMES_WAIT_SECONDS).places
-        return {}
+                estate = in_background(self._metrics.catalog.estate, [window])[0].result(NAMES_WAIT_SECONDS)
+                return Known(estate.places, estate.other_names)
+        return Known()
 
     def _read(self, query: Query) -> Reading | None:
         match query:

@@ -29,6 +29,7 @@ _NAMES = {
     "^pod(_name)? ^container_name job component service_type ^systemd_unit syslog_identifier "
     "device(_name)? ^host_name host node(_name)? instance",
     "odd entity": "~service_name ~labels_app ~pod_name ~container_name",
+    "client": "postgresql_log_application_name application_name user_name usename",
     "cluster": "orchestrator_cluster_name ~k8s_cluster_name cluster",
     "environment": "service_environment ~deployment_environment(_name)? env(ironment)?",
     "namespace": "~(k8s|kubernetes)_namespace(_name)? orchestrator_namespace ~service_namespace namespace",
@@ -58,7 +59,7 @@ _DETAILS = {
 # Their documents have a status and a path too, and are no log lines.
 _NOT_LOGS = re.compile(r"(?<![a-z])(?:traces?|spans?|jaeger|metrics|(?:heart|metric|packet)beat|synthetics)(?![a-z])")
 _REQUEST_WORD = re.compile(r"status|[1-5][0-9]{2}|GET|POST|PUT|PATCH|DELETE|HEAD")
-_MOST = {"message": 3, "level": 2, "entity": 16, "odd entity": 2}
+_MOST = {"message": 3, "level": 2, "entity": 16, "odd entity": 2, "client": 2}
 _DATES = {"date", "date_nanos"}
 _TEXTS = {"text", "match_only_text", "pattern_text"}
 _KEYWORDS = {"keyword", "constant_keyword", "wildcard"}
@@ -89,6 +90,7 @@ class Layout:
     request: tuple[Field, ...] = ()  # likewise those of a request
     status: tuple[Field, ...] = ()
     upstream: tuple[Field, ...] = ()
+    clients: tuple[Field, ...] = ()  # on a server's lines, these name who was connected
     spare: tuple[Field, ...] = ()  # fields that might name the entity, if none of `entity` does
     index: str = ""
     left_out: int = 0  # indices that did not fit into `index`
@@ -263,6 +265,7 @@ def _layout_of(mapped: Mapping[str, Mapped], options: ElasticOptions, has_reques
         request=searched("method", "path", "upstream"),
         status=status,
         upstream=tuple(field(name) for name in details["upstream"] if name in strings),
+        clients=fields("client", set(strings) - {one.name for one in entity}),
         spare=tuple(one for one in spare if one not in (*message, *level, *searched("upstream"))),
     )
 

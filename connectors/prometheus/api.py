@@ -4,14 +4,16 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from types import SimpleNamespace
 from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 from prometheus_api_client.prometheus_connect import PrometheusConnect
 
 from connectors.http import Http, SourceError, describe_error
-from connectors.prometheus.promql import duration
+from connectors.prometheus.promql import duration, with_bare_labels
 from connectors.query import Window
 
 Row = dict[str, Any]
+_TAKES_QUOTED: WeakKeyDictionary[Http, bool] = WeakKeyDictionary()
 
 
 class Api:
@@ -26,21 +28,35 @@ class Api:
             http.endpoint.url, session=cast(Any, _Session(http, self.warnings)), method="POST"
         )
 
+    def spelt(self, expression: str) -> str:
+        """With label names such as `service.name` written as this server takes them."""
+        if (bare := with_bare_labels(expression)) == expression:
+            return expression
+        if self.http not in _TAKES_QUOTED:
+            try:
+                self._client.custom_query('count by ("a.b") (vector(1))')
+                _TAKES_QUOTED[self.http] = True
+            except SourceError as error:
+                if error.status not in (400, 422):
+                    raise
+                _TAKES_QUOTED[self.http] = False
+        return expression if _TAKES_QUOTED[self.http] else bare
+
     def instant(self, expression: str, at: float) -> list[Row]:
-        return list(self._client.custom_query(expression, {"time": f"{at:.3f}", **self._limit}) or ())
+        return list(self._client.custom_query(self.spelt(expression), {"time": f"{at:.3f}", **self._limit}) or ())
 
     def stepped(self, expression: str, start: float, end: float, step: float) -> list[Row]:
         # The client rounds times to seconds, and VictoriaMetrics moves them unless its cache is off.
         exact = {"start": f"{start:.3f}", "end": f"{end:.3f}", "nocache": 1, **self._limit}
         first, last = (datetime.fromtimestamp(moment, UTC) for moment in (start, end))
-        return list(self._client.custom_query_range(expression, first, last, f"{step:.3f}", exact) or ())
+        return list(self._client.custom_query_range(self.spelt(expression), first, last, f"{step:.3f}", exact) or ())
 
     def labels(self, window: Window, selectors: Iterable[str] = ()) -> list[str]:
-        return list(self._client.get_label_names(_within(window, selectors)) or ())
+        return list(self._client.get_label_names(_within(window, map(self.spelt, selectors))) or ())
 
     def values(self, label: str, window: Window, selectors: Iterable[str] = ()) -> list[str]:
         """Read from the index alone: cheap, but as coarse in time as the server's blocks."""
-        return list(self._client.get_label_values(label, _within(window, selectors)) or ())
+        return list(self._client.get_label_values(label, _within(window, map(self.spelt, selectors))) or ())
 
     def metric_types(self) -> dict[str, str]:
         """Only the metrics on whose type all targets agree."""

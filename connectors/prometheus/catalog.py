@@ -3,35 +3,36 @@
 import math
 import re
 import threading
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
+from connectors.addresses import Homes, is_loopback, is_numeric, split_address
 from connectors.http import Http
 from connectors.identity import POD_SUFFIX, Identity, Scope, Sighting, is_pod_key, workload_of
 from connectors.live import NothingThere, covers
 from connectors.prometheus.api import Api
+from connectors.prometheus.naming import (
+    COLLECTING_JOB,
+    COLLECTOR,
+    HOST_LABELS,
+    MESH_LABELS,
+    PLACED_JOB,
+    SCOPE_LABELS,
+    SOURCE,
+    WORKLOAD_LABELS,
+)
 from connectors.prometheus.promql import by, equal_to, literal, matcher, one_of, selector, whole
+from connectors.prometheus.targets import Target, collecting_jobs, homes_of, read_targets
 from connectors.query import Window
+from connectors.reading import Address
 
-WORKLOAD_LABELS = (
-    *("entity", "service", "service_name", "app", "app_kubernetes_io_name", "application"),
-    *("deployment", "statefulset", "daemonset", "job", "pod", "pod_name", "kubernetes_pod_name", "k8s_pod_name"),
-)
-HOST_LABELS = ("node", "hostname", "host", "host_name", "instance")
-SCOPE_LABELS = (
-    ("cluster", "k8s_cluster_name"),
-    ("env", "environment", "deployment_environment", "deployment_environment_name"),
-    ("namespace", "kubernetes_namespace", "k8s_namespace_name", "service_namespace"),
-)
 SERVICE_GRAPH = "traces_service_graph_"
 CALLER = "client"
 
-# These values name whatever collected a series, so the next label decides whose it is.
-_COLLECTOR = r".*(?:kubelet|cadvisor|kube-state-metrics|pushgateway|(?:node|snmp|blackbox)[-_]exporter).*"
-_COLLECTING_JOB = _COLLECTOR + r"|nodes?|(?:snmp|blackbox|lldp)(?:[-_].*)?|federate|kubernetes-(?:pods|nodes|service).*"
 _ONE_PER_TARGET = ("up", "target_info", "kube_pod_info", "process_start_time_seconds")
 _MAX_INDEX_LOOKUPS = 64
 _NAMES_PER_QUERY = 500
@@ -46,7 +47,9 @@ class Found(NamedTuple):
 
     @property
     def sighting(self) -> Sighting:
-        return Sighting(self.label, self.value, Scope.of(dict(self.place), SCOPE_LABELS))
+        cluster, environment, namespace = SCOPE_LABELS
+        keys = cluster, environment, (f"{self.label}_namespace", *namespace)
+        return Sighting(self.label, self.value, Scope.of(dict(self.place), keys))
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,9 @@ class Estate:
     labels: tuple[str, ...]
     scope_labels: tuple[str, ...]
     base: tuple[str, ...]  # matchers that every query carries
+    collectors: tuple[str, ...] = ()  # jobs that were seen to gather the series of others
     warnings: tuple[str, ...] = ()
+    targets: list[Target] = field(default_factory=list)
     owners: dict[Found, str] = field(default_factory=dict)
     places: dict[tuple[str, Scope], str] = field(default_factory=dict)  # (name without scope, scope) -> entity
     members: dict[str, list[Member]] = field(default_factory=dict)
@@ -76,13 +81,50 @@ class Estate:
     @property
     def identifying(self) -> tuple[str, ...]:
         """Group by these, and `entity_of` can still tell whose a row is."""
-        return (*self.labels, *self.scope_labels)
+        mesh = [f"{label}_namespace" for label in MESH_LABELS if label in self.labels]
+        return (*self.labels, *self.scope_labels, *mesh, *["reporter"] * (SOURCE in self.labels))
+
+    @cached_property
+    def addresses(self) -> tuple[Address, ...]:
+        homes = {(self.entity_of(target.labels) or "", host, port) for target, host, port in homes_of(self.targets)}
+        return tuple(Address(entity=e, host=host, port=port) for e, host, port in sorted(homes) if e and host)
+
+    @cached_property
+    def products(self) -> dict[str, str]:
+        """The kind of server that each entity is, where an exporter shows it."""
+        return {e: one.product for one in self.targets if one.product and (e := self.entity_of(one.labels))}
+
+    @cached_property
+    def probers(self) -> dict[str, str]:
+        """Each probed address, with the entity that it belongs to."""
+        return {one.instance: e for one in self.targets if one.is_probe and (e := self.entity_of(one.labels))}
+
+    @cached_property
+    def probed_only(self) -> set[str]:
+        """The entities of which nothing is known but a probe."""
+        named = {entity for found, entity in self.owners.items() if found.value not in self.probers}
+        return set(self.probers.values()) - named
+
+    @cached_property
+    def other_names(self) -> dict[str, str]:
+        """Hosts and products that fit one entity alone, each with that entity's name without its scope."""
+        bases = {entity: base for (base, _), entity in self.places.items()}
+        pairs = [(one.host, one.entity) for one in self.addresses if not is_numeric(one.host)]
+        fitting = defaultdict(set)
+        for name, entity in (*pairs, *((kind, entity) for entity, kind in self.products.items())):
+            fitting[name].add(bases.get(entity, entity))
+        return {name: found.pop() for name, found in fitting.items() if len(found) == 1}
 
     def locate(self, labels: Mapping[str, str], metric: str = "") -> Found | None:
-        place = tuple((label, labels.get(label, "")) for label in self.scope_labels)
         for label in (CALLER,) if metric.startswith(SERVICE_GRAPH) else self.labels:
-            if (value := labels.get(label)) and not re.fullmatch(self._passed_over(label), value):
-                return Found(label, value, place)
+            if label == SOURCE and labels.get("reporter") != "source":
+                continue
+            keys = (*self.scope_labels, *[f"{label}_namespace"] * (label in MESH_LABELS))
+            found = Found(label, labels.get(label, ""), tuple((key, labels.get(key, "")) for key in keys))
+            if self.names_entity(found):
+                return found
+            if label == SOURCE:
+                break
         return None
 
     def entity_of(self, labels: Mapping[str, str], metric: str = "") -> str | None:
@@ -93,8 +135,12 @@ class Estate:
         """Matchers for the series that no better label names."""
         if label not in self.labels:
             return [*self.base, matcher("__name__", "=~", f"{SERVICE_GRAPH}.+")]
-        better = [(other, self._passed_over(other)) for other in self.labels[: self.labels.index(label)]]
-        return [*self.base, *(matcher(other, "=~" if passed else "=", passed) for other, passed in better)]
+        matchers = [*self.base, *[matcher("reporter", "=", "source")] * (label == SOURCE)]
+        for other in self.labels[: self.labels.index(label)]:
+            passed = self._passed_over(other)
+            names_nobody = matcher(other, "=~" if passed else "=", passed)
+            matchers.append(matcher("reporter", "!=", "source") if other == SOURCE else names_nobody)
+        return matchers
 
     def names_entity(self, found: Found) -> bool:
         return not re.fullmatch(self._passed_over(found.label), found.value)
@@ -102,7 +148,7 @@ class Estate:
     def _passed_over(self, label: str) -> str:
         if label in ("entity", self.labels[-1]) or label not in WORKLOAD_LABELS:
             return ""
-        return "|" + (_COLLECTING_JOB if label == "job" else _COLLECTOR)
+        return "|".join(("", COLLECTING_JOB, *map(literal, self.collectors)) if label == "job" else ("", COLLECTOR))
 
 
 class Catalog:
@@ -129,17 +175,26 @@ class Catalog:
     def _discover(self, window: Window, known: Estate | None) -> Estate:
         api = Api(self._http)
         estate = self._layout(api, window, known)
-        found = {item for item in self._find(api, estate, window) if estate.names_entity(item)}
+        estate.targets = [*(known.targets if known else ()), *read_targets(api, estate.identifying, self._base, window)]
+        if not self._identity.labels:
+            estate.collectors = known.collectors if known else collecting_jobs(estate.targets)
+        found = {
+            item
+            for item in (*self._find(api, estate, window), *_in_mesh(api, estate, window))
+            if estate.names_entity(item)
+        }
         estate.warnings = tuple(dict.fromkeys((*api.warnings, *(known.warnings if known else ()))))
         earlier = known.owners if known else {}
         everything = sorted(found | set(earlier))
-        names = self._identity.base_names([item.sighting for item in everything], (*estate.labels, CALLER))
+        sightings = self._sightings(everything)
+        names = self._identity.base_names(sightings.values(), (*estate.labels, CALLER))
+        names |= self._by_address(estate, {item: names[seen] for item, seen in sightings.items()}, sightings)
         estate.places = self._identity.entity_names((name, seen.scope) for seen, name in names.items())
         # A name that a diagnosis already uses must keep its meaning.
         estate.places |= known.places if known else {}
         grouped: dict[tuple[str, str, Place], list[str]] = defaultdict(list)
         for item in everything:
-            seen = item.sighting
+            seen = sightings[item]
             entity = estate.owners[item] = earlier.get(item) or estate.places[names[seen], seen.scope]
             grouped[entity, item.label, item.place].append(item.value)
         for (entity, label, place), values in sorted(grouped.items()):
@@ -147,15 +202,58 @@ class Catalog:
             estate.members.setdefault(entity, []).append(Member(matchers, label not in estate.labels))
         return estate
 
+    def _is_given(self, name: str) -> bool:
+        return name in self._identity.aliases or self._identity.canonical(name) != name
+
+    def _sightings(self, everything: list[Found]) -> dict[Found, Sighting]:
+        """A job `shop/orders` is `orders`. Its `shop` is the scope, unless the same name is seen in a real one."""
+        sightings = {item: item.sighting for item in everything}
+        placed = {
+            item: parts.groups()
+            for item in everything
+            if item.label.endswith("job")
+            and (parts := PLACED_JOB.fullmatch(item.value))
+            and not self._is_given(item.value)
+        }
+        scoped = {self._identity.base_name(seen) for seen in sightings.values() if seen.scope.namespace}
+        sharing = Counter(name for where, name in set(placed.values()) if not Scope(where).is_rehearsal)
+        for item, (where, name) in placed.items():
+            scope, stated = sightings[item].scope, Scope.of({"": where}, ((), (), ("",)))
+            if not scope.namespace and (name not in scoped or sharing[name] > 1 or stated.is_rehearsal):
+                scope = scope._replace(namespace=stated.namespace)
+            sightings[item] = Sighting(item.label, name, scope)
+        return sightings
+
+    def _by_address(
+        self, estate: Estate, names: dict[Found, str], sightings: dict[Found, Sighting]
+    ) -> dict[Sighting, str]:
+        """Better names for what goes by a bare address: a probe's is its target's, and `localhost` has its own."""
+        located = [(estate.locate(one.labels), host, port) for one, host, port in homes_of(estate.targets)]
+        homes = Homes((names[item], host, port) for item, host, port in located if item in names)
+        probes = {one.instance for one in estate.targets if one.is_probe}
+        local = {one.labels.get("nodename") for one in estate.targets if is_loopback(split_address(one.instance)[0])}
+        machine = next(iter(local)) if len(local := local - {None}) == 1 else None
+        better = {}
+        for item, name in names.items():
+            host, port = split_address(item.value)
+            if item.label != "instance" or name.casefold() != host or self._is_given(name):
+                continue
+            if item.value in probes and port:
+                better[sightings[item]] = homes.at(host, port, exactly=True) or name + f":{port}" * is_numeric(host)
+            elif machine and is_loopback(host):
+                better[sightings[item]] = self._identity.match(machine, set(names.values())) or machine
+        return better
+
     def _layout(self, api: Api, window: Window, known: Estate | None) -> Estate:
         if known:
             return Estate(known.all_labels, known.labels, known.scope_labels, known.base)
         present = frozenset(api.labels(window))
-        url = self._http.endpoint.url
+        url, meshless = self._http.endpoint.url, {SOURCE} if "reporter" not in present else set()
         if not present:
             trouble = f" ({api.warnings[0]})" if api.warnings else "; check the time, the tenant and the retention"
             raise NothingThere(f"{url} has no series at that time{trouble}")
-        labels = tuple(label for label in self._identity.labels or WORKLOAD_LABELS + HOST_LABELS if label in present)
+        usual = [label for label in WORKLOAD_LABELS + HOST_LABELS if label not in meshless]
+        labels = tuple(label for label in self._identity.labels or usual if label in present)
         if not labels:
             others = ", ".join(sorted(present - {"__name__"})[:12]) or "none"
             raise NothingThere(f"no label in {url} is known to name an entity; set identity.labels (found: {others})")
@@ -165,7 +263,7 @@ class Catalog:
     def _find(self, api: Api, estate: Estate, window: Window) -> list[Found]:
         """Prefer the label index, whose cost hardly grows with the number of series, to any query of samples."""
         has_graph = {CALLER, "server"} <= estate.all_labels and CALLER not in estate.labels
-        labels = (*estate.labels, *[CALLER] * has_graph)
+        labels = (*(label for label in estate.labels if label not in MESH_LABELS), *[CALLER] * has_graph)
 
         def look_up(job: tuple[str, Place]) -> list[Found]:
             label, place = job
@@ -179,6 +277,15 @@ class Catalog:
             return [item for items in self._http.each(look_up, jobs) for item in items]
         unplaced = [item for items in self._http.each(look_up, product(labels, [()])) for item in items]
         return _place(api, estate, window, unplaced)
+
+
+def _in_mesh(api: Api, estate: Estate, window: Window) -> Iterator[Found]:
+    """Each end of a call has a namespace of its own, which the label index cannot pair with its name."""
+    for label in (label for label in MESH_LABELS if label in estate.labels):
+        chosen = selector([matcher(label, "!=", ""), matcher("__name__", "!~", ".*_bucket"), *estate.decided_by(label)])
+        keys = (*estate.scope_labels, f"{label}_namespace")
+        for row in api.instant(f"count {by((label, *keys))} (last_over_time({chosen}{whole(window)}))", window.end):
+            yield Found(label, row["metric"][label], tuple((key, row["metric"].get(key, "")) for key in keys))
 
 
 def _place(api: Api, estate: Estate, window: Window, unplaced: list[Found]) -> list[Found]:

@@ -29,6 +29,7 @@ class MetricsFacts:
     entity_labels: tuple[str, ...]
     scope_labels: tuple[str, ...]
     entities: tuple[str, ...]
+    names: tuple[tuple[str, str, str], ...] = ()  # an entity, a label and its value
 
 
 class PrometheusConnector(LiveConnector):
@@ -56,6 +57,7 @@ class PrometheusConnector(LiveConnector):
             entity_labels=tuple(label for label in estate.labels if label in used),
             scope_labels=estate.scope_labels,
             entities=tuple(estate.members),
+            names=tuple(dict.fromkeys((entity, one.label, one.value) for one, entity in estate.owners.items())),
         )
 
     def close(self) -> None:
@@ -78,8 +80,10 @@ class PrometheusConnector(LiveConnector):
         if not names:
             gaps.append(self._gap("blind", f"no series in {self.name} has an entity label at that time"))
         everything = selector([matcher("__name__", "!=", ""), *estate.base])
-        native = f"count {by(estate.identifying)} ({everything})"
-        return self._answer(query, bool(names), gaps, entities=names[: query.limit], native=native)
+        native = Api(self.http).spelt(f"count {by(estate.identifying)} ({everything})")
+        listed = set(names := names[: query.limit])
+        addresses = [one for one in estate.addresses if one.entity in listed]
+        return self._answer(query, bool(names), gaps, entities=names, addresses=addresses, native=native)
 
     def _movers(self, query: Movers) -> Reading:
         estate, api = self.catalog.estate(query.window), Api(self.http)
@@ -99,7 +103,7 @@ class PrometheusConnector(LiveConnector):
         series = [item for found, _ in answers for item in found]
         gaps = [*self._warned(estate.warnings), *(gap for _, found in answers for gap in found)]
         selectors = [selector(member.matchers) for entity in entities for member in estate.members.get(entity, ())]
-        return self._answer(query, bool(series), gaps, series=series, native="\n".join(selectors))
+        return self._answer(query, bool(series), gaps, series=series, native=Api(self.http).spelt("\n".join(selectors)))
 
     def _series_of(self, entity: str, estate: Estate, query: Series, points: int) -> tuple[list[TimeSeries], list[Gap]]:
         api, link_base = Api(self.http), self.options.url if self.options.links else None

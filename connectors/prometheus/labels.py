@@ -2,8 +2,9 @@
 
 from connectors.live import NothingThere
 from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import HOST_LABELS, WORKLOAD_LABELS, Found
+from connectors.prometheus.catalog import Found
 from connectors.prometheus.connector import PrometheusConnector
+from connectors.prometheus.naming import HOST_LABELS, MESH_LABELS, WORKLOAD_LABELS
 from connectors.prometheus.promql import by, matcher, selector, whole
 from connectors.query import Window
 
@@ -28,6 +29,8 @@ def labels_for(source: PrometheusConnector, name: str, window: Window) -> tuple[
     own = [label for label in estate.labels if any(f.label == label and f.value == name for f in estate.owners)]
     if not own and source.identity.match(name.rpartition("/")[2], {base for base, _ in estate.places}):
         return ()
+    if own and own[0] in (*MESH_LABELS, "exported_job", "groupname"):
+        return ()  # these name an entity only where no usual label does
     candidates = own or [*estate.labels, *sorted(estate.all_labels - _NEVER - set(estate.identifying))]
     label = candidates[0] if own else _holding(api, name, candidates, window)
     if not label or label == estate.labels[0]:

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from connectors.query import Window
 
 _PLAIN_NAME = re.compile(r"[a-zA-Z_][a-zA-Z0-9_]*")
+_STRING = re.compile(r'([=~])?"(?:[^"\\]|\\.)*"')  # a value follows its operator, and a label name does not
 _PLAIN_METRIC = re.compile(r"[a-zA-Z_:][a-zA-Z0-9_:]*")
 
 
@@ -19,6 +20,15 @@ def quoted(text: str) -> str:
 
 def label_name(label: str) -> str:
     return label if _PLAIN_NAME.fullmatch(label) else quoted(label)
+
+
+def with_bare_labels(expression: str) -> str:
+    """For VictoriaMetrics before 1.111, which escapes an odd label name where Prometheus 3 quotes it."""
+
+    def bare(found: re.Match[str]) -> str:
+        return found[0] if found[1] else re.sub(r"([^\w.])", r"\\\1", json.loads(found[0]))
+
+    return _STRING.sub(bare, expression)
 
 
 def literal(text: str) -> str:

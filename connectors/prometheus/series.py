@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from connectors.prometheus.api import Api, Row
-from connectors.prometheus.catalog import HOST_LABELS, WORKLOAD_LABELS, Estate, Member
+from connectors.prometheus.catalog import Estate, Member
 from connectors.prometheus.metric_types import MetricTypes
+from connectors.prometheus.naming import HOST_LABELS, MESH_LABELS, WORKLOAD_LABELS
 from connectors.prometheus.promql import by, duration, equal_to, graph_link, one_of, selector, whole
 from connectors.query import Series
 from connectors.reading import TimeSeries
@@ -22,7 +23,7 @@ MAX_AGGREGATED = 20
 
 # An aggregate keeps what tells a bad member or outcome from a good one, and gives up the later groups first.
 _KEPT = (
-    re.compile(r"le|quantile|client|server|(?:.*_)?(?:code|status|result|outcome|state|mode)"),
+    re.compile(r"le|quantile|client|server|reporter|(?:.*_)?(?:code|status|result|outcome|state|mode)"),
     re.compile(r"(?:.*_)?(?:node|zone|region|version|revision|track)(?:_name)?"),
     re.compile(r"queue|topic|consumergroup|device|interface|if(?:Name|Descr)|datname|peer|target|destination_workload"),
     re.compile(r"(?:.*_)?pod(?:_name)?|instance|host(?:name)?"),
@@ -101,7 +102,9 @@ class EntityReader:
     def _aggregated(self, part: Part, target: int) -> Part:
         labels = self.api.labels(self.query.window, [part.selector])
         for depth in range(len(_KEPT), 0, -1):
-            kept = tuple(label for label in labels if any(group.fullmatch(label) for group in _KEPT[:depth]))
+            kept = tuple(
+                one for one in labels if any(group.fullmatch(one.replace(".", "_")) for group in _KEPT[:depth])
+            )
             rows = self.api.instant(f"count(count {by(kept)} ({self._seen(part.selector)}))", self.query.window.end)
             width = int(float(rows[0]["value"][1])) if rows else 0
             if width <= target:
@@ -146,6 +149,8 @@ class EntityReader:
         for row in rows:
             labels = dict(row["metric"])
             metric = labels.pop("__name__")
+            if metric == "up" and self._is_a_probers(labels):
+                continue
             native = selector(equal_to(labels), metric)
             yield from self._series(metric, labels, row.get("values", ()), self.types.stated(metric), native)
             for piece in ("count", "sum") if "histograms" in row else ():
@@ -188,6 +193,7 @@ class EntityReader:
         values = np.array([float(point[1]) for point in points], dtype=np.float64)
         inside = (times >= window.start) & (times <= window.end)
         if inside.any():
+            native = self.api.spelt(native)
             yield TimeSeries(
                 entity=self.entity,
                 metric=metric,
@@ -199,8 +205,14 @@ class EntityReader:
                 link=self.link_base and graph_link(self.link_base, native, window),
             )
 
+    def _is_a_probers(self, labels: dict[str, str]) -> bool:
+        """A probe's `up` says that the prober answered, and would pass for one more replica of what it probes."""
+        instance = labels.get("instance", "")
+        return "://" in instance and instance in self.estate.probers and self.entity not in self.estate.probed_only
+
     def _repeats_name(self, label: str, value: str) -> bool:
-        return value == self.entity and label in (*self.estate.labels, *WORKLOAD_LABELS, *HOST_LABELS)
+        is_name = label in (*self.estate.labels, *WORKLOAD_LABELS, *HOST_LABELS) and label not in MESH_LABELS
+        return is_name and value == self.entity
 
 
 def _batches(parts: list[Part], points: float) -> Iterator[list[Part]]:

@@ -12,9 +12,11 @@ from connectors.prometheus.api import Api
 from connectors.prometheus.connector import PrometheusConnector
 from connectors.query import Neighbours, Query, Window
 from connectors.reading import Edge, Reading
-from connectors.topology.from_logs import mentions
+from connectors.topology.from_logs import LogEdges
 from connectors.topology.from_metrics import MetricEdges
 from connectors.topology.names import Names
+from connectors.topology.routes import by_routes
+from connectors.topology.servers import Servers
 
 Item = TypeVar("Item")
 LOOK_BACK_SECONDS = 3 * 3600
@@ -69,20 +71,43 @@ class DerivedTopology(LiveConnector):
         for found in (*(estate.places for estate in in_logs), *(estate.places for estate in in_metrics)):
             places |= found
         source = metrics or logs
-        names = Names(source.identity if source else Identity(), places)
+        addresses = [one for estate in in_metrics for one in estate.addresses]
+        names = Names(source.identity if source else Identity(), places, addresses)
         edges: list[Edge] = []
-        servers: set[str] = set()
+        servers, routes = Servers(), {}
         if metrics and in_metrics:
             api = Api(metrics.http)
             for finder in attempt(lambda: [MetricEdges(api, in_metrics[0], names, window)]):
-                ways = (finder.service_graph, finder.istio, finder.lldp, finder.placements)
-                guesses = (finder.peers, finder.queues, finder.only_servers)
+                ways = (finder.service_graph, finder.istio, finder.lldp, finder.placements, finder.hosts)
+                guesses = (finder.peers, finder.poolers, finder.clients, finder.queues, finder.only_servers)
                 edges += [edge for found in metrics.http.each(attempt, (*ways, *guesses)) for edge in found]
                 servers = finder.servers
+                if logs and servers.proxies:
+                    routes = next(iter(attempt(lambda: [finder.routes()])), {})  # noqa: B023 - called at once
             troubles += api.warnings
         if logs and in_logs:
-            edges += attempt(lambda: mentions(logs.transport, in_logs[0], names, servers, window, troubles))
-        return _merged(edges), list(dict.fromkeys(troubles))
+            lines = LogEdges(logs.transport, in_logs[0], names, servers, window)
+            names.add(attempt(lines.listeners))
+            edges += [edge for found in logs.http.each(attempt, (lines.fields, lines.mentions)) for edge in found]
+            if unplaced := servers.proxies - {edge.source for edge in edges if edge.relation == "depends_on"}:
+                edges += attempt(lambda: by_routes(unplaced, lines.paths(), routes))
+            troubles += lines.warnings
+        probed = in_metrics[0].probed_only if in_metrics else set()
+        return _merged(_with_probes(edges, probed, servers.proxies)), list(dict.fromkeys(troubles))
+
+
+def _with_probes(edges: list[Edge], probed: set[str], proxies: set[str]) -> list[Edge]:
+    """A proxy that names a probed site serves it. So does the only proxy, if only one site is probed."""
+    edges = [
+        Edge(source=edge.target, target=edge.source, inferred=True)
+        if edge.inferred and edge.source in proxies and edge.target in probed
+        else edge
+        for edge in edges
+    ]
+    linked = {name for edge in edges for name in (edge.source, edge.target)}
+    if len(probed) == len(proxies) == 1 and not probed & linked:
+        edges.append(Edge(source=next(iter(probed)), target=next(iter(proxies)), inferred=True))
+    return edges
 
 
 def _merged(edges: list[Edge]) -> list[Edge]:

@@ -30,6 +30,7 @@ BATCH = 200  # from this many of those on, it picks for each rule
 SHORTEST_SECRET = 6
 _TEXT_FIELDS = {
     "gaps": ("reason", "source"),
+    "addresses": ("host",),
     "series": ("native",),
     "lines": ("message",),
     "counts": ("native",),

@@ -22,6 +22,8 @@ class EntityView(BaseModel):
     has_logs: bool
     changes: int
     depends_on: list[str]
+    names: list[str] = []  # each label or field that was joined to it, as `job=redis-exporter`
+    addresses: list[str] = []
     examined: bool = False
     series: int = 0
     log_lines: int = 0

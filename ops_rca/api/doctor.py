@@ -10,6 +10,7 @@ from connectors.query import LogCount, LogPattern, LogSample, Query, Series, Win
 from connectors.reading import Edge
 from connectors.router import is_local
 from ops_rca.agent.guard import permits
+from ops_rca.agent.redaction import Redactor
 from ops_rca.api.checkup import BlindSpot, Checkup, EntityView
 from ops_rca.api.diagnosis import Case, open_case
 from ops_rca.api.probing import Probe, counted, next_step_for, probe_all
@@ -20,6 +21,7 @@ from ops_rca.knowledge.roles import Roles
 
 EXAMINED = 25
 LATE_SECONDS = 120
+MOST_NAMES = 200  # of one entity; each of its pods has one
 _MISSING = {
     "metrics": ("No metrics: nothing measures a symptom or its onset.", "Give --prometheus URL or --metrics FILE."),
     "logs": ("No logs: errors and refusals cannot be checked.", "Give --elasticsearch URL or --logs FILE."),
@@ -48,6 +50,7 @@ def examine(**keywords: Any) -> Checkup:
         entities = [
             one for one in _entities(probes, edges, case.incident.entity) if permits(case.settings.guard, one.name)
         ]
+        _add_names(entities, probes, Redactor.of(case.settings))
         progress(f"Examining {counted(min(len(entities), EXAMINED), 'entity', 'entities')}")
         troubles = _look_closely(entities[:EXAMINED], probes, case, roles, window)
     finally:
@@ -100,6 +103,19 @@ def _entities(probes: Sequence[Probe], edges: Sequence[Edge], focus: str | None)
         )
         for name in sorted(names, key=lambda name: (hops.get(name, len(names)), -len(neighbours[name]), name))
     ]
+
+
+def _add_names(entities: Sequence[EntityView], probes: Sequence[Probe], redactor: Redactor) -> None:
+    by_name = {entity.name: entity for entity in entities}
+    for probe in probes:
+        names = [name for name in probe.names if name[0] in by_name]
+        # A probed URL or a scraped address may hold a password.
+        for (entity, *_), text in zip(names, redactor.texts([f"{k}={v}" for _, k, v in names]), strict=True):
+            if text not in by_name[entity].names and len(by_name[entity].names) < MOST_NAMES:
+                by_name[entity].names.append(text)
+        for one in probe.reading.addresses:
+            if one.entity in by_name:
+                by_name[one.entity].addresses.append(f"{one.host}:{one.port}".removesuffix(":"))
 
 
 def _look_closely(

@@ -19,6 +19,7 @@ from ops_rca.api.sources import read_guarded
 from ops_rca.config import Settings
 
 CHANGE_DAYS = 7
+Name = tuple[str, str, str]  # an entity, a label or field, and its value
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Probe:
     reading: Reading
     connector: Connector
     log_lag: float | None = None
+    names: Sequence[Name] = ()
 
 
 def probe_all(connectors: Sequence[Connector], settings: Settings, window: Window) -> list[Probe]:
@@ -67,14 +69,15 @@ def _probe(connector: Connector, settings: Settings, window: Window) -> Probe:
     [reading] = read_guarded([connector], settings, [queries[connector.kind]])
     facts: dict[str, str] = {}
     lag = None
+    names: Sequence[Name] = ()
     if reading.status != "failed":
         with suppress(SourceError, *MALFORMED):
-            facts, lag = _facts(connector, window)
+            facts, lag, names = _facts(connector, window)
     facts = Redactor.of(settings).data({key: value for key, value in facts.items() if value})
     view = SourceView(
         name=connector.name, kind=connector.kind, status=reading.status, summary=_summary(reading), facts=facts
     )
-    return Probe(view, reading, connector, lag)
+    return Probe(view, reading, connector, lag, names)
 
 
 def _summary(reading: Reading) -> str:
@@ -88,25 +91,34 @@ def _summary(reading: Reading) -> str:
     return counted(len(reading.entities), "entity", "entities")
 
 
-def _facts(connector: Connector, window: Window) -> tuple[dict[str, str], float | None]:
+def _facts(connector: Connector, window: Window) -> tuple[dict[str, str], float | None, Sequence[Name]]:
     if isinstance(connector, PrometheusConnector):
         metrics = connector.describe(window)
-        return {
-            "server": f"{metrics.flavour} {metrics.version}".strip() + f" at {connector.http.endpoint.url}",
-            "entity labels": ", ".join(metrics.entity_labels),
-            "scope labels": ", ".join(filter(None, metrics.scope_labels)),
-        }, None
+        return (
+            {
+                "server": f"{metrics.flavour} {metrics.version}".strip() + f" at {connector.http.endpoint.url}",
+                "entity labels": ", ".join(metrics.entity_labels),
+                "scope labels": ", ".join(filter(None, metrics.scope_labels)),
+            },
+            None,
+            metrics.names,
+        )
     if isinstance(connector, ElasticConnector):
         logs = connector.describe(window)
         fields = {
             f"{role} fields": ", ".join(dict.fromkeys(f.name for layout in logs.layouts for f in getattr(layout, role)))
-            for role in ("entity", "level", "message")
+            for role in ("level", "message", "errors", "status")
         }
-        return {
-            "server": f"{logs.flavour} {logs.version}".strip() + f" at {connector.http.endpoint.url}",
-            "indices": ", ".join(layout.index for layout in logs.layouts)[:300],
-            **fields,
-            "indices without logs": ", ".join(logs.skipped_indices[:10]),
-            "lag": "" if logs.lag_seconds is None else f"{logs.lag_seconds:,.0f} s",
-        }, logs.lag_seconds
-    return {}, None
+        return (
+            {
+                "server": f"{logs.flavour} {logs.version}".strip() + f" at {connector.http.endpoint.url}",
+                "indices": ", ".join(layout.index for layout in logs.layouts)[:300],
+                "entity fields": ", ".join(dict.fromkeys(field for _, field, _ in logs.names)),
+                **fields,
+                "indices without logs": ", ".join(logs.skipped_indices[:10]),
+                "lag": "" if logs.lag_seconds is None else f"{logs.lag_seconds:,.0f} s",
+            },
+            logs.lag_seconds,
+            logs.names,
+        )
+    return {}, None, ()

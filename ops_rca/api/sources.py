@@ -1,5 +1,6 @@
 """Turn settings into connectors. A source's libraries are imported only when it is used."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -8,6 +9,7 @@ from connectors import files
 from connectors.base import Connector
 from connectors.changes.options import GitOptions
 from connectors.errors import InputError
+from connectors.identity import Identity
 from connectors.query import Inventory, Neighbours, Query, Window
 from connectors.reading import Reading
 from connectors.router import Router
@@ -29,7 +31,8 @@ def open_sources(settings: Settings, entity: str | None = None) -> list[Connecto
     `entity` helps to pick, among the fields of an export, the one that names entities.
     """
     settings = settings.with_secrets()
-    connectors = [*_files(settings, entity), *_servers(settings)]
+    connectors = _files(settings, entity)
+    connectors += _servers(settings, _keeping_declared_names(settings, connectors))
     if settings.plugins:
         from connectors.plugins import open_plugin
 
@@ -83,17 +86,29 @@ def _files(settings: Settings, entity: str | None) -> list[Connector]:
     )
 
 
-def _servers(settings: Settings) -> list[Connector]:
+def _keeping_declared_names(settings: Settings, local: Sequence[Connector]) -> Identity:
+    """`redis-exporter` goes by `redis` and `shop/orders` by `orders`, unless a topology file spells them so."""
+    identity = settings.identity
+    if not (settings.prometheus or settings.elasticsearch):
+        return identity
+    query = Neighbours(window=Window(start=0, end=0))
+    edges = [edge for one in local if one.kind == "topology" for edge in one.read(query).edges]
+    names = {name for edge in edges for name in (edge.source, edge.target) if identity.canonical(name) == name}
+    kept = {name: () for name in names if re.search(r"[-_]exporter$|/|^localhost$|^127\.", name)}
+    return identity.model_copy(update={"aliases": kept | identity.aliases})
+
+
+def _servers(settings: Settings, identity: Identity) -> list[Connector]:
     metrics: PrometheusConnector | None = None
     logs: ElasticConnector | None = None
     if settings.prometheus:
         from connectors.prometheus import connector as prometheus
 
-        metrics = prometheus.PrometheusConnector(settings.prometheus, settings.identity)
+        metrics = prometheus.PrometheusConnector(settings.prometheus, identity)
     if settings.elasticsearch:
         from connectors.elastic import connector as elastic
 
-        logs = elastic.ElasticConnector(settings.elasticsearch, settings.identity, metrics)
+        logs = elastic.ElasticConnector(settings.elasticsearch, identity, metrics)
         # Names and topology are looked up before and beside the guard, so a contradiction must stop here.
         if barred := guard.forbidden_indices(settings.guard, logs):
             raise InputError(f"guard.indices does not permit {', '.join(barred)}: set elasticsearch.index to match it")

@@ -28,7 +28,8 @@ class Case:
         self.subject = incident.entity
         self.complaint = roles.of_complaint(incident.title)
         self.given = self.declared = given or Topology(seen.edges)
-        self.directory = Directory({*seen.listed, *self.declared.calls}, seen.signals, seen.templates, roles)
+        addresses = [one for reading in seen.inventories.values() for one in reading.addresses]
+        self.directory = Directory({*seen.listed, *self.declared.calls}, seen.signals, seen.templates, roles, addresses)
         self.ports = Ports(self.declared, seen.signals, self.subject, roles)
         if link := self.ports.missing_link():
             self.declared = Topology([*seen.edges, link])

@@ -1,24 +1,27 @@
 """Join the names and addresses in labels and error lines to entities."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
+from connectors.addresses import Homes, is_numeric
+from connectors.identity import PUBLIC_API, upstream_spellings
+from connectors.reading import Address
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.lines import addresses_in
 from ops_rca.signals.series import Signal
 from ops_rca.signals.templates import Template
 
-_IP = re.compile(r"[\d.]+")
-_LOOPBACK = ("127.0.0.1", "localhost", "0.0.0.0")
+__all__ = ["Directory", "is_numeric"]
+
 _HOST_PORT = re.compile(r"(?:\w+://)?([\w.-]+)(?::(\d+))?")
 _DECORATION = re.compile(r"^(?:be|bk|backend|upstream|svc)[-_]|[-_](?:be|backend|pool|cluster|svc|service)$|[-_]?\d+$")
 _PEER_LABEL = re.compile(
     r"peer|target|upstream|backend|proxy|service|server|dependency|destination|callee|remote|client_name"
 )
 _PLACES = ("node", "instance", "pod", "job", "namespace", "db_system", "system", "method", "route", "handler", "path")
-_PUBLIC_API = re.compile(r"(?:api|www|app|gateway)\.(?!.*\b(?:svc|internal|local|lan|corp|consul)\b).+\..+")
+_ABOUT_ANY_PROGRAM = ("process_", "up", "namedprocess_", "container_", "kube_")
+_PORT_LABELS = ("server_port", "server.port", "net_peer_port", "net.peer.port")
 _NAME = re.compile(r"[a-z][a-z0-9_-]*[a-z0-9]")
 _CALLING = re.compile(
     r"(?:\b(?:calling|call|to|from|via|upstream|backend|dependency|peer|target|service)|调用)\W{0,4}$"
@@ -37,19 +40,25 @@ class Directory:
         signals: Mapping[str, Sequence[Signal]],
         templates: Mapping[str, Sequence[Template]],
         roles: Roles,
+        addresses: Sequence[Address] = (),
     ) -> None:
+        self._listed = addresses
         self._signals, self._templates, self._roles = signals, templates, roles
         self._by_name = {entity.casefold(): entity for entity in entities}
         self._found: dict[tuple[str, str], str | None] = {}
         self._products: dict[str, list[str]] = {}
 
     @cached_property
-    def _by_address(self) -> dict[tuple[str, str], set[str]]:
-        """Who lives at a host, at a port, and at both, as scrape targets and start-up lines say."""
-        homes = [
+    def _homes(self) -> Homes:
+        """Who lives where, as the inventory, scrape targets and start-up lines say."""
+        homes = [(one.entity, one.host, one.port) for one in self._listed]
+        # The inventory can tell an exporter's address from its server's, and a series cannot.
+        listed = {one.entity for one in self._listed}
+        homes += [
             (entity, found[1].casefold(), found[2] or "")
             for entity, signals in self._signals.items()
-            for target in {s.labels.get("instance", "") for s in signals if not self.is_prober(entity)}
+            if entity not in listed and not self.is_prober(entity)
+            for target in {s.labels.get("instance", "") for s in signals}
             if (found := _HOST_PORT.match(target))
         ]
         homes += [
@@ -60,11 +69,7 @@ class Directory:
             for line in template.lines
             for host, port in addresses_in(line.message[:200])
         ]
-        known = defaultdict(set)
-        for entity, host, port in homes:
-            for key in ((host, port), ("", port), *([] if host in _LOOPBACK else [(host, "")])):
-                known[key].add(entity)
-        return known
+        return Homes(homes)
 
     def at(self, host: str, port: str = "") -> str | None:
         if (host, port) not in self._found:
@@ -72,17 +77,16 @@ class Directory:
         return self._found[host, port]
 
     def _look_up(self, host: str, port: str) -> str | None:
+        # A machine is known by its name, and one of the programs on it by that name with a port.
+        if port and self._listed and (living := self._homes.at(host, port, exactly=True)):
+            return living
         if not is_numeric(host):
             parts = re.split(r"[.@]", host)[:-1][:2]
-            names = [host, *(parts[1:] if _PUBLIC_API.fullmatch(host) else parts)]
+            names = [host, *(parts[1:] if PUBLIC_API.fullmatch(host) else parts)]
             for name in (*names, *(_DECORATION.sub("", name) for name in names)):
                 if name in self._by_name:
                     return self._by_name[name]
-        # A port alone names a process only on one machine.
-        for key in ((host, port), (host, ""), *([("", port)] if host.startswith("127.") or host in _LOOPBACK else [])):
-            if any(key) and len(living := self._by_address.get(key, ())) == 1:
-                return next(iter(living))
-        return None
+        return self._homes.at(host, port)
 
     def mentioned(self, line: str) -> list[tuple[str, bool]]:
         """The entities whose names stand in the line as words, each with whether it reads as the target of a call."""
@@ -107,10 +111,15 @@ class Directory:
             names_peer = _PEER_LABEL.search(key) or (is_outgoing and key not in _PLACES)
             if names_peer and (found := _HOST_PORT.match(value)):
                 stores = self.serving(self._roles.products_serving(value), self._signals)
-                peer = self.at(found[1], found[2] or "") or (stores[0] if len(stores) == 1 else None)
+                port = found[2] or next((signal.labels[one] for one in _PORT_LABELS if one in signal.labels), "")
+                peer = self.at(found[1], port) or self._upstream(value) or (stores[0] if len(stores) == 1 else None)
                 if peer and peer != signal.observer:
                     return peer
         return None
+
+    def _upstream(self, name: str) -> str | None:
+        spellings = (one.casefold().partition(".")[0] for one in upstream_spellings(name) if not PUBLIC_API.match(one))
+        return next(filter(None, map(self._by_name.get, spellings)), None)
 
     def is_prober(self, entity: str) -> bool:
         """Whether it is nothing but a black-box probe of something else."""
@@ -131,7 +140,7 @@ class Directory:
     def products_of(self, entity: str) -> list[str]:
         """What kind of server it is: by its series, of which a client has only a few, or else by its name."""
         if entity not in self._products:
-            metrics = {s.metric for s in self._signals.get(entity, ()) if not s.metric.startswith(("process_", "up"))}
+            metrics = {s.metric for s in self._signals.get(entity, ()) if not s.metric.startswith(_ABOUT_ANY_PROGRAM)}
             stems = ["_".join(metric.split("_")[:2]) for metric in metrics]
             kinds = {stem: self._roles.products_serving(stem) for stem in set(stems)}
             votes = [product for stem in stems for product in kinds[stem]]
@@ -149,7 +158,3 @@ class Directory:
         poolers = {name for name, product in self._roles.products.items() if set(product.fronts) & set(products)}
         found = [(entity, set(self.products_of(entity))) for entity in among]
         return [e for e, kinds in found if kinds & poolers] or [e for e, kinds in found if kinds & set(products)]
-
-
-def is_numeric(host: str) -> bool:
-    return host == "localhost" or bool(_IP.fullmatch(host))

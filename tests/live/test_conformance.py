@@ -15,10 +15,11 @@ def all_mapped_as(kind):
 
 
 class TestPrometheus(conformance.MetricsConformance):
-    @pytest.fixture(scope="class", params=["service", "instance"])
+    @pytest.fixture(scope="class", params=["prometheus service", "prometheus instance", "victoria-metrics service"])
     @staticmethod
     def url(request):
-        with servers.prometheus(frame_of(conformance.SERIES), label=request.param) as server:
+        flavour, label = request.param.split()
+        with servers.prometheus(frame_of(conformance.SERIES), label=label, flavour=flavour) as server:
             yield server.url
 
     @pytest.fixture

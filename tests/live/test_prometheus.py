@@ -1,4 +1,5 @@
 import math
+import time
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
@@ -9,9 +10,9 @@ from connectors import InputError, Inventory, Movers, Series, Window
 from connectors.identity import Identity
 from connectors.prometheus import connector, series
 from connectors.resolve import resolve
-from scenarios.labs.processes import free_port
+from scenarios.labs.processes import free_port, wait_until
 from tests.support import servers
-from tests.support.live import metrics_at, prometheus_with
+from tests.support.live import FLAVOURS, metrics_at, prometheus_with
 from tests.support.proxies import forward, serving
 
 pytestmark = pytest.mark.xdist_group("live")
@@ -41,9 +42,14 @@ CLUSTER = {
 NAMESPACES = {f'latency{{service="filler",namespace="n{number}"}}': 1 for number in range(20)}
 
 
+@pytest.fixture(scope="module", params=FLAVOURS)
+def flavour(request):
+    return request.param
+
+
 @pytest.fixture(scope="module", params=[{}, NAMESPACES], ids=["few namespaces", "many namespaces"])
-def cluster(request):
-    with prometheus_with(CLUSTER | request.param, TIMES) as url:
+def cluster(request, flavour):
+    with prometheus_with(CLUSTER | request.param, TIMES, flavour=flavour) as url:
         yield url
 
 
@@ -113,9 +119,12 @@ def test_odd_names_stay_literal_and_the_evidence_query_runs(cluster):
     assert [row["value"][1] for row in pasted["data"]["result"]] == ["5"]
 
 
-def test_nan_is_kept_and_alerts_are_not_telemetry(cluster):
-    (found,) = read(metrics_at(cluster), "broken").series
-    assert found.metric == "latency" and np.isnan(found.values).all()
+def test_nan_is_kept_and_alerts_are_not_telemetry(cluster, flavour):
+    reading = read(metrics_at(cluster), "broken")
+    if flavour == "victoria-metrics":  # it stores no NaN
+        assert (reading.status, reading.series) == ("blind", ())
+    else:
+        assert [(one.metric, np.isnan(one.values).all()) for one in reading.series] == [("latency", True)]
 
 
 def test_the_series_budget_ends_in_a_gap(cluster):
@@ -140,26 +149,28 @@ def test_match_restricts_every_query(cluster):
         ('job="{}",service="grpc.Health"', "job"),
     ],
 )
-def test_the_entity_label_is_learnt_from_the_typed_name(labels, learnt):
+def test_the_entity_label_is_learnt_from_the_typed_name(labels, learnt, flavour):
     data = {f"latency{{{labels.format(name)}}}": value for value, name in enumerate(["orders", "billing"])}
-    with prometheus_with(data, TIMES) as url:
+    with prometheus_with(data, TIMES, flavour=flavour) as url:
         identity = resolve("orders", WINDOW, [metrics_at(url)], Identity()).identity
         assert identity.labels[0] == learnt
         assert [one.values[0] for one in read(metrics_at(url, identity), "billing").series] == [1]
 
 
-def test_a_dimension_is_not_mistaken_for_the_entity_label():
-    with prometheus_with({'pg_size{job="db",datname="orders"}': 1, 'pg_up{job="db"}': 1}, TIMES) as url:
+def test_a_dimension_is_not_mistaken_for_the_entity_label(flavour):
+    with prometheus_with(
+        {'pg_size{job="db",datname="orders"}': 1, 'pg_up{job="db"}': 1}, TIMES, flavour=flavour
+    ) as url:
         assert resolve("orders", WINDOW, [metrics_at(url)], Identity()).identity == Identity()
 
 
-def test_a_wide_metric_is_aggregated_by_the_server_without_hiding_a_bad_node():
+def test_a_wide_metric_is_aggregated_by_the_server_without_hiding_a_bad_node(flavour):
     def counter(node, path):
         restart = START + 300 if path == 0 else math.inf
         return lambda t: (5 if node == 2 else 1) * (t - restart if t >= restart else t - START + 1000)
 
     data = {f'errors_total{{job="api",node="n{n}",path="/{p}"}}': counter(n, p) for n in range(3) for p in range(200)}
-    with prometheus_with(data, range(START, START + 600, 15)) as url:
+    with prometheus_with(data, range(START, START + 600, 15), flavour=flavour) as url:
         reading = read(metrics_at(url), "api")
     assert reading.status == "complete"
     assert {one.type for one in reading.series} == {"rate"}
@@ -168,13 +179,13 @@ def test_a_wide_metric_is_aggregated_by_the_server_without_hiding_a_bad_node():
     assert max(one.values.max() for one in reading.series) <= 1001
 
 
-def test_movers_see_series_that_appear_or_vanish_in_short_data():
+def test_movers_see_series_that_appear_or_vanish_in_short_data(flavour):
     data = {
         'requests_total{job="steady"}': lambda t: 3 * (t - START),
         'errors_total{job="new"}': lambda t: t - START - 400 if t > START + 400 else None,
         'requests_total{job="surging"}': lambda t: 3 * (t - START) + 30 * max(t - START - 400, 0),
     }
-    with prometheus_with(data, TIMES) as url:
+    with prometheus_with(data, TIMES, flavour=flavour) as url:
         query = Movers(window=Window(start=WINDOW.start, end=TIMES[-1]), split=START + 420, limit=2)
         assert set(metrics_at(url).read(query).entities) == {"new", "surging"}
 
@@ -209,7 +220,21 @@ def test_types_and_native_histograms_and_partial_flags_of_other_servers(cluster)
     assert reading.status == "partial"
 
 
-def test_an_empty_server_is_blind_and_says_what_to_check():
-    with servers.prometheus() as server:
+def test_an_empty_server_is_blind_and_says_what_to_check(flavour):
+    with servers.prometheus(flavour=flavour) as server:
         reading = read(metrics_at(server.url), "orders")
     assert reading.status == "blind" and "retention" in reading.gaps[0].reason
+
+
+def test_the_types_that_a_scraped_target_states_reach_the_series():
+    page = b"# TYPE jobs_done counter\njobs_done 5\n# TYPE open_total gauge\nopen_total 2\nmystery 1\n"
+    with serving(lambda _: (200, page)) as target:
+        job = {"job_name": "worker", "static_configs": [{"targets": [target.url.removeprefix("http://")]}]}
+        with servers.prometheus(config={"global": {"scrape_interval": "200ms"}, "scrape_configs": [job]}) as server:
+
+            def types():
+                query = Series(window=Window(start=time.time() - 60, end=time.time()), entities=("worker",))
+                return {one.metric: one.type for one in metrics_at(server.url).read(query).series}
+
+            wait_until(lambda: "jobs_done" in types(), server.process, server.log, 60)
+            assert types().items() >= {"jobs_done": "counter", "open_total": "gauge", "mystery": None}.items()

@@ -11,6 +11,7 @@ from connectors.prometheus.options import PrometheusOptions
 from scenarios.labs.processes import scratch
 from tests.support import servers
 
+FLAVOURS = ("prometheus", "victoria-metrics")
 PATIENT = 60  # seconds; a busy test machine is not an outage
 
 
@@ -36,7 +37,7 @@ def frame_of(series):
 
 
 @contextmanager
-def prometheus_with(series, times, config=None):
+def prometheus_with(series, times, config=None, flavour="prometheus"):
     """`series` maps a selector such as `up{job="a"}` to a value, or to a function of time that may give None."""
     with scratch() as folder:
         with (folder / "samples.om").open("w") as file:
@@ -44,7 +45,7 @@ def prometheus_with(series, times, config=None):
                 points = ((time, value(time) if callable(value) else value) for time in times)
                 file.writelines(f"{selector} {sample} {time}\n" for time, sample in points if sample is not None)
             file.write("# EOF\n")
-        with servers.prometheus(folder / "samples.om", config=config) as server:
+        with servers.prometheus(folder / "samples.om", config=config, flavour=flavour) as server:
             yield server.url
 
 

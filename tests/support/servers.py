@@ -11,6 +11,7 @@ import functools
 import gzip
 import json
 import os
+import re
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -63,8 +64,33 @@ def write_openmetrics(samples, path, label="service"):
 
 
 @contextmanager
-def prometheus(*sources, label="service", config=None):
-    """Prometheus, backfilled from bundles (folders), frames like metrics.csv or OpenMetrics files."""
+def victoria_metrics(files):
+    with processes.scratch() as folder:
+        port = processes.free_port()
+        flags = ["-storageDataPath=data", "-retentionPeriod=100y", "-memory.allowedBytes=256MB"]
+        command = [processes.program("victoria-metrics"), *flags, f"-httpListenAddr=127.0.0.1:{port}"]
+        log, url = folder / "victoria-metrics.log", f"http://127.0.0.1:{port}"
+        with processes.running(command, log) as process:
+            processes.wait_until(lambda: processes.answers(f"{url}/health"), process, log)
+            sent = 0
+            for file in files:
+                requests.post(f"{url}/api/v1/import/prometheus", data=file.read_bytes()).raise_for_status()
+                sent += sum(
+                    not line.startswith(b"#") and b" NaN " not in line for line in file.read_bytes().splitlines()
+                )
+
+            def has_stored_all():
+                counts = re.findall(r"^vm_rows_added_to_storage_total (\d+)", requests.get(f"{url}/metrics").text, re.M)
+                return sum(map(int, counts)) >= sent
+
+            processes.wait_until(has_stored_all, process, log, 30)
+            requests.get(f"{url}/internal/force_flush").raise_for_status()
+            yield processes.Server(url, process, log)
+
+
+@contextmanager
+def prometheus(*sources, label="service", config=None, flavour="prometheus"):
+    """Prometheus or VictoriaMetrics, filled from bundles (folders), frames like metrics.csv or OpenMetrics files."""
     with installed(), processes.scratch() as folder:
         files = []
         for number, source in enumerate(sources):
@@ -72,7 +98,7 @@ def prometheus(*sources, label="service", config=None):
                 source = pl.read_csv(bundle_file(source, "metrics.csv"), infer_schema=False)
             is_frame = isinstance(source, pl.DataFrame)
             files.append(write_openmetrics(source, folder / f"{number}.om", label) if is_frame else Path(source))
-        with servers.prometheus(files, config) as server:
+        with servers.prometheus(files, config) if flavour == "prometheus" else victoria_metrics(files) as server:
             yield server
 
 

@@ -2,6 +2,7 @@
 
 import shlex
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -82,6 +83,8 @@ def _checkup(checkup: "Checkup", has_focus: bool) -> Iterator[str]:
             yield from _wrapped(
                 f"  {examined[0].name[:30]}, without a role: ", _some(examined[0].metrics_without_role, 40)
             )
+        if named := [entity for entity in examined if entity.names]:
+            yield from ("", *_joins(named))
     if rest := len(checkup.entities) - len(examined):
         yield f"  {rest:,} more were not examined: --entity NAME looks around one, and --format json lists all."
 
@@ -108,6 +111,19 @@ def _entities(entities: Sequence["EntityView"]) -> Iterator[str]:
             roles.append(f"{len(entity.metrics_without_role)} unrecognised")
         lead = f"  {entity.name:<{pad}}  {series:>6}  {lines:>9}  {entity.changes:>7}  "
         yield from _wrapped(lead, "; ".join(str(part) for part in roles if part) or "-")
+
+
+def _joins(entities: Sequence["EntityView"]) -> Iterator[str]:
+    pad = min(max(len(entity.name) for entity in entities), 32)
+    yield "Who is who"
+    for entity in entities:
+        by_key = defaultdict(list)
+        for key, _, value in (name.partition("=") for name in entity.names):
+            by_key[key].append(value)
+        parts = [f"{key}={_some(values, 3)}" for key, values in by_key.items()]
+        parts += [f"at {_some(entity.addresses, 3)}"] * bool(entity.addresses)
+        parts += [f"uses {_some(entity.depends_on, 6)}"] * bool(entity.depends_on)
+        yield from _wrapped(f"  {entity.name:<{pad}}  ", "; ".join(parts))
 
 
 def _some(names: Sequence[str], most: int) -> str:
