@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -12,9 +13,11 @@ from pydantic import Field
 from connectors.errors import InputError
 from connectors.query import Frozen
 from ops_rca.knowledge.files import HERE, load_shipped, load_users
+from ops_rca.knowledge.outcomes import has_failed
+from ops_rca.knowledge.packs import GUESS, USER, Family, Meaning, meanings_of
+from ops_rca.knowledge.packs import words_in as words_in
 from ops_rca.model.finding import Direction, Flow, Harm, Nature, Saying
 
-Reader = Literal["is_one", "is_six", "is_eight", "age", "not_expired", "changes", "negated"]
 Trait = Literal[
     "own",
     "strain",
@@ -42,7 +45,22 @@ _ERROR_LEVEL = re.compile(r"err|fatal|crit|alert|emerg|panic|severe|^([0-3ef]|[5
 _WARNING_LEVEL = re.compile(r"warn|^([4w]|40)$|警告", re.IGNORECASE)
 COSMETIC = ("cosmetic",)  # the roles of a change that edits only wording
 _LINE_CHARS = 1000
-_INHERITED = ("harm", "says", "traits", "settings", "refusal", "mirrors")
+_INHERITED = ("harm", "says", "traits", "settings", "refusal", "mirrors", "family")
+_TIME_UNIT = re.compile(r"_(seconds|milliseconds|ms)$")
+# What the count of a histogram counts, by the role of its times.
+_COUNTED = {"latency": "traffic", "call_latency": "work", "job_duration": "work"}
+_FAMILIES: dict[Nature, Family] = {
+    "failure": "errors",
+    "loss": "errors",
+    "delay": "latency",
+    "backlog": "backlog",
+    "retry": "retries",
+    "load": "traffic",
+    "spill": "traffic",
+    "demand": "usage",
+    "resource": "usage",
+    "fault": "state",
+}
 
 
 class Role(Frozen):
@@ -61,6 +79,7 @@ class Role(Frozen):
     settings: tuple[str, ...] = ()
     refusal: str | None = None
     mirrors: tuple[str, ...] = ()
+    family: Family | None = None
 
     def flow(self, direction: Direction) -> Flow | None:
         return self.up if direction == "up" else self.down
@@ -77,10 +96,8 @@ class TextRule(Frozen):
     match: str
 
 
-class SeriesRule(TextRule):
-    labels: str | None = None
-    type: Literal["counter", "gauge"] | None = None
-    read: Reader | None = None
+class SeriesRule(Meaning):
+    match: str
 
 
 class SymptomRule(Frozen):
@@ -107,14 +124,7 @@ class RoleFile(Frozen):
     proxies: str | None = None
 
 
-_NO_RULE = SeriesRule(role="unknown", match="")
-
-
-@lru_cache(maxsize=20_000)
-def words_in(name: str) -> str:
-    """`ifHCInOctets` and `CpuUsage(m)` as `if_hc_in_octets` and `cpu_usage_m`."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name[:200].replace("%", "_percent"))
-    return re.sub(r"[\W_]+", "_", spaced).strip("_").lower()
+_UNKNOWN = Meaning(role="unknown")
 
 
 def level_rank(level: str | None) -> int:
@@ -136,14 +146,15 @@ class Roles:
         for file in reversed(files):
             self.known |= {name: _over(role, self.known.get(name)) for name, role in file.roles.items()}
         self.products = {name: product for file in reversed(files) for name, product in file.products.items()}
-        self._series = [rule for file in files for rule in file.series]
+        self._stated = [rule.model_copy(update={"source": USER}) for file in users for rule in file.series]
+        self._guesses = [rule for file in _shipped() for rule in file.series]
         self._logs = [rule for file in files for rule in file.logs]
         self._changes = [rule for file in files for rule in file.changes]
         self._symptoms = [rule for file in files for rule in file.symptoms]
         self._proxies = [file.proxies for file in files if file.proxies]
         self._users = {pattern for file in users for pattern in _patterns(file)}
         self._by_trait: dict[Trait, frozenset[str]] = {}
-        self._by_name: dict[str, list[SeriesRule]] = {}
+        self._by_name: dict[str, list[Meaning]] = {}
         self._quoted: dict[str, list[str]] = {}
         self._by_line: dict[tuple[str, str | None], tuple[str, ...]] = {}
 
@@ -152,9 +163,9 @@ class Roles:
         users = {Path(path): load_users(Path(path), RoleFile) for path in extra_files}
         roles = cls(list(users.values()))
         for path, file in users.items():
-            for rule in (*file.series, *file.logs):
-                if rule.role not in roles.known:
-                    raise InputError(f"{path}: no role is called {rule.role!r}; define it under `roles`")
+            for role in [rule.role for rule in file.series] + [rule.role for rule in file.logs]:
+                if role not in roles.known:
+                    raise InputError(f"{path}: no role is called {role!r}; define it under `roles`")
             for pattern in _patterns(file):
                 try:
                     roles._finds(pattern, "")
@@ -183,22 +194,68 @@ class Roles:
             return bool(pl.Series([text]).str.contains(f"(?im){pattern}").item())
         return _compiled(pattern).search(text) is not None
 
-    def rule_for(self, metric: str, labels: Mapping[str, str]) -> SeriesRule:
-        if metric not in self._by_name:
-            self._by_name[metric] = self._rules_matching(words_in(metric))
-        for rule in self._by_name[metric]:
-            if not rule.labels or self._finds(rule.labels, ",".join(f"{k}={v[:80]}" for k, v in labels.items())):
-                return rule
-        return _NO_RULE
+    def rule_for(self, metric: str, labels: Mapping[str, str], type: str | None = None) -> Meaning:
+        """What the user's rules say of a series, or else a pack, or else its words. `type` is the server's."""
+        name = words_in(metric)
+        meaning = self._first_match(name, labels)
+        if meaning.source == USER or meaning.role == "ignored":
+            return meaning
+        stem, _, ending = name.rpartition("_")
+        if ending in ("sum", "count", "bucket"):
+            whole = self.of_histogram(stem, labels) if meaning.source == GUESS else meaning
+            if whole.role in _COUNTED or _TIME_UNIT.search(stem):
+                return self.of_count(whole, stem, labels) if ending == "count" else whole
+        if meaning.source != GUESS:
+            return self._by_outcome(meaning, name, labels) if self[meaning.role].up == "load" else meaning
+        # What is counted since the start is not what is held now.
+        is_lifetime = type in ("counter", "rate") and self[meaning.role].up == "demand"
+        return meaning.but(role="activity") if is_lifetime else meaning
 
-    def _rules_matching(self, name: str) -> list[SeriesRule]:
-        rules = []
-        for rule in self._series:
-            if self._finds(rule.match, name):
-                rules.append(rule)
-                if not rule.labels:
-                    break
-        return rules
+    def of_histogram(self, stem: str, labels: Mapping[str, str]) -> Meaning:
+        """What the observed values of a histogram or a summary are."""
+        meaning = self._first_match(name := words_in(stem), labels)
+        is_time = meaning.role in ("traffic", "work", "unknown") and _TIME_UNIT.search(name)
+        return meaning.but(role="latency") if is_time else meaning
+
+    def of_count(self, whole: Meaning, stem: str, labels: Mapping[str, str]) -> Meaning:
+        """What a histogram's count is: the requests or calls that it timed, or the failed ones among them."""
+        role = "traffic" if whole.role in ("traffic", "unknown") else _COUNTED.get(whole.role, "ignored")
+        peer = whole.peer or (("peer",) if whole.role == "call_latency" else whole.peer)
+        counted = Meaning(role=role, type=whole.type or "counter", peer=peer, source=whole.source)
+        return self._by_outcome(counted, words_in(stem), labels)
+
+    def _by_outcome(self, counted: Meaning, name: str, labels: Mapping[str, str]) -> Meaning:
+        if not has_failed(name, _plain(labels), is_outgoing=bool(counted.peer)):
+            return counted
+        return counted.but(role="call_errors" if counted.peer else "errors", family=None)
+
+    def _first_match(self, name: str, labels: Mapping[str, str]) -> Meaning:
+        if name not in self._by_name:
+            self._by_name[name] = self._meanings_of(name)
+        for meaning in self._by_name[name]:
+            if not meaning.labels or self._finds(meaning.labels, _joined(name, labels, meaning.source)):
+                return meaning
+        return _UNKNOWN
+
+    def _meanings_of(self, name: str) -> list[Meaning]:
+        """All that could apply, down to the first that asks nothing of the labels."""
+        stated, guessed = ((r for r in rules if self._finds(r.match, name)) for rules in (self._stated, self._guesses))
+        found = []
+        for meaning in chain(stated, meanings_of(name), guessed):
+            found.append(meaning)
+            if not meaning.labels:
+                break
+        return found
+
+    def family_of(self, meaning: Meaning, metric: str) -> Family:
+        role = self[meaning.role]
+        if meaning.role == "wait" and not meaning.family and not meaning.unit:  # a time, or a count of those who wait
+            return "latency" if re.search(r"seconds|time|duration|_[mu]s(_|$)", words_in(metric)) else "backlog"
+        if family := meaning.family or role.family:
+            return family
+        if meaning.role.endswith("_limit"):
+            return "limit"
+        return "state" if "liveness" in role.traits else _FAMILIES.get(role.nature("up" if role.up else "down"), "none")
 
     def of_series(self, metric: str, labels: Mapping[str, str]) -> str | None:
         role = self.rule_for(metric, labels).role
@@ -257,6 +314,17 @@ class Roles:
         return any(self._finds(pattern, entity) for pattern in self._proxies)
 
 
+def _plain(labels: Mapping[str, str]) -> dict[str, str]:
+    return {key.lower().replace(".", "_"): value[:80].lower() for key, value in labels.items()}
+
+
+def _joined(name: str, labels: Mapping[str, str], source: str) -> str:
+    """The text in which a rule's `labels` is searched."""
+    spelled = labels if source == USER else _plain(labels)
+    pairs = [f"{key}={value[:80]}" for key, value in spelled.items()]
+    return ",".join([*pairs, "failed"] if source == GUESS and has_failed(name, spelled) else pairs)
+
+
 def _over(role: Role, replaced: Role | None) -> Role:
     """A role that replaces another keeps the traits that it says nothing about."""
     unsaid = [name for name in _INHERITED if name not in role.model_fields_set]
@@ -269,7 +337,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _patterns(file: RoleFile) -> list[str]:
-    rules: list[TextRule | SymptomRule] = [*file.series, *file.logs, *file.changes, *file.symptoms]
+    rules: list[TextRule | SeriesRule | SymptomRule] = [*file.series, *file.logs, *file.changes, *file.symptoms]
     found = [*(rule.match for rule in rules), *(rule.labels for rule in file.series), file.proxies]
     found += [pattern for product in file.products.values() for pattern in (product.server, product.client)]
     return [pattern for pattern in found if pattern]

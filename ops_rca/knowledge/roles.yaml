@@ -9,6 +9,7 @@
 #   says      what it says of another entity that it names: unreachable, timeout, unresolved, failed (the default), denied
 #   settings  the roles of changes whose content it shows
 #   mirrors   for a log line, the roles of series that must move if it is true
+#   family    what `ops-rca roles` calls it, where that does not follow from its flow
 #   traits    see docs/mechanisms.md
 version: 1
 roles:
@@ -19,7 +20,7 @@ roles:
   errors: {title: errors, up: trouble, prior: 0.6}
   call_errors: {title: failed outgoing calls, up: trouble, prior: 0.3, traits: [calls]}
   timeouts: {title: timeouts, up: trouble, prior: 0.4, says: timeout, settings: [timeout]}
-  availability: {title: success rate, down: trouble, prior: 0.7, type: gauge, spread: 0.0015}
+  availability: {title: success rate, down: trouble, prior: 0.7, type: gauge, spread: 0.0015, family: errors}
   probe: {title: probe success, down: trouble, prior: 0.3, type: gauge, spread: 0.01, traits: [liveness, probe]}
   up: {title: liveness, down: trouble, prior: 0.9, type: gauge, spread: 0.01, traits: [liveness], settings: [stop]}
   wait: {title: waiting for a connection, up: trouble, prior: 0.2, type: gauge, harm: delay, says: timeout, settings: [connection_limit, release]}
@@ -28,8 +29,8 @@ roles:
   refusals: {title: refused connections, up: trouble, prior: 0.4, traits: [own, strain], settings: [connection_limit]}
   user_refusals: {title: connections refused to one user, up: trouble, prior: 0.4, traits: [own, strain], settings: [connection_limit]}
   loss: {title: losses, up: trouble, prior: 0.4}
-  retransmits: {title: retransmissions, up: trouble, prior: 0.15, harm: delay}
-  restarts: {title: restarts, up: trouble, prior: 0.9, rare: true, traits: [restart]}
+  retransmits: {title: retransmissions, up: trouble, prior: 0.15, harm: delay, family: retries}
+  restarts: {title: restarts, up: trouble, prior: 0.9, rare: true, traits: [restart], family: state}
   crashes: {title: crashes, up: trouble, prior: 0.9, rare: true, traits: [own, local]}
   stopped: {title: process stops, up: trouble, prior: 0.7, rare: true, traits: [restart, lasting], settings: [stop]}
   exceptions: {title: unhandled exceptions, up: trouble, prior: 0.8, traits: [own, local]}
@@ -62,39 +63,43 @@ roles:
   enqueued: {title: messages arriving, up: spill, down: quiet, prior: 0.3, traits: [arrivals]}
   cache_misses: {title: cache misses, up: spill, prior: 0.8, settings: [cache]}
   cache_hits: {title: cache hit rate, down: spill, prior: 0.8, spread: 0.03, settings: [cache]}
-  cache_size: {title: cached keys, down: spill, prior: 0.8, type: gauge, settings: [cache]}
+  cache_size: {title: cached keys, down: spill, prior: 0.8, type: gauge, settings: [cache], family: usage}
   cache_flush: {title: cache flushes, up: spill, prior: 0.9, rare: true}
   backlog: {title: backlog, up: queue, prior: 0.15, type: gauge, floor: 2}
-  redeliveries: {title: redeliveries, up: queue, prior: 0.15, traits: [about_consumer]}
-  consumers: {title: consumers, down: queue, prior: 0.3, type: gauge}
+  redeliveries: {title: redeliveries, up: queue, prior: 0.15, traits: [about_consumer], family: retries}
+  consumers: {title: consumers, down: queue, prior: 0.3, type: gauge, family: state}
 
   # Resources
   connections: {title: connections, up: demand, prior: 0.25, type: gauge, floor: 0.7, spread: 0.05, limit: connection_limit, refusal: refusals, settings: [connection_limit, release, concurrency]}
   pool: {title: pool connections in use, up: demand, prior: 0.25, type: gauge, floor: 0.7, limit: pool_limit, refusal: wait, settings: [connection_limit, release]}
   in_flight: {title: work in flight, up: demand, prior: 0.3, type: gauge, floor: 0.7}
+  workers: {title: busy workers, up: demand, prior: 0.3, type: gauge, floor: 0.7, limit: worker_limit, refusal: wait, settings: [concurrency]}
   locks: {title: locks held or awaited, up: demand, prior: 0.5, type: gauge, floor: 0.7, settings: [schema]}
   cpu: {title: CPU use, up: resource, prior: 1.0, spread: 0.14, limit: cpu_limit, refusal: throttling}
   throttling: {title: CPU throttling, up: resource, prior: 1.0, traits: [saturation], settings: [cpu]}
   memory: {title: memory use, up: resource, prior: 1.0, type: gauge, spread: 0.05, limit: memory_limit, refusal: memory_errors, traits: [own]}
-  memory_free: {title: free memory, down: resource, prior: 1.0, type: gauge, spread: 0.04}
+  memory_free: {title: free memory, down: resource, prior: 1.0, type: gauge, spread: 0.04, limit: memory_limit, refusal: memory_errors}
   open_files: {title: open files, up: demand, prior: 0.5, type: gauge, floor: 1.5, limit: file_limit, refusal: exhausted, traits: [own]}
   table: {title: entries in a kernel table, up: resource, prior: 1.0, type: gauge, limit: table_limit, refusal: exhausted, traits: [own]}
   gc: {title: garbage collection, up: resource, prior: 0.5}
   disk: {title: disk use, up: resource, prior: 1.0, type: gauge, spread: 0.02, limit: disk_limit, refusal: disk_errors, traits: [own]}
   disk_free: {title: free disk, down: resource, prior: 1.0, type: gauge, spread: 0.04, limit: disk_limit, refusal: disk_errors, traits: [own]}
   disk_io: {title: disk I/O, up: resource, prior: 0.8}
-  host: {title: load on its host, up: other, prior: 0.15}
-  bytes: {title: network throughput, up: other, down: quiet, prior: 0.2}
+  host: {title: load on its host, up: other, prior: 0.15, family: usage}
+  bytes: {title: network throughput, up: other, down: quiet, prior: 0.2, family: traffic}
 
   # Settings and states, which nothing else explains
   connection_limit: {title: connection limit, down: fault, prior: 1.0, type: gauge, spread: 0.002, traits: [setting], settings: [connection_limit]}
   pool_limit: {title: pool size, down: fault, prior: 1.0, type: gauge, spread: 0.002, settings: [connection_limit]}
+  worker_limit: {title: number of workers, type: gauge}
   cpu_limit: {title: CPU limit, down: fault, prior: 1.0, type: gauge, spread: 0.002, settings: [cpu]}
   memory_limit: {title: memory limit, down: fault, prior: 1.0, type: gauge, spread: 0.002, settings: [memory]}
   file_limit: {title: limit of open files, down: fault, prior: 1.0, type: gauge, spread: 0.002, settings: [files]}
   table_limit: {title: size of a kernel table, type: gauge}
   disk_limit: {title: disk size, type: gauge}
   replicas: {title: ready replicas, down: trouble, prior: 0.8, type: gauge, spread: 0.02, traits: [liveness], settings: [stop]}
+  degraded: {title: unhealthy parts, up: trouble, prior: 0.8, type: gauge, family: state}
+  healthy: {title: healthy parts, down: trouble, prior: 0.8, type: gauge, spread: 0.02, family: state}
   certificate: {title: certificate validity, down: fault, prior: 1.0, type: gauge, spread: 0.01, rare: true, settings: [certificate]}
   reconfigured: {title: reconfiguration, up: other, prior: 0.1, rare: true, traits: [restart]}
 
@@ -106,20 +111,20 @@ roles:
   admin_down: {title: port shutdown, up: fault, prior: 1.0, rare: true, traits: [setting], settings: [shutdown]}
   dark_port: {title: traffic on a port, down: fault, up: fault, prior: 0.6, traits: [either_end]}
   link_traffic: {title: traffic on a port, up: load, down: quiet, prior: 0.5, limit: link_speed, traits: [port, carries]}
-  link_speed: {title: link speed, down: fault, prior: 1.0, type: gauge, spread: 0.002, traits: [port]}
-  link_usage: {title: link utilisation, up: load, down: quiet, prior: 0.5, type: gauge, traits: [port, carries]}
+  link_speed: {title: link speed, down: fault, prior: 1.0, type: gauge, spread: 0.002, traits: [port], family: limit}
+  link_usage: {title: link utilisation, up: load, down: quiet, prior: 0.5, type: gauge, traits: [port, carries], family: usage}
   drops: {title: dropped packets, up: trouble, prior: 0.6, harm: loss, traits: [port], settings: [filter, route, vlan, mtu]}
   congestion: {title: queue drops, up: trouble, prior: 0.7, harm: loss, traits: [port]}
-  link_errors: {title: corrupt frames, up: fault, prior: 0.8, traits: [port]}
+  link_errors: {title: corrupt frames, up: fault, prior: 0.8, traits: [port], family: errors}
   optical_power: {title: received light, down: fault, prior: 0.95, type: gauge, floor: 0.4, spread: 0.05, traits: [port]}
   optical_alarm: {title: optical alarms, up: fault, prior: 0.95, rare: true, mirrors: [optical_power]}
   mtu: {title: MTU, down: fault, up: fault, prior: 1.0, type: gauge, spread: 0.001, traits: [port, setting], settings: [mtu]}
-  too_big: {title: packets too big to forward, up: fault, prior: 0.9, traits: [port], settings: [mtu]}
+  too_big: {title: packets too big to forward, up: fault, prior: 0.9, traits: [port], settings: [mtu], family: errors}
   vlan: {title: VLAN, down: fault, up: fault, prior: 1.0, type: gauge, floor: 0.01, spread: 0.0, traits: [port, setting], settings: [vlan]}
-  vlan_errors: {title: VLAN mismatches, up: fault, prior: 0.9, rare: true, traits: [port], settings: [vlan]}
-  denied: {title: packets denied by a filter, up: fault, prior: 0.9, traits: [port, setting], settings: [filter]}
+  vlan_errors: {title: VLAN mismatches, up: fault, prior: 0.9, rare: true, traits: [port], settings: [vlan], family: errors}
+  denied: {title: packets denied by a filter, up: fault, prior: 0.9, traits: [port, setting], settings: [filter], family: errors}
   no_route: {title: packets without a route, up: trouble, prior: 0.8, harm: loss, says: unreachable, settings: [route]}
-  routes: {title: routes, down: trouble, prior: 0.4, type: gauge, spread: 0.02, harm: loss, settings: [route, bgp]}
+  routes: {title: routes, down: trouble, prior: 0.4, type: gauge, spread: 0.02, harm: loss, settings: [route, bgp], family: state}
   route_change: {title: route changes, up: trouble, prior: 0.7, rare: true, harm: loss, traits: [lasting], settings: [route]}
   bgp_state: {title: BGP session state, down: fault, prior: 0.8, type: gauge, spread: 0.005, settings: [bgp]}
   bgp_down: {title: BGP session loss, up: fault, prior: 0.8, rare: true, settings: [bgp]}
@@ -127,6 +132,15 @@ roles:
   ospf_down: {title: adjacency loss, up: fault, prior: 0.6, rare: true, settings: [ospf]}
   ospf_stuck: {title: adjacency failing to form, up: fault, prior: 0.9, rare: true, settings: [ospf, mtu]}
   sessions_down: {title: links or sessions down, up: fault, down: fault, prior: 0.4, type: gauge, floor: 0.05, spread: 0.0}
+
+  # Known, but no sign of harm or cause: another series says it better, or it moves in good times too
+  activity: {title: activity, up: other, prior: 0.1, family: traffic}
+  mishaps: {title: minor errors, up: other, prior: 0.2, family: errors}
+  time_spent: {title: time spent, up: other, prior: 0.1, type: gauge, family: latency}
+  pending: {title: pending work, up: other, prior: 0.1, type: gauge, floor: 2, family: backlog}
+  occupancy: {title: use of a resource, up: other, prior: 0.1, type: gauge, floor: 0.7, family: usage}
+  capacity: {title: capacity, down: other, prior: 0.2, type: gauge, spread: 0.002, family: limit}
+  condition: {title: a reported state, up: other, down: other, prior: 0.2, type: gauge, spread: 0.01, family: state}
 
   vanished: {title: a series that vanished, down: quiet, prior: 0.3}
   unknown: {title: an unrecognised signal, up: other, down: other, prior: 0.35}

@@ -66,6 +66,7 @@ class Finding(Frozen):
     limit: float | None = None  # that a state has reached
     chronic: bool = False  # it is as old as the data, so it has no onset
     own: bool = False  # nothing that the entity uses could cause it
+    guessed: bool = False  # its role comes from the words in a series' name, and from no pack or role file
     says: Saying | None = None
     other: str | None = None  # a second party that could as well be at fault, such as the one that turned it away
 

@@ -14,7 +14,7 @@ def own_proofs(origin: Origin, case: Case) -> list[Proof]:
     entity = origin.entity
     marks = [f for f in case.by_entity.get(entity, ()) if _marks_the_moment(f, origin, case)]
     findings = [*(f for f in origin.findings if f.entity == entity and _is_on_the_chain(f, origin, case)), *marks]
-    firsts = {(f.source_kind, f.is_testimony): f for f in reversed(findings or origin.findings[:1])}
+    firsts = {(f.source_kind, f.is_testimony, f.guessed): f for f in reversed(findings or origin.findings[:1])}
     proofs = [change_proof(change, origin.site) for change in origin.changes]
     proofs += [proof_of(finding, case) for finding in findings or origin.findings[:1] if finding in firsts.values()]
     # Which name the fault gets has no say in the verdict, so any mechanism that holds may add a kind of source.

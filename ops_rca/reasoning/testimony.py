@@ -22,8 +22,16 @@ def about_its_peer(signal: Signal, case: "Case") -> Signal:
     """A series of outgoing calls is about the callee, and a black-box probe about what it probes."""
     directory, observer = case.directory, signal.observer
     is_probe = directory.is_prober(observer) and signal.metric != "up"
-    peer = _probed(signal, case) if is_probe else directory.peer_of(signal)
+    peer = _probed(signal, case) if is_probe else _called(signal, case)
     return replace(signal, entity=peer) if peer else signal
+
+
+def _called(signal: Signal, case: "Case") -> str | None:
+    """Where a pack says which labels name the peer, no other label does: a server's series also name its callers."""
+    named = signal.peers
+    if signal.meaning.peer is None or (signal.meaning.peer and not named):
+        return case.directory.peer_of(signal)
+    return next(filter(None, (case.directory.peer_of(replace(signal, labels={"peer": name})) for name in named)), None)
 
 
 def _probed(signal: Signal, case: "Case") -> str | None:

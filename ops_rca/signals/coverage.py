@@ -57,16 +57,27 @@ def _pauses(times: Array, step: float, scope: Scope) -> list[tuple[float, float]
 
 
 def _frozen_since(signals: Sequence[Signal]) -> float | None:
-    """A stale exporter repeats itself: every series that used to move stands exactly still."""
-    moments = []
+    """A stale exporter repeats itself: every series stands exactly still, even a level that never did before.
+
+    Counters that stand still, and levels that rest at zero, are only a service with nothing to do.
+    """
+    stopped, restless, last_move = [], [], -np.inf
     for signal in signals:
         moves = np.flatnonzero(np.diff(signal.raw))
+        if not len(moves):
+            continue
+        still = len(signal.raw) - 2 - moves[-1]
+        moment = signal.times[max(len(signal.times) - 1 - still, 0)]
+        last_move = max(last_move, moment)
         if len(moves) > 8 and len(moves) > 0.7 * (moves[-1] + 1):
-            still = len(signal.raw) - 2 - moves[-1]
             if still < _FROZEN_SAMPLES:
                 return None
-            moments.append(signal.times[max(len(signal.times) - 1 - still, 0)])
-    return float(max(moments)) if len(moments) > 1 else None
+            stopped.append(moment)
+            if signal.raw[-1] == signal.values[-1] != 0:
+                restless.append(signal)
+    if len(stopped) < 2 or not restless or last_move > max(stopped) + 2 * restless[0].step:
+        return None
+    return float(max(stopped))
 
 
 def log_holes(entity: str, everything: Tally, scope: Scope) -> list[Hole]:

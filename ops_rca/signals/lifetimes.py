@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from connectors.query import Window
+from ops_rca.knowledge.outcomes import OUTCOME_LABEL
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Scope
-from ops_rca.signals.series import OUTCOME_LABEL, Signal
+from ops_rca.signals.series import Signal
 
 DIMENSIONS = (
     "version",
@@ -102,6 +103,7 @@ def vanished_in(signals: Sequence[Signal], scope: Scope) -> list[Finding]:
                     level=0.0,
                     unit=signal.unit,
                     severity=_VANISHED,
+                    guessed=signal.is_guessed,
                     significant=signal.role != "unknown" and bool(signal.values.any()),
                 )
             )

@@ -1,15 +1,20 @@
 """Usage against the limit that caps it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ops_rca.knowledge.packs import GUESS, USER
 from ops_rca.knowledge.roles import Roles, words_in
 from ops_rca.signals.lifetimes import DIMENSIONS
 from ops_rca.signals.series import Array, Signal
 
 NEAR_LIMIT = 0.9  # real limits are lower than nominal ones: servers keep slots in reserve
+_FAR_ABOVE = 2.0
+_ROUNDING = 1.05
+_SHARE_IN_USE = re.compile(r"(util[a-z]*|usage|used|use|saturation|full)_ratio$")
 
 
 @dataclass(frozen=True)
@@ -25,19 +30,49 @@ class Headroom:
 
 def limits_of(usage: Signal, signals: Sequence[Signal], roles: Roles) -> Array | None:
     """The limit at each sample, in the usage's own unit; infinite while none was set."""
-    if usage.unit == "%" or words_in(usage.metric).endswith("_ratio"):
-        return np.full(len(usage.times), 100.0 if usage.unit == "%" else 1.0)
-    for signal in signals:
-        if signal.role != roles[usage.role].limit or signal.values[-1] <= 0:
-            continue
-        # An exporter's own process is not what the server's limit caps.
-        is_foreign = usage.metric.startswith("process_") and not signal.metric.startswith(("process_", "kube_"))
-        if not is_foreign and all(usage.labels.get(key, value) == value for key, value in signal.labels.items()):
-            values = signal.values[np.maximum(signal.times.searchsorted(usage.times, "right") - 1, 0)]
-            if signal.role == "link_speed" and signal.unit != "B":
-                values = values / 8 * (1e6 if "high_speed" in words_in(signal.metric) else 1)
+    if whole := _whole_of(usage):
+        return np.full(len(usage.times), whole)
+    capping = [s for s in signals if s.role == roles[usage.role].limit and s.values[-1] > 0 and _caps(s, usage)]
+    for signal in sorted(capping, key=lambda s: s.times[-1] < usage.times[-1] - 2 * s.step):
+        values = signal.values[np.maximum(signal.times.searchsorted(usage.times, "right") - 1, 0)]
+        if signal.role == "link_speed" and signal.unit != "B":
+            values = values / 8 * (1e6 if "high_speed" in words_in(signal.metric) else 1)
+        # What was always far above a limit is not capped by it.
+        if not usage.is_guessed or usage.values.min() <= _FAR_ABOVE * values.max():
             return np.where(values > 0, values, np.inf)
     return None
+
+
+def _whole_of(usage: Signal) -> float | None:
+    """What a share is a share of. A load, or the CPU of several cores, goes past it and so is none."""
+    if isinstance(usage.meaning.limit, float):
+        return usage.meaning.limit
+    whole = 100.0 if usage.unit == "%" else 1.0 if _SHARE_IN_USE.search(words_in(usage.metric)) else None
+    return whole if whole and usage.values.max() <= _ROUNDING * whole else None
+
+
+def _caps(limit: Signal, usage: Signal) -> bool:
+    if usage.unit.endswith("/s") and limit.role != "link_speed":  # a rate is never held against an amount
+        return False
+    named = usage.meaning.limit if isinstance(usage.meaning.limit, tuple) else ()
+    if words_in(limit.metric) not in map(words_in, named):
+        # A pack names every limit that it pairs with; where either side has no pack, their roles are enough.
+        if not {usage.meaning.source, limit.meaning.source} & {GUESS, USER}:
+            return False
+        # An exporter's own process is not what the server's limit caps.
+        if usage.metric.startswith("process_") and not limit.metric.startswith(("process_", "kube_")):
+            return False
+    if limit.meaning.source == "kube_state_metrics":  # it is scraped elsewhere, so only the container is shared
+        ours, theirs = _container_of(usage), _container_of(limit)
+        return all(ours[key] == theirs[key] or (key != "container" and not (ours[key] and theirs[key])) for key in ours)
+    return all(usage.labels.get(key, value) == value for key, value in limit.labels.items())
+
+
+def _container_of(signal: Signal) -> dict[str, str]:
+    """A container that is named like its entity may have lost that label."""
+    labels = signal.labels
+    place = {key: labels.get(f"exported_{key}") or labels.get(key, "") for key in ("namespace", "pod", "container")}
+    return place | {"container": place["container"] or signal.entity}
 
 
 def used_of(usage: Signal, limits: Array, signals: Sequence[Signal], roles: Roles) -> Array:

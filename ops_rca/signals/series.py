@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from connectors.reading import TimeSeries
 from connectors.templates import PORT_NAME
-from ops_rca.knowledge.roles import Reader, Roles, SeriesRule, words_in
+from ops_rca.knowledge.outcomes import OUTCOME_LABEL
+from ops_rca.knowledge.packs import GUESS, Meaning, Reader
+from ops_rca.knowledge.roles import Roles, words_in
 
 Array = NDArray[np.float64]
 _PORT_LABELS = (
@@ -25,9 +27,17 @@ _PORT_LABELS = (
     "ifDescr",
     "iface",
     "name",
+    "nic",
 )
-_TIMED_ROLES = {"latency", "call_latency", "transit", "wait", "lag", "job_duration"}
-OUTCOME_LABEL = re.compile(r"status|code|outcome|result|exception|error")
+_TIMED_ROLES = {"latency", "call_latency", "transit", "wait", "lag", "job_duration", "time_spent"}
+SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6}
+_TIME_UNITS = (
+    ("ns|nanos|nanoseconds", "ns"),
+    ("us|usec|usecs|micros|microseconds", "µs"),
+    ("ms|msec|millis|milliseconds", "ms"),
+    ("s|sec|seconds", "s"),
+)
+_ADDS_UP_TIME = re.compile(r"(seconds|_[mun]s|_[mu]secs?|_millis|_micros|_nanos)_(total|sum)$")
 _TIME_SPENT = re.compile(r"(.+)_duration_[a-z]*seconds_total")
 _PORT_PREFIX = re.compile(rf"({PORT_NAME})[:. ]", re.IGNORECASE)
 _ALREADY_A_RATE = re.compile(r"(^|_)(rate|ratio|percent|pct|per_s\w*|bps|pps|qps|rps|tps|ops|average|avg|p\d\d)(_|$)")
@@ -52,6 +62,22 @@ class Signal:
     native: str = ""
     link: str | None = None
     raw: Array = field(default_factory=lambda: np.empty(0))
+    meaning: Meaning = field(default_factory=lambda: Meaning(role="unknown"))
+
+    @property
+    def is_guessed(self) -> bool:
+        return self.meaning.source == GUESS
+
+    @property
+    def peers(self) -> list[str]:
+        """The values of the labels that name what it calls, best first. `host:port` joins two labels."""
+        labels = {key.replace(".", "_"): value for key, value in self.labels.items()}
+        found = []
+        for host, _, port in (key.replace(".", "_").partition(":") for key in self.meaning.peer or ()):
+            if value := labels.get(host):
+                name = value.rpartition(".")[2] if host.endswith("rpc_service") else value  # less its package
+                found.append(f"{name}:{labels[port]}" if port in labels else name)
+        return found
 
     @cached_property
     def name(self) -> str:
@@ -76,16 +102,20 @@ def signals_of(series: Iterable[TimeSeries], roles: Roles) -> list[Signal]:
         by_name[one.metric, tuple(sorted(one.labels.items()))] = one
     signals: list[Signal] = []
     buckets: dict[tuple[str, tuple[tuple[str, str], ...]], list[TimeSeries]] = defaultdict(list)
+    by_words = {(words_in(metric), labels): one for (metric, labels), one in by_name.items()}
     for (metric, labels), one in sorted(by_name.items()):
         stem, _, suffix = metric.rpartition("_")
         if suffix == "bucket" and "le" in one.labels:
             buckets[stem, tuple(pair for pair in labels if pair[0] != "le")].append(one)
         elif suffix == "sum" and (count := by_name.get((f"{stem}_count", labels))):
             signals.extend(_from_pair(stem, one, count, roles))
-        elif (spent := _TIME_SPENT.fullmatch(metric)) and (count := by_name.get((f"{spent[1]}_total", labels))):
-            signals.extend(s for s in _from_pair(metric, one, count, roles) if s.derived)
         elif not (suffix == "count" and (f"{stem}_sum", labels) in by_name):
-            signals.extend(_from_plain(one, roles.rule_for(metric, one.labels), roles))
+            meaning = roles.rule_for(metric, one.labels, one.type)
+            per = meaning.per or ([f"{spent[1]}_total"] if (spent := _TIME_SPENT.fullmatch(metric)) else [])
+            if divisor := next(filter(None, (by_words.get((words_in(name), labels)) for name in per)), None):
+                signals.extend(_from_quotient(metric, one, divisor, meaning, roles))
+            elif not (meaning.per and meaning.role.endswith("_limit")):  # a quota says nothing without its period
+                signals.extend(_from_plain(one, meaning, roles))
     for (stem, labels), group in buckets.items():
         if (f"{stem}_sum", labels) not in by_name or (f"{stem}_count", labels) not in by_name:
             signals.extend(_from_buckets(stem, dict(labels), group, roles))
@@ -107,12 +137,16 @@ def _rate(times: Array, values: Array) -> tuple[Array, Array]:
     return times[1:][keep], (rises / np.diff(times))[keep]
 
 
-def _is_counter(one: TimeSeries, values: Array, rule: SeriesRule, roles: Roles) -> bool:
+def _is_counter(one: TimeSeries, values: Array, rule: Meaning, roles: Roles) -> bool:
+    """By a rule's own word, then by the server's, and last by the name and the shape."""
     name = words_in(one.metric)
     if one.type == "rate" or rule.type == "gauge" or len(values) < 2:
         return False
     if one.type == "counter":
         return True
+    # Totals that are copied from elsewhere are often declared as gauges.
+    if one.type == "gauge" and not rule.type and not _COUNTER_NAME.search(name):
+        return False
     rises = np.diff(values)
     falls = rises < 0
     resets = falls & (values[1:] <= values[:-1] / 2)
@@ -122,7 +156,7 @@ def _is_counter(one: TimeSeries, values: Array, rule: SeriesRule, roles: Roles) 
     if rule.type == "counter":
         return True
     if (role := roles[rule.role]).type == "gauge":  # unless it adds up waits, or the time that they took
-        return name.endswith(("_seconds_sum", "_seconds_total")) or (role.harm == "delay" and name.endswith("_total"))
+        return bool(_ADDS_UP_TIME.search(name)) or (role.harm == "delay" and name.endswith("_total"))
     if _COUNTER_NAME.search(name):
         return grows > 0 or not falls.any()
     if _ALREADY_A_RATE.search(name):
@@ -132,25 +166,27 @@ def _is_counter(one: TimeSeries, values: Array, rule: SeriesRule, roles: Roles) 
     return grows >= 0.6 * len(rises) > 3 or (whole and (grows >= 4 or counts_harm) and not falls.any())
 
 
-def _from_plain(one: TimeSeries, rule: SeriesRule, roles: Roles) -> Iterator[Signal]:
+def _from_plain(one: TimeSeries, rule: Meaning, roles: Roles) -> Iterator[Signal]:
     if rule.role == "ignored":
         return
     times, raw = _finite(one)
     if not len(times):
         return
-    values, unit, counts_events = raw, unit_of(one.metric, rule.role), False
+    values, unit, counts_events = raw, _unit_of(one.metric, rule), False
     if rule.read:
         times, values = _read(rule.read, times, raw)
         unit = "s" if rule.read == "age" else ""
-    elif _is_counter(one, raw, rule, roles):
-        counts_events = bool((raw == np.round(raw)).all())
-        times, values = _rate(times, raw)
-        unit = "cores" if rule.role == "cpu" and "seconds" in one.metric else f"{unit}/s"
-    elif one.type == "rate":
-        unit = f"{unit}/s"
+    elif one.type == "rate" or _is_counter(one, raw, rule, roles):
+        if one.type != "rate":
+            counts_events = bool((raw == np.round(raw)).all())
+            times, values = _rate(times, raw)
+        if rule.role == "cpu" and (spent := rule.unit or _time_unit(one.metric)):
+            values, unit, counts_events = values * SECONDS.get(spent, 1e-9), "cores", False
+        else:
+            unit = f"{unit}/s"
     elif rule.role in ("latency", "call_latency"):  # no call takes no time: zero stands for "no calls"
         times, values = times[raw > 0], raw[raw > 0]
-    yield _signal(one, one.metric, rule.role, times, values, roles, unit=unit, counts_events=counts_events, raw=raw)
+    yield _signal(one, one.metric, rule, times, values, roles, unit=unit, counts_events=counts_events, raw=raw)
 
 
 def _read(reader: Reader, times: Array, values: Array) -> tuple[Array, Array]:
@@ -174,27 +210,35 @@ def _per_second(one: TimeSeries) -> tuple[Array, Array]:
 
 
 def _from_pair(stem: str, total: TimeSeries, count: TimeSeries, roles: Roles) -> Iterator[Signal]:
-    role = roles.rule_for(stem, total.labels).role
-    if role == "ignored":
+    whole = roles.of_histogram(stem, total.labels)
+    if whole.role == "ignored":  # the sum of a histogram of sizes may still be the throughput
+        if (summed := roles.rule_for(total.metric, total.labels)).source == whole.source != GUESS:
+            yield from _from_plain(total, summed, roles)
         return
-    (sum_times, sums), (times, counts) = _per_second(total), _per_second(count)
-    counted = roles.rule_for("client_requests_total" if role == "call_latency" else "requests_total", count.labels).role
-    if role in ("latency", "call_latency", "traffic", "unknown") or counted.endswith("errors"):
+    if (counted := roles.of_count(whole, stem, count.labels)).role != "ignored":
+        times, counts = _per_second(count)
         yield _signal(
             count, count.metric, counted, times, counts, roles, unit="/s", counts_events=True, raw=count.values
         )
-    if role in ("traffic", "work", "unknown") and unit_of(stem, "latency") in ("s", "ms"):
-        role = "latency"
+    yield from _from_quotient(stem, total, count, whole, roles)
+
+
+def _from_quotient(name: str, total: TimeSeries, count: TimeSeries, meaning: Meaning, roles: Roles) -> Iterator[Signal]:
+    """The mean time of what two counters count, or a quota over its period."""
+    if meaning.role == "ignored":
+        return
+    is_quota = meaning.role.endswith("_limit")
+    (sum_times, sums), (times, counts) = map(_finite if is_quota else _per_second, (total, count))
     shared, in_sums, in_counts = np.intersect1d(sum_times, times, assume_unique=True, return_indices=True)
     busy = counts[in_counts] > 0
     means = sums[in_sums][busy] / counts[in_counts][busy]
     native = f"{total.native} / {count.native}" if total.native.startswith(("rate(", "sum")) else total.native
-    signal = _signal(total, stem, role, shared[busy], means, roles, unit=unit_of(stem, role), raw=means)
-    yield replace(signal, derived="mean", native=native)
+    signal = _signal(total, name, meaning, shared[busy], means, roles, unit=_unit_of(name, meaning), raw=means)
+    yield replace(signal, derived="" if is_quota else "mean", native=native)
 
 
 def _from_buckets(stem: str, labels: dict[str, str], group: list[TimeSeries], roles: Roles) -> Iterator[Signal]:
-    role = roles.rule_for(stem, labels).role
+    meaning = roles.of_histogram(stem, labels)
     try:
         group = sorted(group, key=lambda one: float(one.labels["le"]))
     except ValueError:
@@ -202,21 +246,21 @@ def _from_buckets(stem: str, labels: dict[str, str], group: list[TimeSeries], ro
     bounds = np.array([float(one.labels["le"]) for one in group])
     rates = [_per_second(one) for one in group]
     times = rates[-1][0]
-    if role == "ignored" or len(group) < 2 or not all(len(at) for at, _ in rates):
+    if meaning.role == "ignored" or len(group) < 2 or not all(len(at) for at, _ in rates):
         return
     below = np.array([np.interp(times, at, rate) for at, rate in rates])
     busy = below[-1] > 0
     edges = np.concatenate([[0], np.minimum(bounds, bounds[np.isfinite(bounds)].max(initial=0))])
     p95 = np.array([np.interp(0.95 * column[-1], [0, *column], edges) for column in below.T[busy]])
-    role = "latency" if role in ("traffic", "unknown") else role
-    signal = _signal(group[-1], stem, role, times[busy], p95, roles, unit=unit_of(stem, role), raw=p95)
+    meaning = meaning.but(role="latency") if meaning.role in ("traffic", "unknown") else meaning
+    signal = _signal(group[-1], stem, meaning, times[busy], p95, roles, unit=_unit_of(stem, meaning), raw=p95)
     yield replace(signal, labels=labels, derived="p95")
 
 
 def _signal(
     one: TimeSeries,
     metric: str,
-    role: str,
+    meaning: Meaning,
     times: Array,
     values: Array,
     roles: Roles,
@@ -225,7 +269,10 @@ def _signal(
     raw: Array,
     counts_events: bool = False,
 ) -> Signal:
+    role = meaning.role
     port = _port_of(metric, one.labels, role, roles)
+    if unit.startswith("ns"):
+        values, unit = values * 1e-9, unit.removeprefix("n")
     if role == "link_traffic" and not port:
         role = "bytes"
     return Signal(
@@ -243,6 +290,7 @@ def _signal(
         one.native,
         one.link,
         raw,
+        meaning,
     )
 
 
@@ -257,15 +305,20 @@ def _port_of(metric: str, labels: dict[str, str], role: str, roles: Roles) -> st
     return None
 
 
+def _unit_of(metric: str, meaning: Meaning) -> str:
+    return _unit_by_name(metric, meaning.role) if meaning.unit is None else meaning.unit
+
+
+def _time_unit(metric: str) -> str:
+    name = words_in(metric)
+    return next((unit for words, unit in _TIME_UNITS if re.search(f"(?<!_per)_({words})(_|$)", name)), "")
+
+
 @lru_cache(maxsize=20_000)
-def unit_of(metric: str, role: str) -> str:
+def _unit_by_name(metric: str, role: str) -> str:
     name = words_in(metric)
     if role in _TIMED_ROLES:
-        if re.search(r"_(us|usec|micros|microseconds)(_|$)", name):
-            return "µs"
-        if re.search(r"_(ms|millis|milliseconds)(_|$)", name):
-            return "ms"
-        return "s" if re.search(r"_(s|sec|seconds)(_|$)", name) else ""
+        return _time_unit(metric)
     for pattern, unit in (("percent|pct", "%"), ("dbm", "dBm"), ("bps", "bit/s"), ("bytes|octets", "B")):
         if role != "mtu" and re.search(f"(^|_)({pattern})(_|$)", name):
             return f"{unit}/s" if name.endswith("_per_s") else unit

@@ -9,8 +9,8 @@ import numpy as np
 from connectors.query import Window
 from ops_rca.knowledge.roles import Role, Roles
 from ops_rca.model.finding import Direction, Finding, Scope
-from ops_rca.signals.series import Array, Signal
-from ops_rca.signals.sizes import SECONDS, sized
+from ops_rca.signals.series import SECONDS, Array, Signal
+from ops_rca.signals.sizes import sized
 from ops_rca.signals.stretches import (
     BREAK,
     MIN_BASELINE,
@@ -158,6 +158,7 @@ def _measure(
         unit=signal.unit,
         severity=lasted * trust * min(1.0, margin / (1.5 * _HABIT_MARGIN)) * (1 if moved else 0.6),
         significant=moved,
+        guessed=signal.is_guessed,
     )
 
 

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from ops_rca.knowledge.roles import Role, Roles, words_in
 from ops_rca.model.finding import Finding
-from ops_rca.signals.series import Signal
+from ops_rca.signals.series import SECONDS, Signal
 
-SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6}
 GRAVEST = 8.0
 FAULT = 6.0  # the severity of a state, or of a move that has no size of its own
 _MATTERS = 0.55  # doublings: about half as much again
@@ -77,7 +76,7 @@ def failing_share(finding: Finding, signal: Signal, beside: Sequence[Signal], ro
     before, level = finding.baseline, finding.level
     if finding.direction == "down":  # a success rate, a probe or a count of replicas
         return (before - level) / before if before > 0 else None
-    if signal.unit == "%" or _SHARE_NAME.search(words_in(signal.metric)):
+    if signal.unit == "%" or (_SHARE_NAME.search(words_in(signal.metric)) and signal.values.max() <= 1):
         return (level - before) / (100 if signal.unit == "%" else 1)
     if signal.unit != "/s":
         return None

@@ -14,7 +14,7 @@ from ops_rca.signals.stretches import quiet, reference
 
 PLAIN_FAILURE = 0.1  # of requests, or of probes
 _PLAIN_EVENTS = 5
-_NO_ROOM = 0.97  # a disk works as well as ever until it is all but full
+_NO_ROOM = 0.97  # a disk, or a host's memory, works as well as ever until it is all but full
 _RAMP_SAMPLES = 12
 _RAMP_PARTS = 6
 
@@ -58,6 +58,7 @@ def _finding(signal: Signal, direction: Direction, onset: Window, before: float,
         severity=FAULT,
         significant=True,
         says=role.says,
+        guessed=signal.is_guessed,
     )
 
 
@@ -68,7 +69,7 @@ def _at_limit(
     if limits is None or not np.isfinite(limits[-1]):
         return
     used = used_of(signal, limits, signals, roles)
-    full = used >= (_NO_ROOM if role.refusal == "disk_errors" else NEAR_LIMIT) * limits
+    full = used >= (_NO_ROOM if role.refusal == "disk_errors" or not role.up else NEAR_LIMIT) * limits
     since = int(signal.times.searchsorted(scope.began))
     if full[since:].sum() < max(2, len(full[since:]) / 4):
         return

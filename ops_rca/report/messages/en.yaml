@@ -126,6 +126,7 @@ messages:
   rule.unknown_sender: "The load on {entity} rose, and none of its known users shows sending it."
   rule.no_baseline: "The data holds no healthy time, so nothing shows where the harm began."
   rule.cut_short: The search was cut short, so a rival may be unread.
+  rule.guessed_role: "What {metric} means at {entity} is guessed from its name, and only timing supports it; state its role in a role file."
   rule.one_source: "Only one kind of source, or one witness, shows the fault at {entity}; it takes two of metrics, logs and changes."
 
   # The chain
