@@ -18,7 +18,7 @@ PORT_NAME = (
 # Where an access line has its status: after the request, under a name, or after a balancer's timers.
 STATUS_LEAD = (
     r"(?:(?:GET|POST|PUT|DELETE|PATCH|HEAD) \S+(?: HTTP/\S+)? (?:-> )?|[Ss]tatus(?:[ _]?[Cc]ode)?\"?[:= ] ?\"?|HTTP "
-    r"|(?:-?[0-9]+/){4}\+?[0-9]+ )"
+    r"|(?:-?[0-9]+/){4}\+?[0-9]+ |:[0-9]{2} \| )"
 )
 _STATUS = rf"{STATUS_LEAD}([45][0-9]{{2}})\b"
 FAILING_STATUS = re.compile(r"[45][0-9]{2}")

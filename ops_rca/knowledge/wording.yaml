@@ -1,6 +1,10 @@
 # Log lines and changes to roles. Each expression is searched without regard to case.
 # A line has every role that matches, and the first of them places it in the causal graph.
 version: 1
+roles:
+  # These only qualify a line that has another role first, so that a mechanism can ask for them.
+  bad_login: {title: failed logins, up: trouble, prior: 0.6, says: denied, traits: [own], settings: [credentials]}
+  slow_statement: {title: slow statements, up: trouble, prior: 0.7, harm: delay, settings: [query]}
 logs:
   # Network devices: Cisco, Juniper, Huawei, FRR, Linux
   - {role: ospf_stuck, match: 'MTU \d+ is larger than|\b(ospf\w*|nbr|neighbou?r)\b.*(exstart|mtu mismatch|mismatch\w* (hello|dead|area|auth)|(hello|dead)\w* ?(interval|timer)? mismatch|area\w* mismatch|auth\w* (type |key )?(mismatch|fail)|too many retransmissions|larger interface mtu)|OSPF.*(ERRRCV|CONFIG_ERROR|IFCFGERR|BADLSA|NOVALIDKEY)'}
@@ -23,11 +27,12 @@ logs:
   - {role: client_gone, match: 'aborted connection \d|(closed|cancell?ed|reset|aborted|terminated) by (the )?client|client (prematurely )?(closed|disconnected|aborted|has gone)|(from|to|on) client( connection)?\b.{0,30}(reset|broken pipe|EOF)|unexpected EOF on client|connection to client lost|broken ?pipe|request aborted|context cancell?ed|client unexpectedly closed|\b(GET|POST|PUT|DELETE|PATCH) \S+ (HTTP\S+ )?499\b'}
   - {role: certificate_errors, match: 'certificate.{0,40}(expired|not valid|verify failed|invalid)|CertificateExpired|x509:|expired.{0,10}certificate|certificate_expired|bad certificate|PKIX path|证书.*(过期|失效|无效)'}
   - {role: dns_errors, match: 'no such host|server misbehaving|NXDOMAIN|SERVFAIL|UnknownHost|name resolution|Name or service not known|ENOTFOUND|EAI_AGAIN|(could not|cannot|failed to|unable to) resolve|dns.{0,30}(fail|time|error)|:53: (i/o timeout|read|connect)|(域名|DNS).*(失败|超时)'}
-  - {role: disk_errors, match: 'no space left|space exceeded|NOSPACE|read-?only (file ?system|mode|option|replica|transaction)|table \S+ is full|ENOSPC|disk (is )?full|disk quota|(low|insufficient|out of) disk|disk resource limit alarm|磁盘.*(满|不足)'}
+  - {role: disk_errors, match: 'no space left|space exceeded|NOSPACE|read-?only (file ?system|mode|option|replica|transaction)|table \S+ is full|ENOSPC|disk (is )?full|disk quota (exceeded|reached)|flood.stage|(low|insufficient|out of) disk|disk resource limit alarm|磁盘.*(满|不足)'}
   - {role: memory_errors, match: 'out ?of ?memory|\boom|memory (resource )?limit (alarm|exceeded)|cannot allocate memory|GC overhead limit|\bMemoryError|内存(溢出|不足|耗尽)'}
   - {role: alarm, match: '\balarm (set|raised|activated)\b|\bwatermark\b.{0,20}\bexceeded'}
   - {role: exhausted, match: 'too many open files|\bE[MN]FILE\b|file descriptors? (limit|exhausted)|table full|unable to create (new )?native thread|can.?t start new thread|句柄.*(耗尽|过多)'}
   - {role: rejected, match: 'authentication (fail|error)|auth(entication)? required|access.(denied|refused)|permission denied|invalid (password|credentials|api.?key|auth token)|bad credentials|WRONGPASS|NOAUTH|unauthori[sz]ed|unauthenticated|authorization violation|forbidden|login (failed|refused)|(password|credentials).{0,20}(not allowed|incorrect|invalid|rejected)|(status|code|HTTP|returned|answered|exception|responded( with)?)\W{0,3}40[13]\b|认证失败|鉴权失败|密码错误'}
+  - {role: bad_login, match: 'authentication (fail|error)|auth(entication)? required|access.denied for user|invalid (password|credentials|api.?key|auth token)|bad credentials|WRONGPASS|NOAUTH|unauthenticated|authorization violation|login (failed|refused)|(password|credentials).{0,20}(not allowed|incorrect|invalid|rejected)|(status|code|HTTP|returned|answered|exception|responded( with)?)\W{0,3}401\b|认证失败|密码错误'}
   - {role: rate_limited, match: 'rate.?limit|limiting (requests|connections)|too many requests|quota exceeded|exceeded.{0,20}quota|(status|code|HTTP\S*|returned|answered|responded( with)?)\W{0,3}429\b|ThrottlingException|ThroughputExceeded|限流'}
   - {role: bad_message, match: 'deseriali[sz]|(can.?t|cannot|could not|failed to|unable to|error) (decod|pars|unmarshal)|JsonParse|DecodeError|InvalidProtocolBuffer|SerializationException|MessageConversion|malformed (message|payload|record)|poison|(反序列化|消息解析).*(失败|异常|错误)'}
   - {role: rebalances, match: 'rebalanc|revok\w* .{0,30}partitions|partitions? revoked|poll (interval|timeout).{0,30}(exceeded|expired)|max\.poll\.interval|\(re-\)joining group|leaving group|CommitFailed|重平衡|再均衡|再平衡'}
@@ -45,6 +50,7 @@ logs:
   - {role: timeouts, match: 'timed? ?out(?![=_\w])|ETIMEDOUT|Timeout(Error|Exception)|DeadlineExceeded|timeout ?(exception|error|after|exceeded|expired|while|waiting)|deadline exceeded|i/o timeout|超时'}
   - {role: crashes, match: '\bpanic\b(?! serving| recovered)|segfault|segmentation fault|core dumped|CrashLoop|back-off restarting|exited with (exit )?(code|status) [1-9]|main process exited|fatal error|application (run )?failed|崩溃|异常退出|启动失败'}
   - {role: latency, match: '\bslow\b|took too long|duration: \d|Query_time|# User@Host:|慢(查询|请求|调用)|耗时过长|响应(缓慢|慢)'}
+  - {role: slow_statement, match: 'duration: [\d.]+ ms +(statement|execute|plan)|Query_time|\bslow (query|sql|statement)|慢查询'}
   - {role: exceptions, match: 'unhandled|uncaught|Traceback|NullPointer|\b(Type|Key|Attribute|Index|Value|Name|Reference|Range|Syntax|Assertion|ZeroDivision|Programming|Import|ModuleNotFound)Error|(IllegalArgument|OutOfBounds|ClassCast|NumberFormat|Arithmetic|NoSuchElement|SyntaxError)Exception|IllegalState|runtime error:|unknown column|(column|relation|table) \S+ (does not|doesn.t) exist|nil pointer|空指针|未捕获|未处理的异常'}
   - {role: call_errors, match: '\b(failed with|returned|responded( with)?|answered) ((http|status|code|error)\W{1,2}){0,3}(429|5\d\d)\b'}
   - {role: stopped, match: 'shutting down|shutdown (request|complete)|SIGTERM|\bstopp(ed|ing)\b|terminat(ed|ing)\b(?! connection)|deactivated|de-?registered|(服务|进程).*(停止|退出)'}

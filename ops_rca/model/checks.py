@@ -63,7 +63,7 @@ class NearLimit(Frozen):
     """Usage with this role reached its limit, or the server's refusals prove that it did."""
 
     check: Literal["near_limit"] = "near_limit"
-    role: Literal["connections", "pool", "memory", "disk", "cpu", "link_traffic"]
+    role: Literal["connections", "pool", "memory", "disk", "cpu", "link_traffic", "open_files"]
     at: Place = "origin"
 
 
@@ -100,6 +100,34 @@ class Changed(Frozen):
     at: Place = "origin"
 
 
+class Climbs(Frozen):
+    """A series with one of the roles rose step by step, and hardly ever fell back."""
+
+    check: Literal["climbs"] = "climbs"
+    role: RoleNames
+    at: Place = "origin"
+
+
+class SomeReplicas(Frozen):
+    """Series with one of the roles shifted on some of the origin's replicas, and not on the others."""
+
+    check: Literal["some_replicas"] = "some_replicas"
+    role: RoleNames
+    at: Literal["origin"] = "origin"
+
+
+class StrayAddress(Frozen):
+    """The origin fails to reach an address on which nothing is known to have listened."""
+
+    check: Literal["stray_address"] = "stray_address"
+
+
+class OnlyNamed(Frozen):
+    """The origin has no telemetry, and is known by what its callers say."""
+
+    check: Literal["only_named"] = "only_named"
+
+
 class OnPath(Frozen):
     """The origin's port is on a link that carries the symptom's traffic."""
 
@@ -128,6 +156,10 @@ SingleCheck = Annotated[
     | Overlaps
     | Repeats
     | Changed
+    | Climbs
+    | SomeReplicas
+    | StrayAddress
+    | OnlyNamed
     | OnPath
     | DiffersAcrossLink
     | SizeDependent,
@@ -154,6 +186,8 @@ def subjects(check: SingleCheck) -> list[Subject]:
         return [Subject(role=(), at="link_peer")]
     if isinstance(check, DiffersAcrossLink):
         return [Subject(role=(check.role,), at="link_peer")]
+    if isinstance(check, StrayAddress | OnlyNamed):
+        return [Subject(role=())]
     if isinstance(check, SizeDependent):
         return [Subject(role=(), at="symptom")]
     return [Subject(role=(check.role,) if isinstance(check.role, str) else check.role, at=check.at)]

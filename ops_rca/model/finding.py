@@ -45,7 +45,7 @@ class Finding(Frozen):
     entity: str  # whom it is about
     observer: str  # whose telemetry it is
     source_kind: Literal["metrics", "logs"]
-    kind: Literal["shift", "new", "surge", "silent", "vanished", "state"]
+    kind: Literal["shift", "new", "surge", "silent", "slower", "vanished", "state"]
     role: str
     tags: tuple[str, ...] = ()  # every role that a log line has
     direction: Direction
@@ -80,7 +80,7 @@ class Finding(Frozen):
 
     @property
     def is_line(self) -> bool:
-        return self.source_kind == "logs" and self.kind != "silent"
+        return self.source_kind == "logs" and self.kind not in ("silent", "slower")
 
     def has_role(self, roles: tuple[str, ...]) -> bool:
         return self.role in roles or any(tag in roles for tag in self.tags)

@@ -17,11 +17,12 @@ class Lever(Frozen):
 
 
 class Remedy(Frozen):
-    """`{entity}` and `{port}` in the texts are replaced by the origin's."""
+    """`{entity}`, `{port}` and `{place}` in the texts are replaced by the origin's."""
 
     kind: str = "inspect"
     operation: str
     verify: str
+    look: dict[str, str] = {}  # a command that only reads, for each product, or for `any`
 
 
 class Mechanism(Frozen):

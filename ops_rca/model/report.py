@@ -79,6 +79,7 @@ class Action(Part):
     operation: str
     verify: str
     kind: str = "inspect"  # the operation as one word that a program can compare, such as `rollback`
+    command: str | None = None  # a shell command to look with, which changes nothing
 
 
 class RootCause(Part):

@@ -11,7 +11,7 @@ from ops_rca.model import checks as spec
 from ops_rca.model.finding import Finding
 from ops_rca.model.message import Amount, Message, said
 from ops_rca.model.report import Result
-from ops_rca.reasoning import link_checks
+from ops_rca.reasoning import link_checks, service_checks
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.changes import ties, touches_port
 from ops_rca.reasoning.proof import Proof, proof_of, recorded
@@ -64,6 +64,14 @@ def _evaluate(check: spec.SingleCheck, site: Site, case: Case) -> Proof:
             return _repeats(check, site, case)
         case spec.Changed():
             return _changed(check, site, case)
+        case spec.Climbs() | spec.SomeReplicas():
+            found = [finding for finding in _findings_at(check.at, site, case) if finding.role in check.role]
+            tested = service_checks.climbs if isinstance(check, spec.Climbs) else service_checks.some_replicas
+            return tested(site.origin, found, case)
+        case spec.StrayAddress():
+            return service_checks.stray_address(site.origin, list(_findings_at("origin", site, case)), case)
+        case spec.OnlyNamed():
+            return service_checks.only_named(site.origin, case)
         case spec.OnPath():
             return link_checks.on_path(site.origin, site.port, case)
         case spec.DiffersAcrossLink():

@@ -173,6 +173,8 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
         looks_outward(entity, case)
         and not (origin.tie and origin.tie.strength > Strength.TIMING)
         and not any(f.own or f.other or f.nature == "resource" for f in origin.findings)
+        # It waits for its own pool. If what it uses were slow or unseen, it would be an effect or in doubt already.
+        and not (any(f.limit for f in origin.findings) and case.topology.used_by(entity))
     ):
         yield Doubt("outward", entity)
 

@@ -1,10 +1,13 @@
 """No harm, no incident; but only signals that are alive, with a baseline known to be quiet, can say so."""
 
+import numpy as np
+
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.case import Case
 from ops_rca.signals.series import Signal
 from ops_rca.signals.stretches import MIN_BASELINE
+from ops_rca.signals.templates import Template
 
 
 def measuring(case: Case, *, with_baseline: bool = True) -> list[Signal]:
@@ -24,10 +27,28 @@ def measuring(case: Case, *, with_baseline: bool = True) -> list[Signal]:
     return [s for s in telling if case.is_reported(s)] or harms or ([] if case.subject else alive)
 
 
+def serving(case: Case) -> list[Template]:
+    """The subject's access lines, if they would show what was reported: failures always, slowness if they are timed."""
+    if not case.subject or not case.seen.sees(case.subject, "logs"):
+        return []
+    about_failure = bool(case.complaint) and not any(case.roles[name].harm == "delay" for name in case.complaint)
+
+    def goes_on(template: Template) -> bool:
+        tally = case.seen.tallies[template.pattern]
+        before, since = np.split(tally.counts, [tally.bucket(case.scope.noticed)])
+        return (
+            bool(before.sum() >= MIN_BASELINE and since.mean() >= LIMITS.most * before.mean()) if len(since) else False
+        )
+
+    served = [t for t in case.seen.templates.get(case.subject, ()) if t.status and not t.tags]
+    return [t for t in served if (t.timings or about_failure) and t.pattern in case.seen.tallies and goes_on(t)]
+
+
 def is_quiet(case: Case) -> bool:
     # A mild slowness of one callee, which the subject does not pass on, is no incident.
     is_felt = any(not f.is_testimony or f.severity >= LIMITS.felt for f in case.symptoms)
-    if is_felt or not measuring(case) or any(gap.status == "failed" for _, gap in case.seen.gaps):
+    is_measured = measuring(case) or serving(case)
+    if is_felt or not is_measured or any(gap.status == "failed" for _, gap in case.seen.gaps):
         return False
     used = case.needed if case.is_mapped else case.seen.listed
     if any(case.seen.is_unread(entity) for entity in case.needed if case.subject):

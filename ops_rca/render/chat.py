@@ -86,11 +86,15 @@ def _report_sections(report: Report, zone: tzinfo, words: Words) -> list[Section
     ]
     return [
         *sections,
-        Section(heading=words.next_steps, lines=[action.operation for action in own_actions(report)[:2]]),
+        Section(heading=words.next_steps, lines=[line for action in own_actions(report)[:2] for line in _said(action)]),
         Section(heading=words.ruled_out, lines=[f"{rival.entity}: {rival.reason}" for rival in report.ruled_out[:2]]),
         Section(heading=words.unknowns, lines=_unknowns(report.unknowns)),
         Section(heading=words.statements, lines=said[-3:]),
     ]
+
+
+def _said(action: Action) -> list[str]:
+    return [action.operation, *filter(None, [action.command])]
 
 
 def _facts(facts: list[Fact]) -> list[str]:

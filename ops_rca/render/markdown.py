@@ -3,7 +3,7 @@
 import re
 
 from ops_rca.model.report import Report
-from ops_rca.render.outline import footer, outline_of, quotations, sparkline
+from ops_rca.render.outline import LOOK, footer, outline_of, quotations, sparkline
 from ops_rca.render.safe import plain
 
 
@@ -22,7 +22,8 @@ def code(text: str) -> str:
 
 def render_markdown(report: Report) -> str:
     outline = outline_of(report)
-    lines = [f"# {escape(outline.title)}", *(f"- **{label}:** {escape(text)}" for label, text in outline.summary)]
+    lines = [f"# {escape(outline.title)}"]
+    lines += [f"- **{label}:** {code(text) if label == LOOK else escape(text)}" for label, text in outline.summary]
     for heading, items in outline.sections:
         lines += ["", f"## {escape(heading)}", ""]
         for item in items:

@@ -13,6 +13,7 @@ OPENINGS = {
 }
 SPARK_WIDTH = 12
 _BARS = "▁▂▃▄▅▆▇█"
+LOOK = "Look with"  # labels a command, which must be shown so that it can be pasted
 _UNKNOWNS = 3
 _LEADS = 3
 
@@ -135,6 +136,7 @@ def _summary(report: Report) -> list[tuple[str, str]]:
             lines.append(("If so", report.actions[1].operation))
         else:
             lines.append(("Done when", report.actions[0].verify))
+        lines += [(LOOK, action.command) for action in report.actions[:2] if action.command][:1]
     elif report.verdict == "no_incident":
         lines.append(("Next", "Nothing to fix here. If users still feel it, name another entity or window"))
     elif report.unknowns:

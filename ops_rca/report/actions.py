@@ -1,5 +1,8 @@
 """What a person could do about a cause, and the network path that it breaks. Nothing here is carried out."""
 
+import shlex
+
+from ops_rca.model.hypothesis import Remedy
 from ops_rca.model.report import Action, Hop
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.ranking import Origin
@@ -22,9 +25,11 @@ def actions_for(origin: Origin, chain: list[Step], case: Case) -> list[Action]:
     if remedy and remedy.kind != "rollback":
         port = f" {origin.site.port}" if origin.site.port else ""
         operation = remedy.operation.replace(" {port}", port).replace("{entity}", entity)
+        operation = operation.replace("{place}", place_of(origin, case))
         # On a device the exact operation is safer than undoing a whole change.
+        look = _command(remedy, entity, case)
         place = 0 if entity in case.topology.links else len(own)
-        own.insert(place, Action(entity=entity, kind=remedy.kind, operation=operation, verify=verify))
+        own.insert(place, Action(entity=entity, kind=remedy.kind, operation=operation, verify=verify, command=look))
     own = own or [Action(entity=entity, operation=_where_to_look(origin, case), verify=recovers)]
     calming = [
         Action(
@@ -37,6 +42,14 @@ def actions_for(origin: Origin, chain: list[Step], case: Case) -> list[Action]:
         if step.part == "loop"
     ]
     return [*calming, *own] if origin.findings[0].ended else [*own, *calming]
+
+
+def _command(remedy: Remedy, entity: str, case: Case) -> str | None:
+    """A device has no shell, and nobody can log in to a third party."""
+    if entity in case.topology.links or case.has_no_telemetry(entity):
+        return None
+    kind = next((kind for kind in (*case.directory.products_of(entity), "any") if kind in remedy.look), None)
+    return remedy.look[kind].replace("{entity}", shlex.quote(entity)) if kind else None
 
 
 def _where_to_look(origin: Origin, case: Case) -> str:

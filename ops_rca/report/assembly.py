@@ -10,7 +10,7 @@ from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.evidence import own_proofs
 from ops_rca.reasoning.proof import Proof, proof_of, recorded
-from ops_rca.reasoning.quiet import measuring
+from ops_rca.reasoning.quiet import measuring, serving
 from ops_rca.reasoning.ranking import Origin, weighted
 from ops_rca.report import wording
 from ops_rca.report.actions import actions_for, hops_through
@@ -67,7 +67,7 @@ def _headline(assessment: Assessment, report: Report) -> str:
     if judgement.causes:
         return say("naming.apart").join(naming(origin, case) for origin in judgement.causes)
     if judgement.verdict == "no_incident":
-        names = list(dict.fromkeys(signal.metric for signal in measuring(case)))
+        names = list(dict.fromkeys(signal.metric for signal in measuring(case))) or [say("quiet.log")]
         where = say("quiet.where", entity=case.subject) if case.subject else ""
         return say("quiet.one" if len(names) == 1 else "quiet.several", names=names, where=where)
     return report.unknowns[0].summary.rstrip(".")
@@ -123,6 +123,10 @@ def _steady(case: Case) -> Iterator[Proof]:
             link=signal.link,
             check=check | {"signal": signal.key, "finding": "steady"},
         )
+    for template in serving(case)[:1]:
+        count = case.seen.tallies[template.pattern].count
+        entity, samples = template.pattern.entity, (template.lines[0].message,)
+        yield Proof("holds", entity, "logs", said("check.serves"), count.native, samples=samples, link=count.link)
 
 
 def _notes(case: Case) -> Iterator[str]:

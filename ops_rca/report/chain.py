@@ -12,9 +12,9 @@ from ops_rca.reasoning.evidence import own_proofs
 from ops_rca.reasoning.harm import Link
 from ops_rca.reasoning.proof import Proof, proof_of
 from ops_rca.reasoning.ranking import Origin
+from ops_rca.reasoning.service_checks import sick_replicas
 from ops_rca.report import wording
 from ops_rca.report.wording import say
-from ops_rca.signals.lifetimes import DIMENSIONS
 
 
 @dataclass(frozen=True)
@@ -31,22 +31,17 @@ def place_of(origin: Origin, case: Case) -> str:
     """The entity, with its port, or with the replicas that alone are sick."""
     place = say("place.port", entity=origin.entity, port=origin.site.port) if origin.site.port else origin.entity
     measured = [f for f in origin.findings if f.source_kind == "metrics" and f.own == origin.findings[0].own]
-    sick = [case.signal_by_key[f.signal] for f in measured if not f.is_testimony]
-    for key in DIMENSIONS[:8] if sick else ():
-        values = {signal.labels[key] for signal in sick if key in signal.labels}
-        alike = (
-            s for s in case.signals(origin.entity) if s.metric == sick[0].metric and s.times[-1] >= case.scope.noticed
-        )
-        if len(values) == 1 and {signal.labels.get(key) for signal in alike} > values:
-            return say("place.only", place=place, replicas=f"{key} {values.pop()}")
-    return place
+    sick = sick_replicas(origin.entity, [f for f in measured if f.role == measured[0].role], case)
+    return say("place.only", place=place, label=sick[0], values=sick[1]) if sick else place
 
 
 def naming(origin: Origin, case: Case) -> str:
     place, lead = place_of(origin, case), origin.findings[0]
     what = origin.named.mechanism.title if origin.named else case.roles[lead.role].title if lead.is_line else None
     cause = next((f for f in origin.findings if f.is_line and f.own and f.nature == "failure"), None)
-    line = cause or (lead if lead.is_line and not origin.named else None)
+    checked = [f for proofs in origin.named.required for f in proofs[0].findings] if origin.named else [lead]
+    said = (f for f in checked if f.is_line and f.entity == origin.entity and (f.flow == "trouble" or not origin.named))
+    line = cause or next(said, None)
     return say(
         "naming.quoted" if line else "naming",
         what=what or wording.gist(lead, case.roles),

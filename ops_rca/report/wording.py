@@ -137,6 +137,9 @@ def gist(finding: Finding, roles: Roles) -> str:
 def describe(finding: Finding, roles: Roles) -> str:
     if finding.kind == "silent":
         return say("shows.silent", name=finding.name, last=finding.onset.start, lines=finding.baseline)
+    if finding.kind == "slower":
+        times = {"before": Amount(finding.baseline, "s"), "level": Amount(finding.level, "s")}
+        return say("shows.slower", route=finding.name or say("requests"), onset=finding.onset, **times)
     if finding.is_line:
         return say(
             "shows.steady_lines" if finding.chronic else "shows.lines",

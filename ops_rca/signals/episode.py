@@ -85,9 +85,10 @@ def is_current(finding: Finding, scope: Scope) -> bool:
 def with_onset(scope: Scope, findings: Iterable[Finding]) -> Scope:
     """Date the episode from the gravest harm among these findings of the symptom's entity."""
     harms = [f for f in findings if f.significant and f.nature in HARMS and not f.chronic and is_current(f, scope)]
-    # Mild harm that is much older than the alert is not what the alert is about, and a silence is dated too loosely.
+    # Mild harm that is much older than the alert is not what the alert is about, and samples date it too loosely.
     long_ago = scope.noticed - 3 * scope.incident.length
-    harms = [f for f in harms if f.kind != "silent" and (f.onset.end >= long_ago or f.severity >= _UNMISTAKABLE)]
+    harms = [f for f in harms if f.kind not in ("silent", "slower")]
+    harms = [f for f in harms if f.onset.end >= long_ago or f.severity >= _UNMISTAKABLE]
     if not harms:
         return scope.model_copy(update={"onset": None})
     gravest = max(finding.severity for finding in harms)

@@ -3,8 +3,6 @@
 import re
 from functools import lru_cache
 
-from connectors.templates import STATUS_LEAD
-
 _LONGEST = 1000
 _CAUSED_BY = re.compile(r"^\s*(?:Caused by|\[cause\]): *(.+)", re.MULTILINE)
 _EXCEPTION = re.compile(
@@ -12,8 +10,6 @@ _EXCEPTION = re.compile(
 )
 _AFTER_FRAMES = re.compile(r"^[ \t].*\n([\w.]+(?::.*)?)$", re.MULTILINE)
 _STACK_FIELD = re.compile(r'"?\b(?:stack|stacktrace|stack_trace|sql)"?[:=] ?"(?:[^"\\]|\\.)*"')
-_STATUS = re.compile(rf"{STATUS_LEAD}([1-5][0-9]{{2}})\b")
-_REQUEST = re.compile(r"\b(?:GET|POST|PUT|DELETE|PATCH|HEAD)\b")
 _PATH = re.compile(r"(?<![\w/:.\-])/[\w\-./%?&=<>:{}+,]+")
 _URL_PATH = re.compile(r"(://[^/\s\"']+)/[^\s\"']*")
 # The far end of an incoming connection, or the observer's own name, is nothing that the observer uses.
@@ -34,6 +30,13 @@ _ADDRESSES = (
 _PREAMBLE = re.compile(
     r"^(?:(?:[\[<(]?[*#]?\d[\w:/.,+#-]*[\]>)]?:?|UTC|GMT|\w+@\w+|(?:time|ts|level)=\S+"
     r"|\[?(?i:log|info|warn(?:ing)?|error|crit)\]?:?) +)+"
+)
+_ANNOUNCES = re.compile(
+    r"(?i)\b(?:enabled|configured|initiali[sz](?:ed|ing)|installed|registered|loaded|set to|using|defaults?|version)\b"
+)
+_COMPLAINS = re.compile(
+    r"(?i)\b(?:fail\w*|can.?t|cannot|could ?n.?t|unable|not?|too|exceed\w*|reached|refused|denied|rejected|expired|full"
+    r"|timed out|kill(?:ed|ing)|invoked|lost|retrying|exhausted|detected)\b|\w(?-i:Error|Exception)\b|\berror:"
 )
 _SOURCE_FILE = re.compile(r"\.(?:py|go|java|js|mjs|ts|rb|cs|cc?|cpp|rs|php|kt|scala)$")
 
@@ -59,10 +62,9 @@ def without_preamble(line: str) -> str:
     return _PREAMBLE.sub("", line[:_LONGEST]) or line
 
 
-def status_in(line: str) -> int | None:
-    """The status of an access line."""
-    found = _STATUS.search(line) if _REQUEST.search(line) else None
-    return int(found[1]) if found else None
+def announces(line: str) -> bool:
+    """Whether it says what is switched on or set, as banners do. Such a line names faults without reporting one."""
+    return bool(_ANNOUNCES.search(line)) and not _COMPLAINS.search(line)
 
 
 def without_paths(line: str) -> str:

@@ -13,6 +13,7 @@ from connectors.reading import Change, Edge, Gap, Reading, TimeSeries
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Hole, Scope
 from ops_rca.signals import coverage, episode
+from ops_rca.signals.access import route_in, slowdown_in
 from ops_rca.signals.days import DAY
 from ops_rca.signals.lifetimes import vanished_in, with_history
 from ops_rca.signals.logs import Tally, silence_in, steady_in, surge_in
@@ -178,7 +179,9 @@ class Observer:
             findings, holes = self._once([signals], scope, lambda: self._in_metrics(entity, signals, scope))
         templates, everything = seen.templates.get(entity), seen.tallies.get(LogPattern(entity=entity))
         if templates and everything:
-            logged, gaps = self._once([templates, everything], scope, lambda: self._in_logs(seen, entity, scope))
+            logged, gaps = self._once(
+                [templates, everything, signals], scope, lambda: self._in_logs(seen, entity, scope)
+            )
             return [*findings, *logged], [*holes, *gaps]
         return findings, holes
 
@@ -192,12 +195,17 @@ class Observer:
 
     def _in_logs(self, seen: Observations, entity: str, scope: Scope) -> tuple[list[Finding], list[Hole]]:
         everything, findings = seen.tallies[LogPattern(entity=entity)], []
+        # A series has the time of every request, and a sample of the log that of a few.
+        is_timed = any(signal.role == "latency" for signal in seen.signals.get(entity, ()))
         for template in seen.templates[entity]:
             if tally := seen.tallies.get(template.pattern):
                 surge = surge_in(template, tally, scope, self._roles)
                 findings.append(surge or steady_in(template, tally, everything, scope, self._roles))
                 if entity not in seen.incomplete["logs"]:
                     findings.append(silence_in(template, tally, everything, scope))
+                if template.timings and not is_timed:
+                    route = route_in(template.lines[0].message) or ""
+                    findings.append(slowdown_in(template.timings, template.key, entity, route, scope))
         return [finding for finding in findings if finding], coverage.log_holes(entity, everything, scope)
 
 

@@ -12,12 +12,14 @@ from connectors.query import LogPattern
 from connectors.reading import LogLine
 from connectors.templates import PORT_NAME, template_of, words_of
 from ops_rca.knowledge.roles import Roles, level_rank
-from ops_rca.signals.lines import essence, status_in, without_paths
+from ops_rca.signals.access import Timings, seconds_in, status_in
+from ops_rca.signals.lines import announces, essence, without_paths
 
 MAX_TEMPLATES = 120  # for each entity
 _STEM_WORDS = 6  # lines that begin alike come from one statement, whatever data follows
 _VARIANTS = 8  # of a statement that reports trouble; these few differ in the callee or the cause, and stay apart
 _LINES_KEPT = 12
+_HEAD = 1000  # characters
 _PORT = re.compile(PORT_NAME, re.IGNORECASE)
 
 Words = tuple[str, ...]
@@ -29,6 +31,8 @@ class Template:
     tags: tuple[str, ...]
     lines: tuple[LogLine, ...]  # the newest first
     port: str | None
+    status: int | None = None  # of an access line
+    timings: Timings = ()
 
     @property
     def key(self) -> str:
@@ -61,7 +65,10 @@ def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
             if words or pattern.level:
                 port = next((word for word in words if _PORT.fullmatch(word)), None)
                 newest = sorted(members, key=lambda line: -line.timestamp)[:_LINES_KEPT]
-                templates[pattern] = Template(pattern, tags, tuple(newest), port)
+                status = status_in(newest[0].message[:_HEAD])
+                timed = ((line.timestamp, seconds_in(line.message[:_HEAD])) for line in members if status)
+                timings = [(at, seconds) for at, seconds in timed if seconds is not None]
+                templates[pattern] = Template(pattern, tags, tuple(newest), port, status, timings)
     ranked = sorted(templates.values(), key=lambda t: (-level_rank(t.pattern.level), not t.tags, t.key))
     return ranked[:MAX_TEMPLATES]
 
@@ -77,6 +84,9 @@ def _tags(line: LogLine, template: str, roles: Roles) -> tuple[str, ...]:
     status = status_in(head) if not cause and not level_rank(line.level) else None
     if status is not None and status < 500 and status != 429:
         return ("latency",) if "latency" in roles.tags_of_log(head, line.level, template) else ()
+    if not cause and not level_rank(line.level) and announces(head):
+        said = roles.tags_of_log(head, line.level, template)
+        return tuple(tag for tag in said if roles[tag].up not in ("trouble", "retry") or "restart" in roles[tag].traits)
     causes = roles.tags_of_log(cause, line.level, f"cause {template}") if cause else ()
     tags = [tag for tag in (*causes, *roles.tags_of_log(head, line.level, template)) if tag != "errors"]
     if status:

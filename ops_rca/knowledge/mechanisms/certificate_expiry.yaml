@@ -11,6 +11,8 @@ remedy:
   kind: renew_certificate
   operation: Renew the certificate of {entity} and reload it
   verify: handshakes succeed
+  look:
+    any: openssl s_client -connect {entity}:443 </dev/null | openssl x509 -noout -subject -enddate
 masks:
   - {role: timeout, direction: up}
   - {role: retry, direction: up}

@@ -15,6 +15,8 @@ remedy:
   kind: add_capacity
   operation: Find what uses the CPU of {entity}; give it more CPU or replicas meanwhile
   verify: CPU use leaves the limit and latency recovers
+  look:
+    any: top -b -n1 -o %CPU | head -15
 fixes:
   - {role: cpu, direction: up}
 masks:

@@ -14,6 +14,8 @@ remedy:
   kind: restart
   operation: Fix what stops {entity} from starting; its last log lines before each exit say what
   verify: its restart count stops rising
+  look:
+    any: journalctl -u {entity} -n 100
 masks:
   - {role: timeout, direction: up}
   - {role: retry, direction: up}

@@ -11,6 +11,8 @@ remedy:
   kind: free_disk
   operation: Free or add disk space on {entity}, and stop what is filling it
   verify: writes succeed and free space stays level
+  look:
+    any: df -h; df -i; du -xh / | sort -h | tail
 fixes:
   - {role: disk, direction: up}
 masks:

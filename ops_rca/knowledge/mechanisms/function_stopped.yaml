@@ -11,8 +11,10 @@ requires:
   - {check: overlaps, first: {role: [up, replicas]}}
 remedy:
   kind: start_function
-  operation: Start {entity}, after checking why it was stopped
+  operation: Start {place}, after checking why it was stopped
   verify: it answers its scrape and its callers recover
+  look:
+    any: systemctl status {entity}
 masks:
   - {role: timeout, direction: up}
   - {role: retry, direction: up}

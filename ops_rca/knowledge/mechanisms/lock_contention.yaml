@@ -12,6 +12,9 @@ remedy:
   kind: release_lock
   operation: Find the session that holds the lock on {entity} and end it
   verify: lock waits stop
+  look:
+    postgres: psql -c "select pid, usename, application_name, state, xact_start, query from pg_stat_activity where pid in (select unnest(pg_blocking_pids(pid)) from pg_stat_activity)"
+    mysql: mysql -e "select * from sys.innodb_lock_waits; show processlist"
 masks:
   - {role: connection_limit, direction: up}
   - {role: timeout, direction: up}

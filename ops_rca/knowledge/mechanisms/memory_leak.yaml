@@ -12,6 +12,9 @@ remedy:
   kind: restart
   operation: See what fills the memory of {entity}, then free some or raise its limit; a restart loses what it holds only there
   verify: its memory stays level
+  look:
+    redis: redis-cli info memory; redis-cli --bigkeys
+    any: ps -eo pid,rss,cmd --sort=-rss | head; dmesg -T | grep -i 'out of memory'
 masks:
   - {role: memory, direction: up}
   - {role: timeout, direction: up}

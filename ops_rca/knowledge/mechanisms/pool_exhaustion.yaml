@@ -20,6 +20,11 @@ remedy:
   kind: raise_limit
   operation: Give {entity} enough connections again, or close the ones that are held idle
   verify: refusals and waits stop and connections settle below the limit
+  look:
+    postgres: psql -c "select usename, application_name, client_addr, state, count(*) from pg_stat_activity group by 1,2,3,4 order by 5 desc"
+    pgbouncer: psql -p 6432 pgbouncer -c "show pools"
+    mysql: mysql -e "show processlist"
+    redis: redis-cli client list
 fixes:
   - {role: connection_limit, direction: up}
 masks:

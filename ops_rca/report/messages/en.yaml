@@ -42,6 +42,8 @@ messages:
   shows.limit: "{gist} {when}: {level:amount} of {limit:amount} in use ({name:series})"
   shows.vanished: "{name:clipped} vanished {when} while its other series go on"
   shows.silent: 'stopped logging "{name:clipped}" at {last:clock} after {lines:count} such lines, while its other logs go on'
+  shows.slower: "{route:clipped} slowed from {before:amount} to {level:amount} at {onset:interval} (medians of sampled access lines)"
+  requests: requests
   shows.lines: '{observer}logged "{name:quoted}" {times} from {since:clock}, {before}'
   shows.steady_lines: '{observer}logged "{name:quoted}" {times} since it was noticed, and as often before'
   lines.once: once
@@ -80,11 +82,19 @@ messages:
   check.changed: "{change:edits}, {lead:duration} before the onset"
   check.changes_incomplete: "the change records are too incomplete to show a {what}"
   check.not_changed: "no {what} is recorded"
+  check.some_replicas: "{roles:titles} moved only on {label} {values:listed}, and not on the other replicas"
+  check.all_replicas: no replica is worse off than the others
+  check.climbs: "{finding:describe}, in {steps:count} steps and without falling back"
+  check.not_climbing: nothing that it holds climbs steadily
+  check.no_stray_address: no error names an address on which nothing listened before
+  check.only_named: it has no telemetry, and is known by what its callers say
+  check.has_telemetry: it has telemetry of its own
   check.one_end: "{roles:titles} is not measured at both ends of the link"
   check.both_ends: "{roles:titles} is {here:amount} on {port} and {there:amount} on {peer} {peer_port}"
   check.one_size: no probes of two sizes are running
   check.two_sizes: "{large_pass:percent} of {large:count}-byte probes pass, and {small_pass:percent} of {small:count}-byte probes"
   check.steady: "{name:clipped} is alive and shows no lasting shift for the worse: {now:amount} now, {before:amount} before"
+  check.serves: its access log goes on, with no more failures than before and no plain slowdown
   path.holds: "{place} is on the affected path: {reason}"
   path.fails: "{place} is off the affected path: {reason}"
   path.unknown: "{place} may or may not be on the affected path: {reason}"
@@ -131,7 +141,7 @@ messages:
 
   # The chain
   place.port: "{entity} {port}"
-  place.only: "{place} (only {replicas})"
+  place.only: "{place} (only {label} {values:listed})"
   naming: "{what} at {place}"
   naming.quoted: '{what} at {place}: "{line:short}"'
   naming.fault: "a fault at {place}"
@@ -163,10 +173,15 @@ messages:
   out.change: "{change:change}: neither its content nor its effect ties it to the chain"
   quiet.one: "no harm found{where} ({names:listed} is alive and normal)"
   quiet.several: "no harm found{where} ({names:listed} are alive and normal)"
+  quiet.log: its access log
   quiet.where: " at {entity}"
 
   # Facts
   fact.scope: "{what}; only {scope:listed}"
+  fact.access: "about {share:percent} of the requests in its access log failed since it was noticed ({statuses:listed}){scope}"
+  fact.routes: "; only {routes:listed}"
+  fact.holder: "the lock is held by process {number}"
+  fact.holder.last: 'the lock is held by process {number}, which last logged "{line:short}"'
   fact.sum: "{count} series of {metric}"
   fact.change: "{change:edits}"
   fact.earlier: "an earlier episode of harm ran from about {start:clock} to {end:clock}"
