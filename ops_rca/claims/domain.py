@@ -56,7 +56,10 @@ class ClaimDomain(ProposingDomain):
 
     def report(self, state: IncidentState, readings: Readings) -> Report:
         self.assessment = self.assess(state, readings)
-        self.claim = self.claim or self._by_rules(self.assessment)
+        if not (
+            self.claim and self.claim.by_model
+        ):  # errors may since have named a third party that the claim is about
+            self.claim = self._by_rules(self.assessment)
         return super().report(state, readings)
 
     def scales(self, assessment: Assessment) -> Scales:
@@ -74,7 +77,7 @@ class ClaimDomain(ProposingDomain):
 
     def _needed(self, assessment: Assessment) -> list[str]:
         case, scales, wanted = assessment.case, self.scales(assessment), []
-        for assertion in self.claim.assertions if self.claim else []:
+        for assertion in (*self.claim.assertions, *self.claim.effects) if self.claim else []:
             entities = scales.entities_for(assertion)
             name = assertion.topic and assertion.topic.mechanism
             checks = [check for m in self.mechanisms if m.name == name for check in (*m.requires, *m.refuted_by)]

@@ -26,6 +26,10 @@ _CAUSE_PRECEDES = (
     rf"|cause(?= (?:it|this)))(?: down)?\b(?:{_OBJECT}|(?= (?:it|this)\b))"
     r"|导致|造成|引起|引发|致使|使得|所以|因此|拖慢|拖垮|压垮|打爆|把|(?:打满|占满|耗尽)了(?=[^,.;!?吗吧])"
 )
+_MERE_LINK = (
+    r"\b(?:because(?: of)?|due to|owing to|thanks to|caus(?:ed|es|ing)(?: by)?|trigger(?:ed|s|ing)(?: by)?|broke"
+    r"|le(?:d|ads|ading) to|result(?:ed|s|ing) in)\b|导致|造成|引起|引发|因为|由于"
+)
 _ZH_BLAME = r"是(?!不是|否)([^,]+?)(?:导致|造成|引起|引发)的|被([^,]+?)(?:打满|占满|耗尽|拖慢|拖垮|压垮|打爆)"
 _DENIED_LINK = r"(?:\bnot|n't|\bnever|不是?|并非|没有?) ?(?:really |actually |what |being )?$"
 _PREAMBLE = (
@@ -107,6 +111,11 @@ def cause_in(sentence: str) -> tuple[str, bool, bool]:
     return blamed, is_causal, denied and is_causal
 
 
+def effect_in(sentence: str, blamed: str) -> str:
+    """The rest of a sentence that names a cause. A causal verb that says nothing of its own is left out."""
+    return pattern(_MERE_LINK).sub(" ", sentence.replace(blamed, " , "))
+
+
 def _is_a_subject(words: str) -> bool:
     """In "we exhausted the pool", nobody is blamed but the pool."""
     return not pattern(r"\W*(?:we|we've|it|something|someone|the (?:app|application|service))?\W*").fullmatch(words)
@@ -159,7 +168,7 @@ def only_blames(rest: str) -> bool:
 
 
 def aims_at(before: str) -> bool:
-    return bool(pattern(r"(?:\b(?:on|against|to|towards?|into|hitting|hit|hits) (?:the )?|对|向)$").search(before))
+    return bool(pattern(r"(?:\b(?:on|against|to|for|towards?|into|hitting|hit|hits) (?:the )?|对|向)$").search(before))
 
 
 def possible_names(rest: str) -> Iterator[re.Match[str]]:

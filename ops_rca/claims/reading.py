@@ -41,7 +41,7 @@ class Assertion:
 class Claim:
     assertions: list[Assertion] = field(default_factory=list)
     any_of: bool = False
-    has_effect: bool = False  # it also says what the cause led to, which is left to the diagnosis
+    effects: list[Assertion] = field(default_factory=list)  # what the cause is said to have led to
     by_model: bool = False
 
 
@@ -62,14 +62,15 @@ def read_claim(
     for sentence in grammar.sentences(words):
         blamed, is_causal, denied = grammar.cause_in(sentence)
         found = _with_headings([one for clause in grammar.clauses(blamed) for one in reader.read(clause)])
-        effects = reader.read(sentence.replace(blamed, " ")) if is_causal and blamed else []
+        told = grammar.clauses(grammar.effect_in(sentence, blamed)) if is_causal and blamed else []
+        effects = [one for clause in told for one in reader.read(clause)]
         if not found and not sentence.startswith(blamed) and any(one.topic and not one.topic.plain for one in effects):
             return Claim()  # it puts a fault down to something that is not understood, whatever else it says
         if is_causal:
             found = [replace(one, denied=one.denied != denied, about_cause=True) for one in found]
         claim.assertions += [one for one in found if one not in claim.assertions]
         claim.any_of |= len(found) > 1 and grammar.offers_a_choice(blamed)
-        claim.has_effect |= bool(effects)
+        claim.effects += [one for one in effects if not one.denied and not denied and one not in claim.effects]
     return claim
 
 
@@ -123,6 +124,8 @@ class _ClauseReader:
         for span, topic in topics:
             # "the database" in "X's database pool" is nearer than X, and what comes before wins a tie.
             near = sorted(places, key=lambda pair: (pair[1].is_target, span.distance(pair[0]), pair[0].start))
+            if topic.of_client:  # "the database password of X" is X's
+                near.sort(key=lambda pair: (pair[1].is_target, not pair[1].entities, pair[0].start))
             place = replace(near[0][1] if near else Place(), port=port and port[0])
             if topic.name == "network" and place.kind == "router":
                 place = Place()

@@ -28,6 +28,10 @@ Ruling = tuple[Result, str]
 _BEST_FIRST = ("addresses_cause", "masks_symptom", "unknown", "unrelated")
 _ROOM = ("connection_limit", "cpu", "memory", "concurrency", "timeout", "retry")  # more of these hides many a fault
 _EXACT = ("mtu", "vlan")  # going part of the way back mends nothing
+_STATEMENT = re.compile(
+    r"(?i)\b(?:(?P<drop>drop)|create|add) (?:unique )?(?:index|key|column|table|constraint)"
+    r"(?: concurrently)?(?: if(?: not)? exists)? (?:\w+\.)?[`\"]?(?P<name>\w+)"
+)
 _WAITING = re.compile(r"pool|acquire|wait|connect|checkout")
 
 
@@ -99,6 +103,8 @@ class _Fix:
             return "unknown", f"the diff does not show which way {self._change.key} moves"
         bearing = {fix.role for fix in fixes} | set(self._mechanism.name.split("_") if self._mechanism else ())
         bearing |= {role for tied in self._cause.changes for role in self._case.change_roles(tied)}
+        bearing |= {role for f in self._cause.findings for role in self._case.roles[f.role].settings if f.own}
+        bearing |= {"schema"} if "query" in bearing else set()
         if self._roles and self._mechanism and bearing.isdisjoint(self._roles):
             return "unrelated", f"the {_title(self._roles[0])} setting has no bearing on {self._fault}"
         return "unknown", f"no rule says what this edit does to {self._fault}"
@@ -173,7 +179,7 @@ class _Fix:
     def _undoing(self) -> Ruling | None:
         change, tied = self._change, self._counterpart()
         if not tied:
-            return self._rolling_back()
+            return self._recreating() or self._rolling_back()
         what = f"the {wording.describe_change(self._cause.changes[0]).split(' (')[0]}, which set off {self._fault}"
         if levers.roles_of(tied, self._case.roles) == ("cosmetic",):
             return None
@@ -199,6 +205,15 @@ class _Fix:
         return (
             ("addresses_cause", f"it turns {tied.key} back{extent}, against {what}{self._proviso()}") if goes else None
         )
+
+    def _recreating(self) -> Ruling | None:
+        """A statement is undone by its opposite, and not by taking it out of a file."""
+        ours = _STATEMENT.search(self._change.key) if self._change.new else None
+        for theirs in (_STATEMENT.search(tied.key) for tied in self._tied if tied.new) if ours else ():
+            is_same = ours and theirs and ours["name"].lower() == theirs["name"].lower()
+            if ours and theirs and is_same and bool(ours["drop"]) != bool(theirs["drop"]):
+                return "addresses_cause", f"it undoes `{theirs[0]}`, which set off {self._fault}{self._proviso()}"
+        return None
 
     def _rolling_back(self) -> Ruling | None:
         old, new = self._change.old or "", self._change.new or ""

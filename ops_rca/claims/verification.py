@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ops_rca.claims import places
+from ops_rca.claims.effects import with_effects
 from ops_rca.claims.reading import Assertion, Claim
 from ops_rca.claims.weighing import Outcome, Scales, fault_of
 from ops_rca.model.judgement import Verification
@@ -30,19 +31,21 @@ def verification_of(text: str, claim: Claim, scales: Scales, assessment: Assessm
     )
     others = [other for _, other in weighed if other is not outcome]
     others.sort(key=lambda other: other.result != "refuted")
+    readings = [_reading(assertion, case, is_aside=one is not outcome) for assertion, one in weighed]
+    outcome = with_effects(outcome, claim.effects, scales, assessment)
     ledger = Ledger(case)
     ledger.cite(proof for one in (outcome, *others) for proof in one.proofs)
     ledger.cite(proof for cause in judgement.causes if weighed for proof in own_proofs(cause, case))
     sentences = [outcome.reason, *(f"also, {other.reason}" for other in others[:2] if other.reason != outcome.reason)]
     if not any(one.cause for one in (outcome, *others[:2])):
         sentences.append(_diagnosis(assessment, report))
-    readings = [_reading(assertion, case, is_aside=one is not outcome) for assertion, one in weighed]
     read_as = ("; or " if claim.any_of else "; and ").join(readings) or NOT_READ
-    remarks = ["what it is said to lead to is not checked"] * claim.has_effect + ["read by the model"] * claim.by_model
+    if weighed and claim.effects:
+        read_as += f"; it led to {' and '.join(_subject(effect, case) for effect in claim.effects)}"
     return Verification(
         run_id=report.run_id,
         claim=text,
-        read_as=read_as + "".join(f" ({remark})" for remark in remarks),
+        read_as=read_as + " (read by the model)" * claim.by_model,
         result=outcome.result,
         summary=" ".join(f"{_opening(sentence, case)}." for sentence in sentences),
         cause=outcome.cause.entity if outcome.cause and outcome.result == "symptom" else None,
@@ -81,15 +84,19 @@ def _diagnosis(assessment: Assessment, report: Report) -> str:
     }[report.verdict]
 
 
-def _reading(assertion: Assertion, case: Case, *, is_aside: bool) -> str:
+def _subject(assertion: Assertion, case: Case) -> str:
     place, topic = assertion.place, assertion.topic
     entities = places.entities_at(place, case)
     where = " and ".join(entities) if len(place.entities) == 2 else wording.listed(entities)
     where = f"the {place.kind} ({where or 'none found'})" if place.kind else where or place.stranger or ""
     where = f"{where} {place.port or ''}".strip()
-    what = (
-        where if not topic else topic.title if topic.name == "network" else f"{topic.title} at {where or 'any entity'}"
-    )
+    if not topic:
+        return where
+    return topic.title if topic.name == "network" else f"{topic.title} at {where or 'any entity'}"
+
+
+def _reading(assertion: Assertion, case: Case, *, is_aside: bool) -> str:
+    what, topic = _subject(assertion, case), assertion.topic
     if is_aside and topic and topic.plain and not assertion.denied and not assertion.about_cause:
         return f"it shows as {what}"
     if assertion.denied and not assertion.about_cause:

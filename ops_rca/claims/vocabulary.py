@@ -22,6 +22,7 @@ class Topic(Frozen):
     says: str
     title: str = ""
     mechanism: str | None = None
+    also: tuple[str, ...] = ()
     roles: tuple[str, ...] = ()
     direction: Direction | None = None
     unless: tuple[SingleCheck, ...] = ()
@@ -30,6 +31,7 @@ class Topic(Frozen):
     either_end: bool = False
     aimed: bool = False
     callers: bool = False
+    of_client: bool = False
 
 
 class Kind(Frozen):
@@ -73,7 +75,7 @@ def topics_for(mechanisms: Sequence[Mechanism]) -> list[Topic]:
         mechanism = by_name.get(topic.mechanism or topic.name)
         title = topic.title or (mechanism.title if mechanism else topic.name.replace("_", " "))
         topics.append(topic.model_copy(update={"mechanism": mechanism and mechanism.name, "title": title}))
-    worded = {topic.mechanism for topic in topics} | {"bad_deploy"}  # a deploy is judged by the change itself
+    worded = {name for topic in topics for name in (topic.mechanism, *topic.also)}
     own = [
         Topic(name=m.name, title=m.title, mechanism=m.name, says=_spelled(m.name.replace("_", " "), m.title))
         for m in mechanisms

@@ -1,16 +1,19 @@
 # How people word claims, in English and Chinese. Expressions are searched in lower case, in the order of this file,
 # and each takes its words out of the sentence: "no free connections" is then a fault and not a denial.
 #   mechanism   whose checks test it; by default the one with the topic's name, if there is one
+#   also        other mechanisms that the same words describe
 #   roles       findings that make the statement true, even where the whole mechanism does not hold
 #   unless      checks that refute this wording of the mechanism; show: further checks that a reader would ask for
 #   plain       it says how something behaves; beside a kind of fault, it is taken to be that fault's effect
 #   either_end  the fault is on a link, so naming its far end is as good
 #   aimed       "on X" may name what it hits; callers: "the database's" may mean that of those who call it
+#   of_client   it is the first named entity's, though the words beside it may name a server
 version: 1
 topics:
   - name: connection_leak
     title: connection leak
     mechanism: pool_exhaustion
+    also: [connection_leak]
     says: '(connection|conn|pool) leak\w*|leak\w* (\w+ ){0,2}connections|connections (are |were )?(being )?leak\w*|连接池?(泄漏|泄露|未释放|没有?释放)'
     callers: true
     unless: [{check: shifted, role: [connection_limit, pool_limit]}, {check: changed, role: [connection_limit]}]
@@ -24,7 +27,29 @@ topics:
       |(refus|reject)\w+ (new )?connections|(没有|无|拿不到|获取不到|取不到|无法获取)(可用|空闲)?的?(数据库)?连接
       |最大连接数?|(连接池|连接数?|链接池|链接数)已?经?(不够|不足)|连接池|链接池|(连接|链接)数?已?经?被?都?(打满|占满|用满|满|耗尽|用完|用光|爆|超限|过多|太多|达?到了?上限|上限)
     callers: true
+    also: [connection_leak]
     show: [{check: logged, role: [refusals]}]
+  - name: file_limit
+    says: '(too many |(ran |run |running |runs )?out of |no (more |free )?)?(open.files?|file.(descriptor|handle)s?|\bfds?\b)( limit)?|ulimit|nofile|emfile|(文件描述符|(文件)?句柄)(不足|不够)?'
+  - name: cache_full
+    says: 'max.?memory|(?<=cache )(is|was|got|filled) (full|up)|(?<=缓存)(满|写满)'
+  - name: rate_limit
+    says: 'rate.?limit\w*|limit_req|(?<!disk )\bquotas?\b|too many requests(?= error)|\b429s?\b|throttl\w+ (us|requests|users|clients)|限流|配额'
+    roles: [rate_limited]
+  - name: wrong_credentials
+    says: "passwords?\\b(?! ?[=:])|credentials?|\\bcreds\\b|api.?keys?|auth(entication)? (fail|error)\\w*|(can.?t|cannot|fail\\w* to|unable to) (log ?in|authenticate)|密码(错误|不对)?|凭[据证]|认证失败"
+    roles: [bad_login]
+    of_client: true
+    callers: true
+  - name: wrong_address
+    says: '(wrong|bad|incorrect|stale|old) (\w+ )?(port|address|url|host ?name|host|endpoint|ip)\b|\b(port|address|url|endpoint) (is|was) (wrong|incorrect)|(端口|地址)(配|写|填)?(错误?|不对)'
+    of_client: true
+  - name: slow_query
+    says: '(slow|expensive|heavy|bad) (\w+ )?(quer(y|ies)|sql|statements?)|\bquer(y|ies) (is|are|was|were|got) slow|\bindex(es)?\b|(seq\w*|(full )?table) scans?|慢查询|慢sql|(缺少|没有?)?索引|全表扫描'
+    roles: [slow_statement]
+  - name: sick_replica
+    says: '(sick|bad|faulty|unhealthy|broken)(?= (\S+ )?(replica|instance|pod))'
+    also: [process_hung, process_killed]
   - name: signalling_storm
     says: 'signall?ing|(registration|attach|re-?attach|paging) (storm|flood|surge)|(mass|storm of) re-?(registration|attach)\w*|信令|注册风暴'
     roles: [signalling]
@@ -60,12 +85,14 @@ topics:
       |(disk|volume|file ?system|storage|partition)s?\b(?=.{0,40}\b(full|fill\w*|exhaust\w*|100))|(磁盘|硬盘|存储)(空间)?(不足|不够)|(磁盘|硬盘)(?!\W*(io|i/o|慢))(空间)?|空间不足
   - name: memory_leak
     says: '(not enough|no( more| free)?|out of) memory|memory|\boom\w*|out.?of.?memory\w*|\bheap\b|\bram\b|内存(不足|不够)?'
+    also: [out_of_memory, cache_full]
     roles: [memory_errors]
   - name: cpu_saturation
     says: '(not enough |no )?\bcpus?\b( ?(不足|不够))?|\bthrottled\b|noisy neighbou?r|处理器'
     roles: [cpu, throttling]
   - name: crash_loop
     says: "crash\\w*|(keeps?|kept|constantly|repeatedly) (restart\\w*|dying)|restart(ing|s)\\b|(restart|boot) loop|(won.?t|can.?t|cannot|fails? to) start|panic\\w*|崩溃|(不停|不断|反复|一直|频繁)在?地?重启|起不来|启动失败"
+    also: [process_killed]
     roles: [restarts, crashes]
   - name: certificate_expiry
     says: '\bcert(ificate)?s?\b( (is|was) (not|no longer) valid)?|\b(tls|ssl|x\.?509)\b|证书(无效)?'
@@ -117,19 +144,26 @@ topics:
     aimed: true
   - name: deploy
     title: a deploy
+    also: [bad_deploy, slow_deploy]
     says: '(re)?deploy\w*|releas(e|es|ed)\b|roll.?out|rolled out|new (version|build|code|image)|upgrad\w+|canary|regression|发布|上线|发版|部署|新版本|升级|灰度'
   - name: change
     title: a change
-    says: '\bchang(e|es|ed)\b|(mis|re)?config\w*|\bcommit\b|feature flag|\bsettings?\b|变更|配置|改动|修改'
+    says: '\bchang(e|es|ed)\b|(mis|re)?config\w*|\bcommit\b|feature flag|\bsettings?\b|migration|rotation|clean.?up|变更|配置|改动|修改'
   - name: link_down
     title: a link down
     says: '(link|port|interface|uplink)s? (is |was |are |went )?down|cable|(链路|端口|接口|线路) ?(中断|断了|断开|down)'
     roles: [link_down, link_state, admin_state, admin_down]
     either_end: true
     plain: true
+  - name: process_hung
+    says: "\\b(hung|hangs?|hanging|frozen?|unresponsive|wedged)\\b|卡死|假死|僵死"
+    roles: [up, replicas]
+    unless: [{check: logged, phrase: refused}]
+    plain: true
   - name: function_stopped
     title: a stopped process
     says: "(?<!slow )(?<!slowed )(?<!slowing )\\b(down|dead|died|offline|stopped|killed|outage|shut ?down)\\b|(not|isn.?t) (running|responding|up\\b)|挂了|挂掉|宕机|宕了|停了|停止|停掉|下线|没有?响应|无响应"
+    also: [process_killed]
     roles: [up, replicas, stopped]
     plain: true
   - name: backlog
@@ -140,11 +174,13 @@ topics:
   - name: slow_dependency
     title: slowness
     says: 'slow\w*( down)?|sluggish|latenc\w+|response times?|\bp9\d+\b|tak(es|ing) (too long|forever)|degrad\w+|delay\w*|慢|延迟|时延|耗时|卡顿?'
+    also: [slow_query, slow_deploy, third_party_slow]
     roles: [latency, transit, job_duration, lag]
     plain: true
   - name: timeouts
     title: timeouts
     says: 'tim(e|es|ed|ing)[- ]?outs?|超时'
+    also: [third_party_slow]
     roles: [timeouts, probe]
     plain: true
   - name: packet_loss
@@ -157,10 +193,17 @@ topics:
     says: 'overload\w*|overwhelmed|swamped|saturated|(under|high|heavy) (heavy |high )?load|too busy|过载|负载(过|太|很)?高|压力(过|太|很)?大|扛不住'
     roles: [overload, cpu, throttling, connections, in_flight, refusals]
     plain: true
+  - name: full
+    title: a limit that is reached
+    says: '(?<=[\ue000-\uf8ff]) ?((is|was|got) full|filled up|满了)'  # said of an entity, whose name is one such character
+    also: [cache_full, disk_full, memory_leak, pool_exhaustion, connection_leak]
+    roles: [memory_errors, disk_errors, refusals]
+    plain: true
   - name: errors
     title: errors
-    says: '\berror\w*|\bfail(s|ed|ing|ures?)\b|exceptions?|\b5(xx|\d\d)s?\b|unavailable|报错|错误|失败|不可用'
-    roles: [errors, availability, exceptions, call_errors, refusals]
+    says: '\berror\w*|\bfail(s|ed|ing|ures?)\b|(throw|rais)(s|es|ing)\b|exceptions?|\w+(error|exception)\b|\b5(xx|\d\d)s?\b|unavailable|报错|错误|失败|不可用'
+    also: [third_party_failing]
+    roles: [errors, availability, exceptions, call_errors, refusals, server_errors]
     plain: true
   - name: network
     title: the network

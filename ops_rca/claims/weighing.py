@@ -1,4 +1,4 @@
-"""Weigh one assertion against the diagnosis. Only a confirmed cause can support a claim or make it a symptom."""
+"""Weigh one assertion against the diagnosis. Only a cause that is settled can support a claim."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -49,6 +49,9 @@ class Scales:
         self._origins = {origin.entity: origin for origin in assessment.origins}
         verdict = assessment.judgement.verdict
         self._causes = assessment.judgement.causes if verdict == "confirmed" else []
+        self._supporting = self._causes or [
+            c for c in assessment.judgement.causes if _lacks_only_a_witness(c, assessment)
+        ]
         self._is_settled = verdict in ("confirmed", "no_incident")
 
     def weigh(self, assertion: Assertion) -> Outcome:
@@ -82,6 +85,9 @@ class Scales:
     def _is_meant(self, cause: Origin, place: Place, entities: Sequence[str], topic: Topic | None) -> bool:
         far = self._case.topology.far_end(cause.entity, cause.site.port)
         ends = {cause.entity: cause.site.port}
+        if topic:  # a full disk is the host's, and also that of the process which fails to write
+            hosted = (f.observer for f in cause.findings if f.own and self._case.topology.is_host(f.observer, f.entity))
+            ends |= dict.fromkeys(hosted)
         is_on_link = (topic and topic.either_end) or (cause.named and cause.named.mechanism.name in self._on_links)
         if far and (is_on_link or len(place.entities) == 2):
             ends[far[0]] = far[1]
@@ -107,11 +113,14 @@ class Scales:
             return fact_at(site, topic, mechanism, self._case, port_is_named=bool(port))
 
         meant = entities if place.is_anywhere else places.entities_at(place, self._case)
-        for cause in self._causes:
-            if self._is_meant(cause, place, entities, topic) and self._is_the_fault(cause, topic):
-                found = fact(cause.entity, None)
-                if found.result == "holds" and not found.off_path:
-                    return _supported(cause, found.proofs)
+        for cause in self._supporting:
+            if not self._is_meant(cause, place, entities, topic):
+                continue
+            if cause.named and cause.named.mechanism.name in topic.also:
+                return self._supported(cause, [proof for proofs in cause.named.required for proof in proofs])
+            found = fact(cause.entity, None)
+            if self._is_the_fault(cause, topic) and found.result == "holds" and not found.off_path:
+                return self._supported(cause, found.proofs)
         facts = [fact(entity, place.port) for entity in entities]
         if true := [one for one in facts if one.result == "holds"]:
             outcome = self._true_but(true, place)
@@ -132,6 +141,12 @@ class Scales:
                 "unknown", "what is observed does not show it, but not all is observed", proofs=_proofs(failed)
             )
         return Outcome("unknown", self._telling(doubts[0]), proofs=_proofs(doubts), unmeasured=doubts[0].entity)
+
+    def _supported(self, cause: Origin, proofs: list[Proof]) -> Outcome:
+        reason = f"the diagnosis confirms it: {fault_of(cause)}"
+        if not self._causes:
+            reason = f"the data shows {fault_of(cause)} and no rival; with one kind of source, that is not confirmed"
+        return Outcome("supported", reason, "holds", proofs, cause)
 
     def _telling(self, fact: Fact) -> str:
         proofs = [proof for proof in fact.proofs if proof.source_kind != "topology"] or fact.proofs
@@ -177,10 +192,10 @@ class Scales:
         entities = places.entities_at(place, case)
         if network:
             entities = [e for e in places.related(case) if e in case.topology.links and e != case.subject]
-        for cause in self._causes:
+        for cause in self._supporting:
             is_network = cause.entity in case.topology.links and (cause.site.port or cause.entity not in _ends(case))
             if is_network if network else self._is_meant(cause, place, entities, None):
-                return _supported(cause, [])
+                return self._supported(cause, [])
         origins = [
             origin
             for origin in self._assessment.origins
@@ -242,8 +257,14 @@ def _ends(case: Case) -> set[str]:
     return {entity for entity in case.topology.links if len(case.topology.link_peers(entity)) == 1}
 
 
-def _supported(cause: Origin, proofs: list[Proof]) -> Outcome:
-    return Outcome("supported", f"the diagnosis confirms it: {fault_of(cause)}", "holds", proofs, cause)
+def _lacks_only_a_witness(suspect: Origin, assessment: Assessment) -> bool:
+    """A state such as an expired certificate, or a third party that errors name, may never show in a second source."""
+    case, lead = assessment.case, suspect.findings[0]
+    only_named = case.has_no_telemetry(suspect.entity) and any(f.is_line for f in suspect.findings)
+    is_a_state = lead.source_kind == "metrics" and lead.own and bool(suspect.named)
+    unmet, doubts = {rule.code for rule in assessment.judgement.unmet}, assessment.judgement.doubts
+    is_alone = all(doubt.kind == "itself_unobserved" for doubt in doubts)
+    return (only_named or is_a_state) and is_alone and unmet <= {"rule.one_source", "rule.itself_unobserved"}
 
 
 def _denial_of(outcome: Outcome, about_cause: bool) -> Outcome:

@@ -61,7 +61,7 @@ def test_a_helpful_model_names_a_fault_that_the_catalogue_lacks(case, ops_rca, m
             monkeypatch.setenv(name, value)
         report = ops_rca("diagnose", "--bundle", bundle, "--model", NAME, "--format", "json").json
     assert (report["verdict"], report["root_causes"][0]["mechanism"]) == ("confirmed", "model_clock_drift")
-    assert report["headline"] == f"fall of node_timex_offset_seconds at {backend}"
+    assert report["headline"].startswith(f'fall of node_timex_offset_seconds at {backend}: "ImmatureSignatureError')
     assert (report["spent"]["model_calls"], report["spent"]["model_tokens"]) == (2, 200)
     assert "WORDS" in report["candidates"][0].pop("proposer_words")
     assert "WORDS" not in json.dumps(report)

@@ -24,7 +24,8 @@ def read(text, topics=TOPICS, aliases=None):
 
 
 def test_every_mechanism_has_wordings():
-    assert set(WORDINGS) == {mechanism.name for mechanism in MECHANISMS}
+    shared = {name for topic in topics_for(MECHANISMS) for name in topic.also}
+    assert set(WORDINGS) | shared == {mechanism.name for mechanism in MECHANISMS}
 
 
 @pytest.mark.parametrize("mechanism", WORDINGS)
