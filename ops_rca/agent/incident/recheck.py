@@ -1,16 +1,29 @@
 """Run a report's evidence again on a later window, against the baselines that it recorded."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from connectors.query import LogCount, LogPattern, Query, Series, Window
+from connectors.query import LogCount, LogPattern, LogSample, Query, Series, Window
 from connectors.reading import Reading
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.report import Evidence, Report, Result
 from ops_rca.report import wording
+from ops_rca.signals.access import seconds_in
+from ops_rca.signals.limits import NEAR_LIMIT, limits_of, used_of
 from ops_rca.signals.observations import Observer
+from ops_rca.signals.series import Array
+from ops_rca.signals.stretches import Mask
+
+_KINDS = ("shift", "state", "new", "surge", "silent", "slower")
+_CALM = 30.0  # seconds, and
+_SAMPLES = 4  # this many samples, for which it must have been gone
+_STILL = 0.2  # of its size in the incident, from which it is still there
+_STRAY = 0.02  # of the samples, which may be off by chance
+_BUCKETS = 180
+_STATUS_LABEL = re.compile(r"(?:status|code)\w*=\W?[45]")
 
 
 def recheck(
@@ -23,17 +36,18 @@ def recheck(
 
     The old baseline is used because a fault that has lasted for hours is by now its own baseline.
     """
-    findings = [
-        item for item in report.evidence if item.check.get("finding") in ("shift", "state", "new", "surge", "silent")
-    ]
+    findings = [item for item in report.evidence if item.check.get("finding") in _KINDS]
     queries = [_query(item, window) for item in findings]
     distinct = list({query.key: query for query in queries}.values())
     readings = dict(zip((query.key for query in distinct), read(distinct), strict=True))
-    observer = Observer(Roles.load(roles_files))
+    observer = Observer(roles := Roles.load(roles_files))
     again = []
     for item, query in zip(findings, queries, strict=True):
         reading = readings[query.key]
-        result, summary = _series(item, reading, observer) if isinstance(query, Series) else _lines(item, reading)
+        if isinstance(query, Series):
+            result, summary = _series(item, reading, observer, roles)
+        else:
+            result, summary = (_timings if isinstance(query, LogSample) else _lines)(item, reading)
         again.append(
             item.model_copy(
                 update={"result": result, "summary": summary, "window": window, "charts": [], "onset": None}
@@ -49,40 +63,83 @@ def _observer(item: Evidence) -> str:
 def _query(item: Evidence, window: Window) -> Query:
     if item.source_kind == "metrics":
         return Series(entities=(_observer(item),), window=window)
+    if item.check["finding"] == "slower":
+        latest = Window(start=max(window.start, window.end - 2 * _CALM), end=window.end)
+        return LogSample(entities=(_observer(item),), window=latest)
     patterns = (LogPattern.model_validate(item.check["pattern"]), LogPattern(entity=_observer(item)))
-    return LogCount(patterns=patterns, window=window, step=max(round(window.length / 20), 1))
+    return LogCount(patterns=patterns, window=window, step=max(round(window.length / _BUCKETS), 1))
 
 
-def _series(item: Evidence, reading: Reading, observer: Observer) -> tuple[Result, str]:
-    signal = next(
-        (s for s in observer.signals(reading).get(_observer(item), []) if s.key == item.check["signal"]), None
-    )
+def _is_over(times: Array, is_bad: Mask, least: float) -> bool:
+    """Whether the samples end in a calm that is no mere lull. A fix made a minute ago counts, however bad the rest."""
+    bad = times[is_bad]
+    if len(bad) <= _STRAY * len(times) and not is_bad[-1]:
+        return True
+    lull = float(np.diff(bad).max(initial=0))
+    return bool(times[-1] - bad[-1] >= max(least, min(2 * lull, (times[-1] - times[0]) / 2)))
+
+
+def _series(item: Evidence, reading: Reading, observer: Observer, roles: Roles) -> tuple[Result, str]:
+    signals = observer.signals(reading).get(_observer(item), [])
+    signal = next((s for s in signals if s.key == item.check["signal"]), None)
+    metric, is_rise = item.check["spec"]["metric"], item.check["spec"]["direction"] == "up"
+    # The series of a failing status ends with the failures, or with the process that counted them.
+    alike = [s for s in signals if s.metric == metric and s is not signal]
+    newest = max((s.times[-1] for s in alike), default=-np.inf)
     window = reading.query.window
-    if not signal or signal.times[-1] < window.start + window.length / 2:
-        return "unknown", f"{item.check['spec']['metric']} has no recent samples"
+    middle = window.start + window.length / 2
+    if is_rise and newest >= max(middle, signal.times[-1] + max(_CALM, 3 * signal.step) if signal else middle):
+        if signal and any(s.role == signal.role and s.times[0] > signal.times[-1] for s in alike):
+            return "unknown", f"{wording.clipped(signal.name)} has ended, and another series took its place"
+        if signal or _STATUS_LABEL.search(item.check["signal"]):
+            return "fails", f"that series of {metric} has ended, while the others go on"
+    if not signal or signal.times[-1] < middle:
+        return "unknown", f"{metric} has no recent samples"
     baseline, level = item.values["baseline"], item.values["level"]
-    recent = signal.values[signal.times >= window.start + window.length / 2]
-    if "limit" in item.values and item.check["spec"]["direction"] == "down":  # the series counts what is free
-        baseline, level = item.values["limit"] - baseline, item.values["limit"] - level
-    still = float(np.mean((recent - baseline) / (level - baseline))) >= 0.2 if level != baseline else True
-    now, then, usual = (wording.amount(value, signal.unit) for value in (float(np.mean(recent)), level, baseline))
+    limits = limits_of(signal, signals, roles) if "limit" in item.values else None
+    if limits is not None:  # the limit may have been raised
+        is_bad = used_of(signal, limits, signals, roles) >= NEAR_LIMIT * limits
+    elif level == baseline:  # it had no healthy time to compare with
+        is_bad = signal.values >= level / 2 if is_rise else signal.values <= level + _STRAY * abs(level)
+    else:
+        is_bad = (signal.values - baseline) / (level - baseline) >= _STILL
+    now = wording.amount(float(np.mean(signal.values[-_SAMPLES:])), signal.unit)
+    then, usual = (wording.amount(value, signal.unit) for value in (level, baseline))
     return (
-        "holds" if still else "fails",
+        "fails" if _is_over(signal.times, is_bad, max(_CALM, _SAMPLES * signal.step)) else "holds",
         f"{wording.clipped(signal.name)} is at {now}; it was {then} in the incident and {usual} before",
     )
 
 
+def _timings(item: Evidence, reading: Reading) -> tuple[Result, str]:
+    words = item.check["pattern"]["words"]
+    alike = [line.message for line in reading.lines if all(word in line.message for word in words)]
+    if not (seconds := [taken for message in alike if (taken := seconds_in(message)) is not None]):
+        return "unknown", "no such request was logged lately"
+    now, baseline, level = float(np.median(seconds)), item.values["baseline"], item.values["level"]
+    summary = f"such requests take {wording.amount(now, 's')}; they took {wording.amount(level, 's')} in the incident"
+    return "holds" if now - baseline >= _STILL * (level - baseline) else "fails", summary
+
+
 def _lines(item: Evidence, reading: Reading) -> tuple[Result, str]:
-    window, quoted = reading.query.window, f'"{wording.clipped(item.samples[0] if item.samples else "", 80)}"'
-    if len(reading.counts) < 2:
+    query, quoted = reading.query, f'"{wording.clipped(item.samples[0] if item.samples else "", 80)}"'
+    if len(reading.counts) < 2 or not isinstance(query, LogCount):
         return "unknown", f"the logs could not be read for {quoted}"
-    lines, everything = (float(count.counts[len(count.counts) // 2 :].sum()) for count in reading.counts)
-    summary = f"{quoted} was logged {lines:,.0f} times in the last {wording.duration(window.length / 2)}"
+    window, (counts, everything) = query.window, (count.counts for count in reading.counts)
+    times = np.minimum(window.start + query.step * np.arange(1, len(counts) + 1), window.end)
+    last = f"last at {wording.clock(times[counts > 0][-1])}" if counts.any() else "never"
+    summary = f"{quoted} was logged {counts.sum():,.0f} times in {wording.duration(window.length)}, {last}"
     if item.check["finding"] == "silent":
-        return "fails" if lines else "holds" if everything else "unknown", summary
+        lately = slice(len(counts) // 2, None)
+        return "fails" if counts[lately].any() else "holds" if everything[lately].any() else "unknown", summary
     assert item.window and item.onset
-    incident_rate = item.values["level"] / max(item.window.end - item.onset.end, 1)
-    if lines and lines / (window.length / 2) >= 0.2 * incident_rate:
+    spacing = max(item.window.end - item.onset.end, 1) / max(item.values["level"], 1)
+    calm = min(max(_CALM, _SAMPLES * spacing), window.length / 2)
+    usual = item.values["baseline"] / max(item.onset.start - item.window.start, 1)
+    lately = counts[times > window.end - calm].sum() / calm
+    if lately > usual + _STILL * (1 / spacing - usual) or (
+        not usual and not _is_over(times, counts > 0, calm) and counts.sum() >= _STILL * window.length / 2 / spacing
+    ):
         return "holds", summary
-    settled = Window(start=window.start, end=window.end - window.length / 4)
+    settled = Window(start=window.start, end=window.end - calm / 2)
     return "fails" if reading.is_complete(_observer(item), settled) else "unknown", summary
