@@ -144,7 +144,7 @@ topics:
     aimed: true
   - name: deploy
     title: a deploy
-    also: [bad_deploy, slow_deploy]
+    also: [bad_deploy]
     says: '(re)?deploy\w*|releas(e|es|ed)\b|roll.?out|rolled out|new (version|build|code|image)|upgrad\w+|canary|regression|发布|上线|发版|部署|新版本|升级|灰度'
   - name: change
     title: a change
@@ -174,7 +174,7 @@ topics:
   - name: slow_dependency
     title: slowness
     says: 'slow\w*( down)?|sluggish|latenc\w+|response times?|\bp9\d+\b|tak(es|ing) (too long|forever)|degrad\w+|delay\w*|慢|延迟|时延|耗时|卡顿?'
-    also: [slow_query, slow_deploy, third_party_slow]
+    also: [slow_query, third_party_slow]
     roles: [latency, transit, job_duration, lag]
     plain: true
   - name: timeouts

@@ -42,8 +42,12 @@ def naming(origin: Origin, case: Case) -> str:
     checked = [f for proofs in origin.named.required for f in proofs[0].findings] if origin.named else [lead]
     said = (f for f in checked if f.is_line and f.entity == origin.entity and (f.flow == "trouble" or not origin.named))
     line = cause or next(said, None)
+    # A change that only slows leaves no line to quote.
+    change = origin.tie.change if origin.tie and lead.nature == "delay" else None
     return say(
-        "naming.quoted" if line else "naming",
+        "naming.quoted" if line else "naming.changed" if change else "naming",
+        kind=change and change.kind,
+        summary=change and change.summary,
         what=what or wording.gist(lead, case.roles),
         place=place,
         line=line and line.name,

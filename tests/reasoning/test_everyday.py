@@ -53,7 +53,7 @@ FAULTS = {
     "process_hung": (hung, "store", "ps -o"),
     "sick_replica": (sick_replica, "api", None),
     "bad_deploy": (bad_deploy, "api", None),
-    "slow_deploy": (slow_deploy, "api", None),
+    "slow_dependency": (slow_deploy, "api", None),
     "wrong_credentials": (
         lambda: failing_api().says("api", 'password authentication failed for user "a"'),
         "api",
@@ -90,6 +90,10 @@ def test_the_fault_is_named_with_its_command(mechanism):
     assert (report.candidates[0].entity, report.candidates[0].mechanism) == (entity, mechanism)
     commands = [action.command for action in report.actions if action.command]
     assert [command in one for one in commands] == ([True] if command else [])
+
+
+def test_a_deploy_that_slows_is_in_the_first_line():
+    assert slow_deploy().report().headline == 'slowdown at api, after the deploy "Release 2.1"'
 
 
 def test_a_pool_that_fills_at_once_is_no_leak():

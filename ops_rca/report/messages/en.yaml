@@ -144,6 +144,7 @@ messages:
   place.only: "{place} (only {label} {values:listed})"
   naming: "{what} at {place}"
   naming.quoted: '{what} at {place}: "{line:short}"'
+  naming.changed: '{what} at {place}, after the {kind} "{summary:summary}"'
   naming.fault: "a fault at {place}"
   naming.apart: "; and, separately, "
   step: "{place}: {what}"
