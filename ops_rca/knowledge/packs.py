@@ -63,9 +63,8 @@ def meanings_of(name: str) -> tuple[Meaning, ...]:
             return tuple(found)
     if ending in ("created", "info"):
         return ()
-    patterns = [(key, entries) for entries in packs for key in entries if "*" in key and fnmatchcase(name, key)]
-    key, entries = max(patterns, key=lambda found: len(found[0]), default=("", {}))
-    return entries.get(key, ())
+    fitting = {key: entries[key] for entries in packs for key in entries if "*" in key and fnmatchcase(name, key)}
+    return fitting[max(fitting, key=len)] if fitting else ()
 
 
 @cache
