@@ -9,8 +9,7 @@ from connectors.query import Window
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import HARMS, Finding, Scope
 from ops_rca.signals.logs import Tally
-from ops_rca.signals.series import Array, Signal
-from ops_rca.signals.sizes import SECONDS
+from ops_rca.signals.series import SECONDS, Array, Signal
 from ops_rca.signals.stretches import Mask
 
 _SUSTAINED = 5  # samples
