@@ -2,6 +2,7 @@
 #   server  searched in the names of an entity's own series, as lower-case words joined by _; failing that, in its name
 #   client  searched in an error line
 #   fronts  the products behind a pooler, whose clients it also serves
+#   queues  it hands work from some of its users to others
 version: 1
 products:
   postgres:
@@ -18,8 +19,8 @@ products:
   etcd: {server: '(^|_)etcd', client: 'etcd|mvcc:|clientv3'}
   elasticsearch: {server: '(^|_)(elasticsearch|opensearch)', client: 'elasticsearch|opensearch'}
   cassandra: {server: '(^|_)(cassandra|scylla)', client: 'cassandra|datastax|gocql'}
-  rabbitmq: {server: '(^|_)rabbit', client: 'amqp|\bpika\b|rabbitmq|kombu|Exception \(\d{3}\) Reason'}
-  kafka: {server: '^kafka_(server|topic|consumergroup|brokers)|^kafka(_\d+|_main|_broker)?$', client: 'kafka\.\w*\.?errors|rdkafka|NoBrokersAvailable|NotLeader|broker may not be available'}
-  nats: {server: '^(gnatsd|nats|jetstream)(_|$)', client: '\bnats: |jetstream'}
-  beanstalkd: {server: '(^|_)beanstalk', client: 'beanstalk|greenstalk'}
-  mqtt: {server: '(^|_)(mosquitto|emqx)', client: 'mqtt|\bpaho\b'}
+  rabbitmq: {server: '(^|_)rabbit', client: 'amqp|\bpika\b|rabbitmq|kombu|Exception \(\d{3}\) Reason', queues: true}
+  kafka: {server: '^kafka_(server|topic|consumergroup|brokers)|^kafka(_\d+|_main|_broker)?$', client: 'kafka\.\w*\.?errors|rdkafka|NoBrokersAvailable|NotLeader|broker may not be available', queues: true}
+  nats: {server: '^(gnatsd|nats|jetstream)(_|$)', client: '\bnats: |jetstream', queues: true}
+  beanstalkd: {server: '(^|_)beanstalk', client: 'beanstalk|greenstalk', queues: true}
+  mqtt: {server: '(^|_)(mosquitto|emqx)', client: 'mqtt|\bpaho\b', queues: true}

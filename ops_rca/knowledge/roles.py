@@ -111,6 +111,7 @@ class Product(Frozen):
     server: str
     client: str
     fronts: tuple[str, ...] = ()  # the products that it pools connections for
+    queues: bool = False
 
 
 class RoleFile(Frozen):

@@ -51,7 +51,7 @@ logs:
   - {role: crashes, match: '\bpanic\b(?! serving| recovered)|segfault|segmentation fault|core dumped|CrashLoop|back-off restarting|exited with (exit )?(code|status) [1-9]|main process exited|fatal error|application (run )?failed|崩溃|异常退出|启动失败'}
   - {role: latency, match: '\bslow\b|took too long|duration: \d|Query_time|# User@Host:|慢(查询|请求|调用)|耗时过长|响应(缓慢|慢)'}
   - {role: slow_statement, match: 'duration: [\d.]+ ms +(statement|execute|plan)|Query_time|\bslow (query|sql|statement)|慢查询'}
-  - {role: exceptions, match: 'unhandled|uncaught|Traceback|NullPointer|\b(Type|Key|Attribute|Index|Value|Name|Reference|Range|Syntax|Assertion|ZeroDivision|Programming|Import|ModuleNotFound)Error|(IllegalArgument|OutOfBounds|ClassCast|NumberFormat|Arithmetic|NoSuchElement|SyntaxError)Exception|IllegalState|runtime error:|unknown column|(column|relation|table) \S+ (does not|doesn.t) exist|nil pointer|空指针|未捕获|未处理的异常'}
+  - {role: exceptions, match: 'unhandled|uncaught|Traceback|NullPointer|\b(Type|Key|Attribute|Index|Value|Name|Reference|Range|Syntax|Assertion|ZeroDivision|Programming|Import|ModuleNotFound)Error|(IllegalArgument|OutOfBounds|ClassCast|NumberFormat|Arithmetic|NoSuchElement|SyntaxError)Exception|IllegalState|runtime error:|\.rb:\d+:in .{0,300}\(\w+(::\w+)*\)$|unknown column|(column|relation|table) \S+ (does not|doesn.t) exist|nil pointer|空指针|未捕获|未处理的异常'}
   - {role: call_errors, match: '\b(failed with|returned|responded( with)?|answered) ((http|status|code|error)\W{1,2}){0,3}(429|5\d\d)\b'}
   - {role: stopped, match: 'shutting down|shutdown (request|complete)|SIGTERM|\bstopp(ed|ing)\b|terminat(ed|ing)\b(?! connection)|deactivated|de-?registered|(服务|进程).*(停止|退出)'}
   - {role: batch, match: 'backfill|\bbulk\b|\breplay|re-?index|campaign|flash sale|load test|批量|回填|补数|促销'}
@@ -86,7 +86,7 @@ changes:
   - {role: credentials, match: 'passw|secret|token|api.?key|credential|\bauth'}
   - {role: address, match: '(url|host|port|addr(ess)?|endpoint|upstream|dsn)\b\W*[=:]'}
   - {role: files, match: 'nofile|ulimit|open.?files|max.?fds'}
-  - {role: query, match: '(drop|alter) (index|key)|\bselect\b.{0,80}\bfrom\b|\blimit \d|order by|(db|conn|tx|session|repo|store)\w*\.(query|execute|get|find)\w*\('}
+  - {role: query, match: '(drop|alter|remove)[ _]?(index|key)|\bselect\b.{0,80}\bfrom\b|\blimit \d|order by|(db|conn|tx|session|repo|store)\w*\.(query|execute|get|find)\w*\('}
   - {role: release, match: '\.(release|close|dispose|putconn)\w*\(|\bfinally\b|\bdefer\b'}
   - {role: schema, match: 'migration|alter table|create index|lock table'}
   - {role: stop, match: '\bstop|replicas\W+0\b|scale\w* .{0,30}(zero|\b0\b)|systemctl (stop|disable)|decommission'}

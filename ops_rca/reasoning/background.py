@@ -1,5 +1,6 @@
 """Keep what belongs to the episode. What was over before it, or is no different in quiet time, is background."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -107,8 +108,10 @@ def without_clean_restarts(findings: Sequence[Finding], case: "Case") -> list[Fi
         )
 
     def _times(finding: Finding) -> float:
-        if finding.source_kind == "logs":
-            return finding.level
+        if finding.source_kind == "logs":  # one reload stops many parts, each with its line
+            times = sorted(line.timestamp for line in case.template_of(finding).lines)
+            since = [time for time in times if time >= finding.onset.start]
+            return 1 if since and since[-1] - since[0] <= LIMITS.slack / LIMITS.fan_out else finding.level
         signal = case.signal_by_key[finding.signal]
         return float((signal.values[signal.times >= finding.onset.start] > 0).sum())
 
@@ -148,6 +151,7 @@ def with_stopped_calls(findings: Sequence[Finding], case: "Case") -> list[Findin
         f
         for f in findings
         if f.role in requests and f.flow == "quiet" and not f.ended and f.level < f.baseline * LIMITS.most
+        if _is_most_of_it(f, case)
     ]
     idle = {f.entity for f in starved}
     unwell = {f.entity for f in findings if f.significant and f.nature in ("failure", "delay", "fault", "resource")}
@@ -162,6 +166,14 @@ def with_stopped_calls(findings: Sequence[Finding], case: "Case") -> list[Findin
         lead = max(callees.values(), key=lambda finding: finding.severity)
         stopped.append(lead.but(entity=caller, nature="stall", severity=severity, significant=severity >= LIMITS.grave))
     return [*(f for f in findings if f.kind != "silent" or f.entity not in idle - unwell), *stopped]
+
+
+def _is_most_of_it(fall: Finding, case: "Case") -> bool:
+    """One rare route of a callee that is as busy as ever may fall silent by chance."""
+    signal = case.signal_by_key[fall.signal]
+    parts = [s for s in case.signals(fall.entity) if s.metric == signal.metric and s.derived == signal.derived]
+    before = sum(mean_within(s, -math.inf, fall.onset.start) for s in parts)
+    return not parts[1:] or sum(mean_within(s, fall.onset.end, math.inf) for s in parts) < before * LIMITS.most
 
 
 def with_wrong_clocks(findings: Sequence[Finding], case: "Case") -> list[Finding]:

@@ -65,6 +65,7 @@ class Case:
         found = list(background.in_episode(found, self))
         found = sides.with_dark_ports(found, self)
         found = sides.with_slow_ways(found, self)
+        found = sides.with_health_checks(found, self)
         found = sides.with_unseen_callees(found, self)
         found = sides.with_refusals(found, self)
         found = sides.with_failed_calls(found, self)

@@ -27,7 +27,9 @@ def guessed_sources(entity: str, left: float, case: Case) -> list[Link]:
         return []
     # On a map, only an entity that complains of something it uses is missing an edge.
     may_lack_one = not case.is_mapped or looks_outward(entity, case)
-    return scaled(_to_backend(entity, case) or (_to_deeper(entity, case) if may_lack_one else []), left)
+    return scaled(
+        _to_backend(entity, case) or (_to_deeper(entity, case) or _to_held(entity, case) if may_lack_one else []), left
+    )
 
 
 def _is_open(entity: str, case: Case) -> bool:
@@ -75,6 +77,20 @@ def _to_deeper(entity: str, case: Case) -> list[Link]:
         if not is_shown_to_use(other, entity, case)
         if (link := link_from(Source(other, "calls", (entity, other)), entity, felt, case, is_guess=True))
         if link.share >= LIMITS.most
+    ]
+
+
+def _to_held(entity: str, case: Case) -> list[Link]:
+    """With no map, calls that time out and name nobody may be those that pile up at a store."""
+    felt = hurts(entity, case)
+    if case.is_mapped or not felt or not looks_outward(entity, case) or case.directory.products_of(entity):
+        return []
+    return [
+        link
+        for other in case.by_entity
+        if case.directory.products_of(other) and other not in case.topology.routes_from(entity)
+        if (link := link_from(Source(other, "calls", (entity, other)), entity, felt, case, is_guess=True))
+        if link.share >= LIMITS.most and link.shown.nature == "demand" and link.shown.severity >= LIMITS.harmed
     ]
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from ops_rca.knowledge.weights import CROSSES, LIMITS, EdgeKind
 from ops_rca.model.finding import HARMS, Finding, Nature
 from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.changes import strongest_tie
 from ops_rca.signals.episode import is_current
 
 Way = Literal[EdgeKind, "demand"]
@@ -83,7 +84,9 @@ def _by_size(cause: Finding, effect: Finding, case: Case) -> float:
         # Use that rose starves a caller only at a limit, or if the caller says that it waits.
         waits = cause.nature == "demand" and any(f.says == "timeout" for f in case.by_entity.get(effect.observer, ()))
         is_full = cause.limit is not None or cause.role in case.roles.having("saturation")
-        return 1 if is_full or waits else min(relative, 1) * LIMITS.faint
+        # A store that measures no times shows that a change made its work dearer only by what that work uses up.
+        is_dearer = cause.severity >= LIMITS.grave and effect.nature == "delay" and _is_changed_store(cause, case)
+        return 1 if is_full or waits or is_dearer else min(relative, 1) * LIMITS.faint
     if cause.nature == "delay" and cause.seconds is not None:
         if effect.nature == "failure":
             return cause.seconds / LIMITS.timeout
@@ -108,6 +111,13 @@ def _by_size(cause: Finding, effect: Finding, case: Case) -> float:
         # Failing takes no time in itself, unless it is by not answering.
         return min(relative, 1) * (1 if cause.role in case.roles.having("liveness") else LIMITS.faint**2)
     return relative
+
+
+def _is_changed_store(use: Finding, case: Case) -> bool:
+    is_timed = any(case.roles[signal.role].harm == "delay" for signal in case.signals(use.entity))
+    return (
+        bool(case.directory.products_of(use.entity)) and not is_timed and bool(strongest_tie(use.entity, [use], case))
+    )
 
 
 def counted_with(finding: Finding, case: Case) -> list[Finding]:

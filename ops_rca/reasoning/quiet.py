@@ -53,7 +53,17 @@ def is_quiet(case: Case) -> bool:
     used = case.needed if case.is_mapped else case.seen.listed
     if any(case.seen.is_unread(entity) for entity in case.needed if case.subject):
         return False
+    used = {*used, *_workers(case)}
     return not any(_is_amiss(finding, case) for entity in used for finding in case.by_entity.get(entity, ()))
+
+
+def _workers(case: Case) -> list[str]:
+    """Those who finish what the subject hands to a queue. Its requests succeed whether they do or not."""
+
+    def is_queue(entity: str) -> bool:
+        return any(case.roles.products[kind].queues for kind in case.directory.products_of(entity))
+
+    return [user for queue in filter(is_queue, case.needed) for user in case.topology.users_of(queue)]
 
 
 def _is_contained(entity: str, case: Case) -> bool:

@@ -40,6 +40,23 @@ def with_failed_calls(findings: Sequence[Finding], case: "Case") -> list[Finding
     return [settled(finding) for finding in findings]
 
 
+def with_health_checks(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """A proxy that takes a live backend for dead, just after a change of its own, may be asking the wrong question."""
+    failing = [f for f in findings if f.significant and _is_down(f, case) and not case.directory.is_prober(f.observer)]
+    down = {finding.entity for finding in failing if not finding.is_testimony}
+
+    def is_the_checkers(finding: Finding) -> bool:
+        if finding not in failing or finding.entity in down or not case.seen.sees(finding.entity, "metrics"):
+            return False
+        ours, theirs = (strongest_tie(side, [finding], case) for side in (finding.observer, finding.entity))
+        return ours > theirs
+
+    return [
+        f.but(entity=f.observer, other=f.entity, role="call_errors", own=True) if is_the_checkers(f) else f
+        for f in findings
+    ]
+
+
 def _stands_alone(finding: Finding, case: "Case") -> bool:
     """Whether it shows the entity's own state, whoever reports it: a service graph has the callee's own time."""
     is_served_time = finding.nature == "delay" and not finding.says and finding.source_kind == "metrics"

@@ -31,6 +31,8 @@ _TIMES = (
     (re.compile(rf"(?<![\w./=?&-])(?P<n>{_NUMBER}) ?(?P<unit>{_UNITS})(?![\w/])"), "s"),
     (re.compile(r'HTTP/\S+" \d{3} \S+(?: "[^"]*")*(?: \d+)? (?P<n>\d+\.\d+)(?: |$)'), "s"),  # after a combined line
 )
+_AMBIGUOUS = re.compile(r"(?i)(?:duration|latency|elapsed|took)= ?[\d.]+")  # seconds for some, milliseconds for others
+_LONGEST_USUAL = 1.0  # seconds; more than that is likelier to be in some other unit
 _ENOUGH = 3  # sampled requests
 _FLOOR = 0.02  # seconds that are added to both times before they are compared
 _SLOWER = 2.0  # doublings: a few samples show only a plain slowdown
@@ -45,6 +47,8 @@ def seconds_in(line: str) -> float | None:
     """How long the request took. A bare whole number has no unit that could be trusted, and is not read."""
     for pattern, usual in _TIMES:
         if found := pattern.search(line):
+            if _AMBIGUOUS.fullmatch(found[0].strip()):
+                return None
             return float(found["n"]) * _SECONDS[(found.groupdict().get("unit") or usual).lower()]
     return None
 
@@ -66,7 +70,7 @@ def slowdown_in(timings: Timings, key: str, entity: str, route: str, scope: Scop
     if min(len(usual), len(now)) < _ENOUGH or median(now) <= median(usual):
         return None
     before, level = median(usual), median(now)
-    if (severity := doublings(before, level, _FLOOR)) < _SLOWER:
+    if (severity := doublings(before, level, _FLOOR)) < _SLOWER or before >= _LONGEST_USUAL:
         return None
     is_slow = [(at, seconds > (before + level) / 2) for at, seconds in sorted(timings)]
     fast = max((at for at, slow in is_slow if not slow and at < scope.noticed), default=scope.window.start)

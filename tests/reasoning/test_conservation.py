@@ -60,3 +60,10 @@ def test_failures_on_many_routes_add_up():
 def test_a_callee_that_was_slow_long_before_yields_to_one_that_began_with_the_harm():
     system = slow_store().edge("api", "search").well("search").slow("search", 3, at=ONSET - 280)
     assert ranked(system.report())[0] == "store"
+
+
+@pytest.mark.parametrize(("is_changed", "first"), [(True, "db"), (False, "api")])
+def test_a_store_with_no_times_explains_slowness_by_its_cpu_only_after_a_change(is_changed, first):
+    system = System("web>api>db").well("web", "api").slow("web").slow("api").postgres("db")
+    system.counter("db", "process_cpu_seconds_total", 0.3, 6)
+    assert ranked((system.changed("db", "Migration 31") if is_changed else system).report())[0] == first

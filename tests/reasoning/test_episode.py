@@ -109,3 +109,20 @@ def test_an_alert_that_is_younger_than_the_last_scrape_is_about_that_scrape(tmp_
     path = bad_deploy().write(tmp_path) / "incident.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"start": iso(END + 4), "end": iso(END + 6)}))
     assert answer(diagnose_folder(path.parent)) == ("confirmed", "api")
+
+
+def test_one_rare_route_that_falls_silent_is_no_incident():
+    assert (
+        healthy().counter("api", "http_requests_total", 3, 0, status="200", path="/rare").report().verdict
+        == "no_incident"
+    )
+
+
+def test_the_many_lines_of_one_reload_are_no_incident():
+    assert healthy().says("web", "stopped listener {n}", ONSET, ONSET + 4, "INFO", 1).report().verdict == "no_incident"
+
+
+def test_a_dead_worker_behind_the_queue_is_never_no_incident():
+    system = System("web>rabbitmq", "worker>rabbitmq").well("web").gauge("rabbitmq", "rabbitmq_connections", 4)
+    report = system.gauge("worker", "up", 1, 0, noise=0).report()
+    assert answer(report) == ("unknown", "worker")

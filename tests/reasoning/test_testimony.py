@@ -137,7 +137,20 @@ def test_an_alarm_lasts_until_it_is_cleared(is_cleared, is_blamed):
 
 def test_a_callee_that_the_same_statement_always_named_is_background():
     system = failing_api().edge("web", "ads").well("ads").says("api", KEY_ERROR)
-    system.says("web", "GET https://api/v1/items/{n} returned 500", until=END - 6, every=4)
-    report = system.says("web", "GET https://ads/v1/items/{n} returned 500", START + 25, every=26).report()
+    system.says("web", "Server error for url https://api/v1/items/{n}", until=END - 6, every=4)
+    report = system.says("web", "Server error for url https://ads/v1/items/{n}", START + 25, every=26).report()
     assert answer(report) == ("confirmed", "api")
     assert "ads" not in ranked(report)
+
+
+@pytest.mark.parametrize(("changed", "first"), [("web", "web"), ("store", "api")])
+def test_a_health_check_that_fails_after_its_own_change_points_at_the_checker(changed, first):
+    system = System("web>api>store", title="requests fail").well("web", "api", "store").failing("web")
+    system.gauge("web", "varnish_backend_up", 1, 0, noise=0, backend="api").says("api", "Not Found: /hz", level="WARN")
+    assert ranked(system.changed(changed, "Align with the template").report())[0] == first
+
+
+def test_with_no_map_unnamed_timeouts_point_at_the_store_where_calls_pile_up():
+    system = System("web", title="requests fail").well("web").failing("web").postgres("db", connections=70)
+    report = system.says("web", "timed out waiting for data").report()
+    assert ranked(report)[0] == "db" and report.verdict != "confirmed"

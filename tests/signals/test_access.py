@@ -20,6 +20,7 @@ COMBINED = '10.0.0.7 - - [18/Mar/2026:09:00:02 +0000] "GET /items/12?a=5s HTTP/1
         ('[2026-03-18T09:00:02.1Z] "GET /items/12 HTTP/1.1" 502 UF 0 91 250 - "-" "curl/8.5.0"', 0.25),
         ("GET /items/12 502 250.000 ms - 512", 0.25),
         ('[GIN] 2026/03/18 - 09:00:02 | 502 |     250ms |  10.0.0.7 | GET      "/items/12"', 0.25),
+        ("method=GET path=/items/12 status=502 duration=250.1", None),
         ("method=GET path=/items/12 status=502 duration_ms=250", 0.25),
         ('{"method":"GET","path":"/items/12","status":502,"duration":0.25}', 0.25),
         ('{"req":{"url":"/items/12"},"res":{"statusCode":502},"responseTime":250}', 0.25),
