@@ -71,7 +71,7 @@ def meanings_of(name: str) -> tuple[Meaning, ...]:
 def entries_of(pack: str) -> dict[str, tuple[Meaning, ...]]:
     file = load_shipped(FOLDER / f"{pack}.yaml", Pack)
     shared = {"type": file.type, "peer": file.peer, "source": pack}
-    entries = {}
+    entries: dict[str, tuple[Meaning, ...]] = {}
     for key, entry in file.metrics.items():
         listed = entry if isinstance(entry, list) else [entry]
         meanings = tuple(Meaning.model_validate(shared | ({"role": e} if isinstance(e, str) else e)) for e in listed)
