@@ -74,25 +74,26 @@ class DerivedTopology(LiveConnector):
         addresses = [one for estate in in_metrics for one in estate.addresses]
         names = Names(source.identity if source else Identity(), places, addresses)
         edges: list[Edge] = []
-        servers, routes = Servers(), {}
+        probed = in_metrics[0].probed_only if in_metrics else set()
+        servers = Servers()
+        finders: list[MetricEdges] = []
         if metrics and in_metrics:
             api = Api(metrics.http)
-            for finder in attempt(lambda: [MetricEdges(api, in_metrics[0], names, window)]):
+            finders = attempt(lambda: [MetricEdges(api, in_metrics[0], names, window)])
+            for finder in finders:
                 ways = (finder.service_graph, finder.istio, finder.lldp, finder.placements, finder.hosts)
                 guesses = (finder.peers, finder.poolers, finder.clients, finder.queues, finder.only_servers)
                 edges += [edge for found in metrics.http.each(attempt, (*ways, *guesses)) for edge in found]
                 servers = finder.servers
-                if logs and servers.proxies:
-                    routes = next(iter(attempt(lambda: [finder.routes()])), {})  # noqa: B023 - called at once
             troubles += api.warnings
         if logs and in_logs:
             lines = LogEdges(logs.transport, in_logs[0], names, servers, window)
             names.add(attempt(lines.listeners))
             edges += [edge for found in logs.http.each(attempt, (lines.fields, lines.mentions)) for edge in found]
-            if unplaced := servers.proxies - {edge.source for edge in edges if edge.relation == "depends_on"}:
-                edges += attempt(lambda: by_routes(unplaced, lines.paths(), routes))
+            placed = {edge.source for edge in edges if edge.relation == "depends_on" and edge.target not in probed}
+            if unplaced := servers.proxies - placed:
+                edges += attempt(lambda: by_routes(unplaced, lines.paths(), *(one.routes() for one in finders)))
             troubles += lines.warnings
-        probed = in_metrics[0].probed_only if in_metrics else set()
         return _merged(_with_probes(edges, probed, servers.proxies)), list(dict.fromkeys(troubles))
 
 

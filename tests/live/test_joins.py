@@ -94,6 +94,7 @@ SHOP_LINES = (
         {"service.type": "nginx", "http.request.method": "GET", "url.path": path, "http.response.status_code": 200}
         for path in ("/product/7", "/search", "/checkout")
     ),
+    {"service.type": "nginx", "message": "limiting requests, client: 10.0.0.8, server: shop.example.com"},
     {"service.name": "Storefront", "message": "HTTPConnectionPool(host='127.0.0.1', port=8010): Read timed out."},
     {"service.name": "storefront", "message": "500 Server Error for url: http://localhost:8020/orders"},
     {"service.name": "storefront", "message": "slow request from 127.0.0.1:8030"},
