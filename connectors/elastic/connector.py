@@ -142,13 +142,14 @@ class ElasticConnector(LiveConnector):
             return Reading.lacking(query, self.name, "failed", f"a step of {query.step:g} s is too fine")
         tallies = {pattern: Tally(np.zeros(steps_of(query))) for pattern in query.patterns}
         loose: set[LogPattern] = set()
+        bare = {pattern for pattern in query.patterns if self._is_bare(pattern, query.window)}
 
         def count(entity: str, filters: dict[Layout, Json]) -> tuple[list[None], list[str]]:
             warnings = []
             own = [(pattern, tally) for pattern, tally in tallies.items() if pattern.entity == entity]
             for loosely in (False, True):
                 for layout, lines in filters.items():
-                    warnings += add_counts(self.transport, layout, lines, query, own, loosely)
+                    warnings += add_counts(self.transport, layout, lines, query, own, loosely, bare)
                 # The index may have split a line into other terms than its words; a sampled line gives that away.
                 own = [(one, tally) for one, tally in own if not tally.moments and self._sampled_as(one, query.window)]
                 loose.update(pattern for pattern, _ in own)
@@ -179,6 +180,11 @@ class ElasticConnector(LiveConnector):
             if pattern.level in (None, line.level) and all(w in line.message for w in pattern.words)
         ]
 
+    def _is_bare(self, pattern: LogPattern, window: Window) -> bool:
+        """Whether the sample shows its words in the message alone. A search of keyword fields as well is slow."""
+        alike = self._alike(pattern, window) if pattern.words else []
+        return bool(alike) and all(line.message in self._as_stored for line in alike)
+
     def _sampled_as(self, pattern: LogPattern, window: Window) -> tuple[str, ...]:
         """The words of the first line, if a line of this pattern was sampled."""
         alike = self._alike(pattern, window)
@@ -187,8 +193,7 @@ class ElasticConnector(LiveConnector):
         return next((head for head in heads if head and head == pattern.words[: len(head)]), ())
 
     def _native(self, estate: Estate, pattern: LogPattern, window: Window, loosely: bool = False) -> str:
-        ways, alike = [], self._alike(pattern, window) if pattern.words else []
-        is_bare = alike and all(line.message in self._as_stored for line in alike)
+        ways, is_bare = [], self._is_bare(pattern, window)
         for layout, lines in estate.members.get(pattern.entity, {}).items():
             searched = layout.bare() if is_bare else layout
             wording = [searched.matching(pattern, loosely)] if pattern.words or pattern.level is not None else []

@@ -1,7 +1,7 @@
 """Count patterns on the server."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,8 +33,12 @@ def add_counts(
     query: LogCount,
     tallies: Sequence[tuple[LogPattern, Tally]],
     loosely: bool = False,
+    bare: Collection[LogPattern] = (),
 ) -> list[str]:
-    """Add one entity's lines in one layout to the tallies, and return why the counts may be short."""
+    """Add one entity's lines in one layout to the tallies, and return why the counts may be short.
+
+    The `bare` patterns are looked for in the message alone.
+    """
     steps, warnings = steps_of(query), []
     start, width = math.ceil(query.window.start * 1000 - 0.01), max(round(query.step * 1000), 1)
     # Only buckets with lines are sent; the rest are filled in here, up to both edges of the window.
@@ -46,7 +50,7 @@ def add_counts(
     }
     size = min(max(MAX_BUCKETS // (steps + 2), 1), MAX_PATTERNS)
     for batch in (tallies[first : first + size] for first in range(0, len(tallies), size)):
-        filters = [layout.matching(pattern, loosely) for pattern, _ in batch]
+        filters = [(layout.bare() if one in bare else layout).matching(one, loosely) for one, _ in batch]
         body = {
             "size": 0,
             "track_total_hits": False,

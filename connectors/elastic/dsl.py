@@ -91,7 +91,8 @@ def any_of(filters: Iterable[Json]) -> Json:
 
 def clauses_in(query: Json) -> int:
     if "bool" not in query:
-        return 1
+        # An estimate: on a keyword or a number, the server may search both the index and the doc values.
+        return 1 if "match_phrase" in query else 3
     return sum(clauses_in(one) for part in query["bool"].values() if isinstance(part, list) for one in part)
 
 

@@ -11,6 +11,7 @@ from connectors.elastic.dsl import all_of, clauses_in
 from connectors.elastic.hits import first_value, lines_of, showing_lines, shuffled
 from connectors.elastic.layout import Layout
 from connectors.elastic.transport import Json, Transport, shortfalls
+from connectors.http import SourceError
 from connectors.query import LogPattern, Window
 from connectors.reading import LogLine
 from connectors.templates import STATUS_LEAD, TEMPLATE_CHARS, template_of, words_of
@@ -24,7 +25,7 @@ LINES_PER_STATUS = 12
 STATUSES = ("500", "502", "503", "504", "507", "429", "499", "408", "401", "403", "404", "400")
 
 _ACCESS_LINE = re.compile(rf"{STATUS_LEAD}[1-5][0-9]{{2}}\b")
-_LAST_EXCEPTION = r"(?s).*\n(?:Caused by: )?([A-Za-z_][\w.]*)(?::|$)"
+_EXCEPTION = r"\n(?:Caused by: )?[A-Za-z_][A-Za-z0-9_.]*(?::|$)"
 
 
 class Kind(NamedTuple):
@@ -57,10 +58,18 @@ def draw(transport: Transport, layout: Layout, lines: Json, entity: str, window:
         drawn.update(zip(((hit["_index"], hit["_id"]) for hit in hits), lines_of(hits, layout, entity), strict=True))
         return max(map(len, groups))
 
+    def add_unseen(seen: list[Json]) -> int:
+        try:
+            return add(_by_level(layout, all_of(everything, without=seen)))
+        except SourceError as error:
+            # How many clauses a filter takes depends on the mapping, and the limit on the server.
+            if not seen or "clause" not in str(error).lower():
+                raise
+            return add_unseen(seen[: len(seen) // 2])
+
     everything, has_more = [layout.lines_in(window), lines], False
     for _ in range(ROUNDS):
-        unseen = all_of(everything, without=_seen(layout, entity, kinds, as_stored))
-        is_full = add(_by_level(layout, unseen)) >= LINES_PER_LEVEL
+        is_full = add_unseen(_seen(layout, entity, kinds, as_stored)) >= LINES_PER_LEVEL
         has_more |= is_full
         known, kinds = len(kinds), by_kind(list(drawn.values()))
         if len(kinds) == known or not is_full:
@@ -73,7 +82,8 @@ def draw(transport: Transport, layout: Layout, lines: Json, entity: str, window:
 def by_kind(lines: list[LogLine]) -> dict[Kind, list[LogLine]]:
     messages = pl.DataFrame({"message": [line.message for line in lines]}, schema={"message": pl.String})
     message = pl.col("message")
-    parts = messages.select(template_of(message), exception=message.str.extract(_LAST_EXCEPTION).fill_null(""))
+    last = message.str.extract_all(_EXCEPTION).list.last().str.strip_chars("\n:").str.strip_prefix("Caused by: ")
+    parts = messages.select(template_of(message), exception=last.fill_null(""))
     kinds = defaultdict(list)
     for line, (template, exception) in zip(lines, parts.iter_rows(), strict=True):
         kinds[Kind(line.level, template, exception)].append(line)

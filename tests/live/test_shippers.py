@@ -6,10 +6,12 @@ import pytest
 import requests
 
 from connectors import Inventory, LogCount, LogPattern, LogSample, Window, files
+from connectors.elastic import sample
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.templates import templates_in
 from tests.support import servers
 from tests.support.live import logs_at
+from tests.support.proxies import forward, serving
 from tests.support.shippers import MAPPINGS, STORED, shipped
 
 pytestmark = pytest.mark.xdist_group("live")
@@ -96,6 +98,23 @@ def test_a_failed_request_among_plain_access_lines_is_not_a_size_or_a_path(kind,
     with servers.logs_in(servers.opensearch(), lines, "plain", {"properties": {"message": {"type": kind}}}) as url:
         for source in (logs_at(url, index="plain"), *files.open_exports(logs=[tmp_path / "logs.jsonl"])):
             assert counted(source, "edge")[1][lines[1234]["message"]].counts.sum() == 1
+
+
+def test_a_server_that_refuses_so_many_clauses_is_asked_with_fewer(monkeypatch):
+    monkeypatch.setattr(sample, "MAX_CLAUSES", 10**6)
+    paths = [f"/{one}/{other}" for one in "abcdefghij" for other in "klmnopqrstuvwxyz"]
+    lines = [shipped("ecs", START + n / 2, "edge", request=("GET", paths[n % 160], 200, 0.02)) for n in range(1200)]
+    statuses = []
+
+    def watched(request):
+        status, body = forward(request, url)
+        statuses.append(status)
+        return status, body
+
+    with servers.logs_in(servers.opensearch(), lines, "paths", MAPPINGS["ecs"]) as url, serving(watched) as front:
+        reading = logs_at(front.url, index="paths").read(LogSample(window=WINDOW, entities=("edge",)))
+    assert max(statuses) >= 400
+    assert reading.status == "complete" and len({line.message for line in reading.lines}) > 60
 
 
 def test_a_field_that_only_some_indices_can_search_is_searched_only_there():

@@ -137,11 +137,14 @@ class Naming:
         return rows.hash_rows().replace_strict(distinct.hash_rows(), names, return_dtype=pl.String)
 
     def final(self, names: Iterable[str]) -> dict[str, str]:
-        """The last word on each name that carries a namespace."""
+        """The last word on each name that carries a namespace, or that differs from another only in case."""
         placed = {}
         for full in names:
             name, *parts = full.split(_SCOPE_MARK)
             placed[full] = (name, Scope(*parts))
+        spelt = {name.casefold(): name for name, _ in sorted(placed.values())}
+        stands = self._given | set(self._entities)
+        placed = {full: (n if n in stands else spelt[n.casefold()], scope) for full, (n, scope) in placed.items()}
         entities = self._identity.entity_names(placed.values())
         in_production = {name for name, scope in placed.values() if scope.is_production}
         in_rehearsal = {name for name, scope in placed.values() if scope.is_rehearsal}
@@ -156,6 +159,7 @@ class Naming:
         return {full: entities[pair] for full, pair in placed.items() if entities[pair] != full}
 
     def finished(self, frame: pl.DataFrame) -> pl.DataFrame:
-        scoped = any(name and _SCOPE_MARK in name for found in self._by_row.values() for name in found.values())
-        renamed = self.final(frame["entity"].unique()) if scoped else {}
+        names = {name for found in self._by_row.values() for name in found.values() if name}
+        is_final = not any(_SCOPE_MARK in name for name in names) and len({n.casefold() for n in names}) == len(names)
+        renamed = {} if is_final else self.final(frame["entity"].unique())
         return frame.with_columns(pl.col("entity").replace(renamed)) if renamed else frame

@@ -3,6 +3,7 @@ import json
 import polars as pl
 import pytest
 
+from connectors import Inventory, Window, files
 from connectors.files.formats.log_details import with_details
 
 JAVA = "java.io.IOException: broken pipe\n\tat a.B.c(B.java:1)"
@@ -53,3 +54,10 @@ def test_an_error_is_added_once_and_other_lines_stay(message, record, whole):
 )
 def test_a_request_in_fields_is_one_json_object_in_seconds(message, record, more):
     assert json.loads(read(message, record)) == REQUEST | more
+
+
+def test_a_service_that_is_spelt_in_two_cases_is_one_entity(tmp_path):
+    lines = [{"time": 1_700_000_000 + n, "service": name, "msg": "hi"} for n, name in enumerate(("Orders", "orders"))]
+    (tmp_path / "export.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    (source,) = files.open_exports(logs=[tmp_path / "export.jsonl"])
+    assert source.read(Inventory(window=Window(start=0, end=2e9), of="logs")).entities == ("orders",)
