@@ -90,11 +90,10 @@ def disk_full(_: Shop) -> Iterator[None]:
 @contextmanager
 def descriptors_exhausted(shop: Shop, name: str) -> Iterator[None]:
     pid = shop.stack.processes[name].pid
-    # Less two, in case requests in flight hold some.
-    in_use = len(list(Path(f"/proc/{pid}/fd").iterdir())) - 2
     prlimit = [*as_user("nobody"), program("prlimit"), f"--pid={pid}"]
     usual = run(*prlimit, "--nofile", "--output=SOFT", "--noheadings").strip()
-    run(*prlimit, f"--nofile={in_use}:")
+    # The limit is on a descriptor's number, so it must lie below every gap that closed connections have left.
+    run(*prlimit, "--nofile=8:")
     yield
     run(*prlimit, f"--nofile={usual}:")
 
