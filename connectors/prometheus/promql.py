@@ -5,7 +5,8 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from urllib.parse import urlencode
+from functools import lru_cache
+from urllib.parse import quote_plus, urlencode
 
 from connectors.query import Window
 
@@ -72,6 +73,11 @@ def whole(window: Window) -> str:
 
 
 def graph_link(url: str, expression: str, window: Window) -> str:
+    return f"{url}/graph?g0.expr={quote_plus(expression)}&{_shown(window)}"
+
+
+@lru_cache(maxsize=16)
+def _shown(window: Window) -> str:
+    """Thousands of series share it."""
     end = datetime.fromtimestamp(window.end, UTC).strftime("%Y-%m-%d %H:%M:%S")
-    page = {"g0.expr": expression, "g0.tab": 0, "g0.range_input": whole(window)[1:-1], "g0.end_input": end}
-    return f"{url}/graph?{urlencode(page)}"
+    return urlencode({"g0.tab": 0, "g0.range_input": whole(window)[1:-1], "g0.end_input": end})

@@ -4,6 +4,7 @@ from pydantic import AwareDatetime, BaseModel
 
 from connectors.query import SourceKind
 from connectors.reading import Completeness
+from ops_rca.api.roles import SeriesRole
 
 
 class SourceView(BaseModel):
@@ -30,6 +31,7 @@ class EntityView(BaseModel):
     metric_roles: list[str] = []
     log_roles: list[str] = []
     metrics_without_role: list[str] = []
+    metrics: list[SeriesRole] = []  # one series for each metric and role, as `ops-rca roles` shows it
 
 
 class BlindSpot(BaseModel):

@@ -14,6 +14,7 @@ from ops_rca.agent.redaction import Redactor
 from ops_rca.api.checkup import BlindSpot, Checkup, EntityView
 from ops_rca.api.diagnosis import Case, open_case
 from ops_rca.api.probing import Probe, counted, next_step_for, probe_all
+from ops_rca.api.roles import roles_of
 from ops_rca.api.sources import close_sources, read_guarded
 from ops_rca.api.window import Period
 from ops_rca.knowledge.catalogue import load_mechanisms
@@ -132,15 +133,18 @@ def _look_closely(
         queries.append(LogCount(window=window, patterns=everything, step=window.length / 12))
     answering = [probe.connector for probe in probes if probe.view.status != "failed"]
     holes: dict[tuple[str, str], set[str]] = defaultdict(set)
+    shown: set[tuple[str, str, str]] = set()
     for reading in read_guarded(answering, case.settings, queries):
         for series in reading.series:
             entity = by_name[series.entity]
             entity.series += 1
-            role = roles.rule_for(series.metric, series.labels).role
-            if role == "unknown":
+            (read,) = roles_of([(series.metric, series.labels, series.type)], roles)
+            if read.role == "unknown":
                 entity.metrics_without_role.append(series.metric)
-            elif role != "ignored":
-                entity.metric_roles.append(role)
+            elif read.role != "ignored" and (key := (entity.name, read.metric, read.role)) not in shown:
+                shown.add(key)
+                entity.metric_roles.append(read.role)
+                entity.metrics.append(read)
         for line in reading.lines:
             by_name[line.entity].log_roles += roles.tags_of_log(line.message, line.level)
         for count in reading.counts:
@@ -153,6 +157,9 @@ def _look_closely(
         entity.examined = True
         for names in (entity.metric_roles, entity.log_roles, entity.metrics_without_role):
             names[:] = sorted(set(names))
+    redactor = Redactor.of(case.settings)
+    for entity in entities:  # a label may hold a secret
+        entity.metrics = [one.model_copy(update={"labels": redactor.data(one.labels)}) for one in entity.metrics]
     told = {(gap.source, gap.reason) for probe in probes for gap in probe.reading.gaps}
     step = "Nothing can be ruled out from this data; check the exporter or the log shipper."
     return [

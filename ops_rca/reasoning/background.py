@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from connectors.query import Window
+from connectors.query import LogPattern, Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.reasoning.topology import port_key
@@ -80,10 +80,18 @@ def with_recoveries(findings: Sequence[Finding], case: "Case") -> list[Finding]:
             since = finding.ended - (LIMITS.skew if finding.port else LIMITS.slack)
             if place not in still_down and max(ends, default=since) > since:
                 finding = finding.but(ended=max(finding.ended, min(at for at in ends if at > since)))
-            elif finding.level <= LIMITS.queueing:
+            elif finding.level <= LIMITS.queueing and not _has_died_away(finding, case):
                 finding = finding.but(ended=None)
         settled.append(finding)
     return settled
+
+
+def _has_died_away(error: Finding, case: "Case") -> bool:
+    """An error that came with every request, and stopped while its entity goes on logging, is over."""
+    if not error.is_line or error.flow != "trouble" or error.level <= LIMITS.fan_out**2:
+        return False
+    everything = case.seen.tallies[LogPattern(entity=error.observer)]
+    return bool(everything.counts[everything.bucket(error.ended or 0) + 1 :].sum() >= error.level)
 
 
 def _is_up_again(outage: Finding, case: "Case") -> bool:

@@ -1,5 +1,6 @@
 """Checks on a service's replicas, on the addresses that it calls, and on what it holds."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.proof import Proof, proof_of
 from ops_rca.signals.lifetimes import DIMENSIONS
 from ops_rca.signals.lines import about_others, addresses_in
+from ops_rca.signals.sizes import mean_within
 
 _REPLICA_LABELS = DIMENSIONS[: DIMENSIONS.index("container")]
 
@@ -23,8 +25,14 @@ def sick_replicas(entity: str, findings: Sequence[Finding], case: Case) -> tuple
     sick = [case.signal_by_key[f.signal] for f in findings if f.source_kind == "metrics" and not f.is_testimony]
     metrics = {signal.metric for signal in sick}
     alike = [s for s in case.signals(entity) if s.metric in metrics and s.times[-1] >= case.scope.noticed]
+    since = min((f.onset.end for f in findings), default=0)
+    rate = max((f.level for f in findings if f.nature == "failure" and f.unit == "/s"), default=math.inf)
+    roles = {signal.role for signal in sick}
+    failing = [s for s in alike if s.role in roles and mean_within(s, since, math.inf) >= LIMITS.faint * rate]
     for key in _REPLICA_LABELS:
         values = {signal.labels[key] for signal in sick if key in signal.labels}
+        # A counter of failures that is too young to have been judged still shows that its replica has them.
+        values |= {s.labels[key] for s in failing if key in s.labels}
         if values and values < {signal.labels[key] for signal in alike if key in signal.labels}:
             return key, sorted(values)
     return None

@@ -4,12 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import TYPE_CHECKING
 
 from connectors.reading import Edge
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.changes import strongest_tie
+from ops_rca.signals.access import route_in
 from ops_rca.signals.directory import is_numeric
 from ops_rca.signals.lines import about_others, addresses_in, essence, quotation
 from ops_rca.signals.series import Signal
@@ -118,10 +120,26 @@ def _named(message: str, finding: Finding, case: "Case") -> tuple[str, str | Non
     return observer, None
 
 
+def _forwarded(findings: Sequence[Finding], case: "Case") -> set[tuple[str, str]]:
+    """Inferred edges whose two ends log the same failed requests: by route and status, as often, from the same time."""
+    failed = defaultdict(list)
+    for f in findings:
+        if f.significant and f.is_line and f.nature == "failure" and (status := case.template_of(f).status):
+            failed[status, route_in(f.name)].append(f)
+    return {
+        (a.observer, b.observer)
+        for (_, route), alike in failed.items()
+        for a, b in permutations(alike if route else (), 2)
+        if b.observer in case.declared.used_by(a.observer) and abs(a.level - b.level) <= LIMITS.faint * a.level
+        if a.onset.start <= b.onset.end and b.onset.start <= a.onset.end
+    }
+
+
 def observed_edges(findings: Sequence[Finding], case: "Case") -> list[Edge]:
     """Whoever reports on calls to an entity uses it, and so does a pooler its one database."""
     pairs = {(f.observer, f.entity) for f in findings if f.is_testimony and f.significant}
     pairs |= {(s.observer, s.entity) for s in case.signal_by_key.values() if s.observer != s.entity}
+    pairs |= _forwarded(findings, case)
     for entity in case.seen.signals:
         if case.directory.is_pooler(entity) and not case.declared.used_by(entity):
             fronted = {name for kind in case.directory.products_of(entity) for name in case.roles.products[kind].fronts}

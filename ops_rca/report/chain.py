@@ -41,7 +41,8 @@ def naming(origin: Origin, case: Case) -> str:
     cause = next((f for f in origin.findings if f.is_line and f.own and f.nature == "failure"), None)
     checked = [f for proofs in origin.named.required for f in proofs[0].findings] if origin.named else [lead]
     said = (f for f in checked if f.is_line and f.entity == origin.entity and (f.flow == "trouble" or not origin.named))
-    line = cause or next(said, None)
+    traces = (f for f in origin.findings if f.is_line and not f.is_testimony and " … " in f.name)
+    line = cause or next(said, None) or next(traces, None)
     # A change that only slows leaves no line to quote.
     change = origin.tie.change if origin.tie and lead.nature == "delay" else None
     return say(

@@ -126,3 +126,9 @@ def test_a_dead_worker_behind_the_queue_is_never_no_incident():
     system = System("web>rabbitmq", "worker>rabbitmq").well("web").gauge("rabbitmq", "rabbitmq_connections", 4)
     report = system.gauge("worker", "up", 1, 0, noise=0).report()
     assert answer(report) == ("unknown", "worker")
+
+
+def test_disk_errors_that_died_away_before_the_episode_are_background():
+    system = slow_store().says("api", "write: no space left on device", ONSET - 500, ONSET - 400)
+    report = system.says("api", "served {n}", START, level="INFO").report()
+    assert answer(report) == ("confirmed", "store") and "no space" not in facts(report, "error")

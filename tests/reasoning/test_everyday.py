@@ -165,3 +165,9 @@ def test_a_graceful_reload_is_no_crash_loop():
     system.says("api", "worker process {n} exited with code 0", ONSET + 1, ONSET + 5, "NOTICE", 1)
     system.says("api", "Booting worker with pid: {n}", ONSET + 1, ONSET + 5, "INFO", 1)
     assert system.gauge("api", "process_start_time_seconds", START, ONSET, noise=0).report().verdict == "no_incident"
+
+
+def test_a_missing_template_is_no_failed_name_lookup_and_is_quoted():
+    trace = 'Traceback (most recent call last):\n  File "a.py", line 1, in page\njinja2.TemplateNotFound: page.html'
+    report = failing_api().says("api", trace).report()
+    assert report.candidates[0].mechanism is None and "TemplateNotFound: page.html" in report.headline

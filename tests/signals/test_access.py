@@ -2,6 +2,7 @@ import pytest
 
 from ops_rca.signals.access import route_in, seconds_in, status_in
 from tests.support.built import System, answer, facts
+from tests.support.built_faults import KEY_ERROR
 from tests.support.telemetry import ONSET, START
 
 COMBINED = '10.0.0.7 - - [18/Mar/2026:09:00:02 +0000] "GET /items/12?a=5s HTTP/1.1" 502 512 "-" "curl/8.5.0"'
@@ -74,3 +75,11 @@ def test_an_access_log_shows_health_only_in_what_it_records(title, seconds, verd
 def test_a_fault_word_in_a_url_is_no_fault():
     line = '10.0.0.7 - - "GET /errors/timeout HTTP/1.1" 200 9 "https://a.example/?level=error" "curl/8.5.0" 0.012'
     assert edge("requests fail").says("edge", line, level=None).report().verdict == "no_incident"
+
+
+@pytest.mark.parametrize(("every", "verdict"), [(6, "confirmed"), (15, "suspected")])
+def test_the_same_failed_requests_at_both_ends_show_an_inferred_edge(every, verdict):
+    system = edge("requests fail", status=502).failing("api").says("api", KEY_ERROR)
+    system.edges[0]["inferred"] = True
+    system.says("api", '127.0.0.1 - - "GET /cart HTTP/1.0" 502 28', level=None, every=every)
+    assert answer(system.report()) == (verdict, "api")

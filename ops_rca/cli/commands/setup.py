@@ -79,6 +79,8 @@ def _checkup(checkup: "Checkup", has_focus: bool) -> Iterator[str]:
     yield from ("", "Sources", *_sources(checkup.sources))
     if examined := [entity for entity in checkup.entities if entity.examined]:
         yield from ("", *_entities(examined))
+        if has_focus and examined[0].metrics:
+            yield from ("", f"Series of {examined[0].name}", *_meanings(examined[0]))
         if has_focus and examined[0].metrics_without_role:
             yield from _wrapped(
                 f"  {examined[0].name[:30]}, without a role: ", _some(examined[0].metrics_without_role, 40)
@@ -111,6 +113,12 @@ def _entities(entities: Sequence["EntityView"]) -> Iterator[str]:
             roles.append(f"{len(entity.metrics_without_role)} unrecognised")
         lead = f"  {entity.name:<{pad}}  {series:>6}  {lines:>9}  {entity.changes:>7}  "
         yield from _wrapped(lead, "; ".join(str(part) for part in roles if part) or "-")
+
+
+def _meanings(entity: "EntityView") -> Iterator[str]:
+    yield f"  {'family':<9}{'role':<19}{'from':<18}metric"
+    for one in sorted(entity.metrics, key=lambda one: (one.family == "none", one.family, one.metric)):
+        yield f"  {one.family:<9}{one.role:<19}{one.source:<17} {one.metric}"
 
 
 def _joins(entities: Sequence["EntityView"]) -> Iterator[str]:
