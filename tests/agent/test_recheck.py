@@ -8,7 +8,7 @@ from ops_rca.agent.incident import recheck
 from ops_rca.agent.recovery import judge_recovery, parts_of
 from tests.support.built import FOREVER, System
 from tests.support.built_faults import KEY_ERROR
-from tests.support.telemetry import END
+from tests.support.telemetry import END, ONSET
 
 WINDOW = Window(start=END - 900, end=END)
 
@@ -35,6 +35,15 @@ def test_a_lull_like_those_before_it_is_no_recovery(tmp_path):
     for start in (END - 600, END - 400, END - 200):
         bursts.says("api", KEY_ERROR, start, start + 100)
     assert rechecked(throwing(), bursts, tmp_path) == "cause_remains"
+
+
+def test_an_earlier_fault_in_the_window_is_no_lull(tmp_path):
+    def late(until=FOREVER):
+        system = System("web>api", title="requests fail").well("web", "api")
+        system.failing("web", at=ONSET + 240, until=until).failing("api", at=ONSET + 240, until=until)
+        return system.says("api", KEY_ERROR, ONSET + 240, min(until, END))
+
+    assert rechecked(late(), late(END - 120).says("api", KEY_ERROR, ONSET, ONSET + 60), tmp_path) == "recovered"
 
 
 def test_a_series_of_failures_that_ends_with_a_restart_is_gone(tmp_path):

@@ -9,6 +9,7 @@ def test_roles_and_blind_spots_come_with_next_steps(ops_rca, tiny):
     checkup = ops_rca("doctor", *as_files(tiny), "--entity", "db", "--format", "json").json
     db, shop, *others = checkup["entities"]
     assert (db["name"], db["series"], db["metric_roles"], shop["depends_on"]) == ("db", 1, ["latency"], ["db"])
+    assert [(one["role"], one["family"], one["source"]) for one in db["metrics"]] == [("latency", "latency", "guess")]
     assert "errors" in db["log_roles"] and db["log_lines"] in (240, 241)
     assert {entity["name"]: entity["metrics_without_role"] for entity in others}["mailer"] == ["frobnications"]
     spots = {spot["summary"].partition(":")[0]: spot for spot in checkup["blind_spots"]}

@@ -70,10 +70,12 @@ def _query(item: Evidence, window: Window) -> Query:
     return LogCount(patterns=patterns, window=window, step=max(round(window.length / _BUCKETS), 1))
 
 
-def _is_over(times: Array, is_bad: Mask, least: float) -> bool:
+def _is_over(item: Evidence, times: Array, is_bad: Mask, least: float) -> bool:
     """Whether the samples end in a calm that is no mere lull. A fix made a minute ago counts, however bad the rest."""
-    bad = times[is_bad]
-    if len(bad) <= _STRAY * len(times) and not is_bad[-1]:
+    # The gap back to an earlier fault is no lull of this one.
+    since = item.onset.start if item.onset and item.onset.start < times[-1] else times[0]
+    bad = times[is_bad & (times >= since)]
+    if not is_bad[-1] and len(bad) <= _STRAY * (times >= since).sum():
         return True
     lull = float(np.diff(bad).max(initial=0))
     return bool(times[-1] - bad[-1] >= max(least, min(2 * lull, (times[-1] - times[0]) / 2)))
@@ -106,7 +108,7 @@ def _series(item: Evidence, reading: Reading, observer: Observer, roles: Roles) 
     now = wording.amount(float(np.mean(signal.values[-_SAMPLES:])), signal.unit)
     then, usual = (wording.amount(value, signal.unit) for value in (level, baseline))
     return (
-        "fails" if _is_over(signal.times, is_bad, max(_CALM, _SAMPLES * signal.step)) else "holds",
+        "fails" if _is_over(item, signal.times, is_bad, max(_CALM, _SAMPLES * signal.step)) else "holds",
         f"{wording.clipped(signal.name)} is at {now}; it was {then} in the incident and {usual} before",
     )
 
@@ -138,7 +140,9 @@ def _lines(item: Evidence, reading: Reading) -> tuple[Result, str]:
     usual = item.values["baseline"] / max(item.onset.start - item.window.start, 1)
     lately = counts[times > window.end - calm].sum() / calm
     if lately > usual + _STILL * (1 / spacing - usual) or (
-        not usual and not _is_over(times, counts > 0, calm) and counts.sum() >= _STILL * window.length / 2 / spacing
+        not usual
+        and not _is_over(item, times, counts > 0, calm)
+        and counts.sum() >= _STILL * window.length / 2 / spacing
     ):
         return "holds", summary
     settled = Window(start=window.start, end=window.end - calm / 2)
