@@ -15,10 +15,10 @@ PORT_NAME = (
     r"(?:eth|swp|en[ops]|bond|port-?channel|bundle-ether|eth-trunk|ae|[gx]e-|et-|gi|te|hu|[0-9]*x?ge"
     r"|[a-z]*ethernet|[a-z]*gige)[0-9]+(?:[/.s][0-9]+)*"
 )
-# Where an access line has its status: after the request, under a name, or after a balancer's timers.
+# Where an access line has its status: after the request, under a name, after a balancer's timers or a cache's result.
 STATUS_LEAD = (
     r"(?:(?:GET|POST|PUT|DELETE|PATCH|HEAD) \S+(?: HTTP/\S+)? (?:-> )?|[Ss]tatus(?:[ _]?[Cc]ode)?\"?[:= ] ?\"?|HTTP "
-    r"|(?:-?[0-9]+/){4}\+?[0-9]+ |:[0-9]{2} \| )"
+    r"|(?:-?[0-9]+/){4}\+?[0-9]+ |:[0-9]{2} \| | (?:TCP|NONE)[A-Z_]*/)"
 )
 _STATUS = rf"{STATUS_LEAD}([45][0-9]{{2}})\b"
 FAILING_STATUS = re.compile(r"[45][0-9]{2}")

@@ -3,6 +3,7 @@
 #   client  searched in an error line
 #   fronts  the products behind a pooler, whose clients it also serves
 #   queues  it hands work from some of its users to others
+#   resolves  it answers everyone's name lookups
 version: 1
 products:
   postgres:
@@ -24,3 +25,19 @@ products:
   nats: {server: '^(gnatsd|nats|jetstream)(_|$)', client: '\bnats: |jetstream', queues: true}
   beanstalkd: {server: '(^|_)beanstalk', client: 'beanstalk|greenstalk', queues: true}
   mqtt: {server: '(^|_)(mosquitto|emqx)', client: 'mqtt|\bpaho\b', queues: true}
+  activemq: {server: '(^|_)(activemq|artemis)', client: 'activemq|JMSException|\bstomp', queues: true}
+  nsq: {server: '(^|_)nsqd?(_|$)', client: '\bnsqd?\b', queues: true}
+  pulsar: {server: '(^|_)pulsar', client: 'pulsar', queues: true}
+  gearman: {server: '(^|_)gearman', client: 'gearman', queues: true}
+  zookeeper: {server: '(^|_)zookeeper|^zk_', client: 'zookeeper|KeeperException|\bkazoo|\bzk: '}
+  consul: {server: '(^|_)consul(_|$)', client: '\bconsul\b'}
+  clickhouse: {server: '(^|_)click_?house', client: 'clickhouse|DB::Exception'}
+  influxdb: {server: '(^|_)influx', client: 'influx'}
+  couchdb: {server: '(^|_)couch(db|base)', client: 'couch(db|base)'}
+  solr: {server: '(^|_)solr', client: 'solr'}
+  sqlserver: {server: '(^|_)(mssql|sqlserver)', client: 'SQLServerException|SqlClient|mssql|SQL Server'}
+  oracle: {server: '(^|_)oracle', client: '\bORA-\d{5}|oracledb|cx_Oracle'}
+  s3: {server: '(^|_)(minio|seaweed|radosgw|s3(_|$))', client: 'minio|\bS3(Error|Exception)?\b|NoSuchBucket|(Put|Get)Object'}
+  ldap: {server: 'ldap|(^|_)(slapd|dirsrv)', client: 'ldap'}
+  smtp: {server: '(^|_)(postfix|exim|opensmtpd|smtp)', client: 'smtp|nodemailer'}
+  dns: {server: '(^|_)(bind9?|named|coredns|unbound|dnsmasq|pdns|powerdns|knot|dns)(_|$)', client: '\b(coredns|dnsmasq)\b', resolves: true}

@@ -23,6 +23,7 @@ Trait = Literal[
     "strain",
     "local",
     "about_callee",
+    "misread",
     "calls",
     "transit",
     "liveness",
@@ -112,6 +113,7 @@ class Product(Frozen):
     client: str
     fronts: tuple[str, ...] = ()  # the products that it pools connections for
     queues: bool = False
+    resolves: bool = False
 
 
 class RoleFile(Frozen):
@@ -189,6 +191,10 @@ class Roles:
         """The roles of changes that make an entity ask more of others."""
         flows = ("load", "retry", "spill", "demand")
         return frozenset(name for role in self.known.values() if role.up in flows for name in role.settings)
+
+    def settings_of(self, harm: Harm) -> frozenset[str]:
+        """The roles of changes that can bring this kind of harm about."""
+        return frozenset(name for role in self.known.values() if role.harm == harm for name in role.settings)
 
     def _finds(self, pattern: str, text: str) -> bool:
         if pattern in self._users:  # a linear-time engine, so that a user's pattern cannot hang a run

@@ -10,7 +10,7 @@ from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.checks import Place
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.model.incident import Incident
-from ops_rca.reasoning import background, sides, testimony
+from ops_rca.reasoning import background, callees, sides, testimony, ways
 from ops_rca.reasoning.ports import Ports
 from ops_rca.reasoning.topology import Topology
 from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
@@ -18,6 +18,7 @@ from ops_rca.signals.directory import Directory
 from ops_rca.signals.episode import is_current
 from ops_rca.signals.observations import Observations
 from ops_rca.signals.series import Signal
+from ops_rca.signals.sizes import requests_among
 from ops_rca.signals.templates import Template
 
 
@@ -42,6 +43,7 @@ class Case:
 
         self.restarts = [finding for finding in seen.findings if finding.role in roles.having("restart")]
         found = [self._as_reported(one) for finding in seen.findings for one in testimony.attributed(finding, self)]
+        self.subject = self._front_door(found) or self.subject
         self.measured_symptoms = [f for f in self._felt(found) if f.kind == "shift" and not f.chronic]
         end = self.scope.window.end
         found, self.routine = without_daily_patterns(found, self.measured_symptoms, seen.days, end)
@@ -66,7 +68,10 @@ class Case:
         found = sides.with_dark_ports(found, self)
         found = sides.with_slow_ways(found, self)
         found = sides.with_health_checks(found, self)
-        found = sides.with_unseen_callees(found, self)
+        found = callees.with_unseen_callees(found, self)
+        found = callees.with_unreadable_answers(found, self)
+        found = callees.with_unmeasured_callees(found, self)
+        found = ways.with_changed_ways(found, self)
         found = sides.with_refusals(found, self)
         found = sides.with_failed_calls(found, self)
         found = sides.with_host_states(found, self)
@@ -75,6 +80,21 @@ class Case:
         found = background.without_idle_waits(found, self)
         found = background.with_stopped_calls(found, self)
         return sorted(found, key=lambda finding: (-finding.severity, finding.id))
+
+    def _front_door(self, found: list[Finding]) -> str | None:
+        """A probe tries a few routes. If those pass, what it watches may still show the harm that users report."""
+        prober = self.subject
+        if not prober or not self.directory.is_prober(prober):
+            return None
+        harms = [f for f in found if self.is_harm(f) and not f.chronic and f.kind != "silent"]
+        if any(self.is_at_subject(f) and f.severity >= LIMITS.harmed for f in harms):
+            return None
+        watched = {s.entity for s in self.signal_by_key.values() if s.observer == prober} - {prober}
+        grave = {f.observer for f in harms if f.severity >= LIMITS.grave and f.source_kind == "metrics"}
+        doors = watched & grave if watched else {e for e in grave if not self.declared.users_of(e)}
+        requests = {e: requests_among(self.seen.signals.get(e, ()), self.roles) for e in sorted(doors)}
+        served = {e: sum(float(s.values.mean()) for s in counts) for e, counts in requests.items()}
+        return max(served, key=served.__getitem__, default=None)
 
     def is_reported(self, signal: Signal) -> bool:
         """Whether the title complains of this signal of the subject: by its role or, lacking one, by its name."""

@@ -15,6 +15,7 @@ from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.lifetimes import DIMENSIONS
+from ops_rca.signals.lines import addresses_in
 
 if TYPE_CHECKING:
     from ops_rca.reasoning.case import Case
@@ -55,6 +56,8 @@ def ties(entity: str, findings: Sequence[Finding], case: "Case", settings: Colle
     first = min((f for f in findings if f.severity >= gravest * LIMITS.weak), key=lambda finding: finding.onset.end)
     shown = {*settings, *(s for f in findings for role in (f.role, *f.tags) for s in case.roles[role].settings)}
     names = {name.casefold() for f in findings if f.is_line for name in _NAME.findall(f.name)}
+    unresolved = (host for f in findings if f.says == "unresolved" for host, _ in addresses_in(f.name))
+    names |= {word for host in unresolved for word in _WORD.findall(host.casefold().partition(".")[0])}
     port = next((finding.port for finding in findings if finding.port), None)
     latest = first.onset.end + min(max(first.onset.length, 1), LIMITS.slack)
     found = []

@@ -24,6 +24,7 @@ class Doubt:
         "unlisted_port",
         "clock",
         "either_side",
+        "other_change",
         "outward",
         "unknown_sender",
         "no_baseline",
@@ -41,7 +42,8 @@ def doubts_about(origin: Origin, origins: list[Origin], trail: Trail, is_cut_sho
     found += [Doubt("unobserved", entity) for entity in could_explain(origin, trail) if is_unseen(entity, origin, case)]
     links = [*(origin.path or ()), *trail.makes_demand(origin.entity)]
     found += [Doubt("clock", link.effect) for link in links if link.rests_on_order][:1]
-    found += [*_either_side(origin), *_wrong_edges(origin, origins, trail), *_unlisted_ports(origin, case)]
+    found += [*_either_side(origin), *_later_changes(origin, case)]
+    found += [*_wrong_edges(origin, origins, trail), *_unlisted_ports(origin, case)]
     return [*found, *_guessed_effects(origin, trail), *_retries_first(origin, case), *_outward(origin, trail)]
 
 
@@ -103,6 +105,17 @@ def _either_side(origin: Origin) -> Iterator[Doubt]:
     has_a_cause = any(f.own and not f.other and f.says != "denied" for f in origin.findings)
     if disputed and not has_a_cause and not (origin.tie and origin.tie.strength > Strength.TIMING):
         yield Doubt("either_side", disputed[0].other or origin.entity)
+
+
+def _later_changes(origin: Origin, case: Case) -> Iterator[Doubt]:
+    """Timing alone ties a change no better than one that came later still, at something that the origin uses."""
+    tie = origin.tie
+    if not tie or tie.strength > Strength.TIMING or any(f.limit or f.nature == "fault" for f in origin.findings):
+        return
+    for other in case.topology.dependencies(origin.entity):
+        theirs = ties(other, origin.findings, case)
+        if any(one.is_timely and one.change.timestamp > tie.change.timestamp for one in theirs):
+            yield Doubt("other_change", other)
 
 
 def _wrong_edges(origin: Origin, origins: list[Origin], trail: Trail) -> Iterator[Doubt]:

@@ -73,28 +73,6 @@ def _is_as_fast_as_ever(callee: str, finding: Finding, case: "Case") -> bool:
     return any(signal.times[-1] > since for signal in times)
 
 
-def with_unseen_callees(findings: Sequence[Finding], case: "Case") -> list[Finding]:
-    """Failed calls that name nobody went to the one callee that is down; or, if all are well, to the one unseen."""
-    counted = [f for f in findings if f.significant and f.severity >= LIMITS.harmed and f.kind != "silent"]
-    unwell = {f.entity for f in counted if f.nature in (*HARMS, "fault") or f.limit}
-    calls, alive = tuple(case.roles.having("calls")), case.roles.having("liveness") - case.roles.having("probe")
-    down = {f.entity for f in counted if f.role in alive and f.ended is None}
-
-    def about(finding: Finding) -> Finding:
-        is_a_call = finding.says in ("timeout", "unreachable") or finding.has_role(calls)
-        if not (finding.is_line and finding.nature == "failure" and is_a_call) or finding.is_testimony or finding.other:
-            return finding
-        caller = finding.observer
-        if finding.says == "unreachable" and len(gone := down.intersection(case.topology.used_by(caller))) == 1:
-            return finding.but(entity=gone.pop())
-        dark = [other for other in case.topology.used_by(caller) if case.has_no_telemetry(other)]
-        behind = case.topology.routes_from(caller).keys() - {caller, *dark}
-        is_open = behind & unwell or strongest_tie(caller, [finding], case) or caller in case.topology.links
-        return finding if len(dark) != 1 or is_open else finding.but(entity=dark[0])
-
-    return [about(finding) for finding in findings]
-
-
 def with_slow_ways(findings: Sequence[Finding], case: "Case") -> list[Finding]:
     """Calls out of an entity that is itself slow to reach, or starved, look slow whoever answers them."""
     ways = [f for f in findings if f.significant and f.role in case.roles.having("transit")]

@@ -58,6 +58,8 @@ def attributed(finding: Finding, case: "Case") -> Iterator[Finding]:
             if not (failure := next((tag for tag in finding.tags if roles[tag].up == "trouble"), None)):
                 return
             finding = finding.but(role=failure, flow="trouble", nature=roles[failure].nature("up"))
+    if finding.says == "unresolved":  # the name may be wrong here, or missing where it is looked up
+        finding = finding.but(other=next((host for host, _ in addresses_in(about_others(finding.name))), None))
     if (
         finding.flow != "trouble"
         or finding.role in roles.having("local")

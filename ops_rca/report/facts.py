@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from http import HTTPStatus
 
 from ops_rca.model.finding import Finding
 from ops_rca.model.report import Fact
@@ -27,6 +28,10 @@ def facts_of(assessment: Assessment) -> list[Fact]:
     current = [f for f in case.findings if f.significant and is_current(f, case.scope)]
     current.sort(key=lambda f: (place.get(f.entity, len(place)), not f.own, f.role == "server_errors"))
     errors = [f for f in current if f.is_line and f.flow in ("trouble", "fault", "retry")]
+    leaders = [origin.entity for origin in assessment.origins[:1]]
+    # Requests that are refused are no error of the server's, and at the origin they still say what happens.
+    lines = (f for f in current if f.is_line and f.entity in leaders and f not in errors)
+    errors += [f for f in lines if (case.template_of(f).status or 0) >= HTTPStatus.BAD_REQUEST]
     liveness = case.roles.having("liveness")
     states = [
         f for f in current if f.source_kind == "metrics" and (f.limit or f.nature == "fault" or f.role in liveness)

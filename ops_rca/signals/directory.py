@@ -29,6 +29,7 @@ _CALLING = re.compile(
 _ANSWERED = re.compile(
     r"[/@]|\W{0,2}(?:returned|responded|answered|replied|request|call|lookup|unavailable|status|http)"
 )
+_ATTEMPT = re.compile(r"\b(?:(?:unable|failed) to|could not|can.?n?o?t) $")
 _OUTGOING = re.compile(r"client|upstream|outbound|outgoing")
 _LISTENING = re.compile(r"(?i)\b(?:listening|running|serving)\b")
 
@@ -94,6 +95,8 @@ class Directory:
         for word in _NAME.finditer(line := line.casefold()):
             if entity := self._by_name.get(word[0]) or self._by_name.get(_DECORATION.sub("", word[0])):
                 before, after = line[max(word.start() - 30, 0) : word.start()], line[word.end() : word.end() + 30]
+                if _ATTEMPT.search(before) and after.startswith((" to ", " on ")):
+                    continue  # a verb, as in "unable to bind to"
                 found[entity] = found.get(entity, False) or bool(_CALLING.search(before) or _ANSWERED.match(after))
         return list(found.items())
 

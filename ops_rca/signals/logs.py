@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from http import HTTPStatus
 
 import numpy as np
 
@@ -163,7 +164,7 @@ def silence_in(template: Template, tally: Tally, everything: Tally, scope: Scope
     """A statement that stops while its entity goes on logging."""
     counts, others = tally.counts, everything.counts - tally.counts
     found = np.flatnonzero(counts)
-    if len(found) < 3 or template.tags:
+    if len(found) < 3 or template.tags or (template.status or 0) >= HTTPStatus.BAD_REQUEST:
         return None
     stop = int(found[-1]) + 1
     if stop < max(0.4 * tally.bucket(scope.began), tally.bucket(searched_from(scope)[2])):
