@@ -52,6 +52,7 @@ class Case:
         self.off_path = [f for f in found if f.port and self.ports.on_path(f.entity, f.port)[0] == "fails"]
         elsewhere = {finding.id for finding in self.off_path}
         self.findings = self._of_the_episode([finding for finding in found if finding.id not in elsewhere])
+        self.topology = self.topology.with_use(ways.edges_shown(self.findings), self.ports.idle_links())
         self.by_entity: dict[str, list[Finding]] = defaultdict(list)
         self.by_observer: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
@@ -72,6 +73,7 @@ class Case:
         found = callees.with_unreadable_answers(found, self)
         found = callees.with_unmeasured_callees(found, self)
         found = ways.with_changed_ways(found, self)
+        found = sides.with_twin_lines(found, self)
         found = sides.with_refusals(found, self)
         found = sides.with_failed_calls(found, self)
         found = sides.with_host_states(found, self)
@@ -82,16 +84,19 @@ class Case:
         return sorted(found, key=lambda finding: (-finding.severity, finding.id))
 
     def _front_door(self, found: list[Finding]) -> str | None:
-        """A probe tries a few routes. If those pass, what it watches may still show the harm that users report."""
-        prober = self.subject
-        if not prober or not self.directory.is_prober(prober):
-            return None
+        """Where a harm shows that the subject cannot see: a probe tries few routes, and a proxy may time none."""
         harms = [f for f in found if self.is_harm(f) and not f.chronic and f.kind != "silent"]
-        if any(self.is_at_subject(f) and f.severity >= LIMITS.harmed for f in harms):
+        if not self.subject or any(self.is_at_subject(f) and f.severity >= LIMITS.harmed for f in harms):
             return None
-        watched = {s.entity for s in self.signal_by_key.values() if s.observer == prober} - {prober}
-        grave = {f.observer for f in harms if f.severity >= LIMITS.grave and f.source_kind == "metrics"}
-        doors = watched & grave if watched else {e for e in grave if not self.declared.users_of(e)}
+        grave = [f for f in harms if f.severity >= LIMITS.grave and f.source_kind == "metrics"]
+        if self.directory.is_prober(self.subject):
+            watched = {s.entity for s in self.signal_by_key.values() if s.observer == self.subject} - {self.subject}
+            doors = {f.observer for f in grave if f.observer in watched or not watched}
+        else:
+            own = self.seen.signals.get(self.subject, ())
+            is_timed = any(self.roles[s.role].harm == "delay" and not self.roles[s.role].says for s in own)
+            behind = self.given.used_by(self.subject) if requests_among(own, self.roles) and not is_timed else []
+            doors = {f.observer for f in grave if f.nature == "delay" and [f.observer] == behind}
         requests = {e: requests_among(self.seen.signals.get(e, ()), self.roles) for e in sorted(doors)}
         served = {e: sum(float(s.values.mean()) for s in counts) for e, counts in requests.items()}
         return max(served, key=served.__getitem__, default=None)

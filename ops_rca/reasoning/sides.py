@@ -87,6 +87,25 @@ def with_slow_ways(findings: Sequence[Finding], case: "Case") -> list[Finding]:
     return [finding.but(entity=finding.observer) if is_callers(finding) else finding for finding in findings]
 
 
+def with_twin_lines(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """One failure is often logged twice, as often and from the same moment. If one line names the callee, both do."""
+    naming = [f for f in findings if f.significant and f.is_line and f.is_testimony and f.nature == "failure"]
+
+    def about(line: Finding) -> Finding:
+        if line.is_testimony or not line.is_line or line.other or not line.says:
+            return line
+        named = {
+            twin.entity
+            for twin in naming
+            if (twin.observer, twin.role) == (line.observer, line.role)
+            and abs(twin.level - line.level) <= LIMITS.faint * line.level
+            and max(twin.onset.start, line.onset.start) <= min(twin.onset.end, line.onset.end)
+        }
+        return line.but(entity=named.pop()) if len(named) == 1 else line
+
+    return [about(finding) for finding in findings]
+
+
 def with_refusals(findings: Sequence[Finding], case: "Case") -> list[Finding]:
     """Being turned away points at whichever side changed or raised its load; else at both."""
     refusals = [f for f in findings if f.significant and f.says == "denied"]

@@ -98,9 +98,14 @@ def descriptors_exhausted(shop: Shop, name: str) -> Iterator[None]:
     run(*prlimit, f"--nofile={usual}:")
 
 
+def _cache() -> redis.Redis:
+    """On a busy machine, Redis can take longer to answer than its client waits by default."""
+    return redis.Redis.from_url(REDIS_URL, socket_timeout=60)
+
+
 @contextmanager
 def cache_full(_: Shop) -> Iterator[None]:
-    with redis.Redis.from_url(REDIS_URL) as cache:
+    with _cache() as cache:
         with suppress(redis.ResponseError):
             for number in count():
                 cache.setrange(f"feed:{number}", 1_500_000, "x")
@@ -141,6 +146,6 @@ def traffic_doubled(shop: Shop) -> Iterator[None]:
 @contextmanager
 def backup(_: Shop) -> Iterator[None]:
     command: list[str | Path] = [postgres_binaries() / "pg_dump", "-f", host.ROOT / "run/shop.sql", ADMIN_URL]
-    with subprocess.Popen(command), redis.Redis.from_url(REDIS_URL) as cache:
+    with subprocess.Popen(command), _cache() as cache:
         cache.bgsave()
         yield
