@@ -1,0 +1,2 @@
+modules:
+  http: {prober: http, timeout: 3s, http: {preferred_ip_protocol: ip4}}

@@ -1,0 +1,14 @@
+CREATE TABLE policies (id int PRIMARY KEY, holder text, product text);
+INSERT INTO policies SELECT n, 'Holder ' || n, (ARRAY['motor', 'home', 'travel'])[n % 3 + 1] FROM generate_series(1, 20000) n;
+CREATE TABLE premiums AS SELECT n % 20000 + 1 AS policy_id, 20 + n % 70 AS amount FROM generate_series(1, 1500000) n ORDER BY 1;
+CREATE INDEX premiums_policy_id_idx ON premiums (policy_id);
+CREATE TABLE claims (id serial PRIMARY KEY, policy_id int, amount int, risk int, status text DEFAULT 'open');
+INSERT INTO claims (policy_id, amount, risk, status) SELECT n * 2, 300 + n % 4000, n % 60, 'approved' FROM generate_series(1, 10000) n;
+CREATE INDEX ON claims (policy_id);
+CREATE ROLE policy LOGIN PASSWORD 'example';
+CREATE ROLE ledger LOGIN PASSWORD 'example';
+CREATE ROLE assessor LOGIN PASSWORD 'example';
+CREATE ROLE reserves LOGIN PASSWORD 'example';
+GRANT SELECT ON policies, premiums TO policy;
+GRANT ALL ON claims, claims_id_seq TO ledger, assessor, reserves;
+VACUUM ANALYZE;
