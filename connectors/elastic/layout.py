@@ -236,7 +236,7 @@ def _layout_of(mapped: Mapping[str, Mapped], options: ElasticOptions, has_reques
     values = [name for name, one in mapped.items() if one.kind in _TEXTS | _KEYWORDS | _NUMBERS | _FRACTIONS]
     values = sorted(name for name in values if name.rpartition(".")[0] not in values)
     details = {role: having(values, names)[:6] for role, names in _DETAILS.items()}
-    if not (has_requests and details["status"] and (details["method"] or details["path"])):
+    if not (has_requests and details["status"] and (details["method"] or details["path"] or details["duration"])):
         details = {role: names * (role == "errors") for role, names in details.items()}
     status = tuple(field(name) for name in details["status"] if name in types)
     ingested = _named(dates, "ingested", options)

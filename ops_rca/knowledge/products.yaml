@@ -22,7 +22,7 @@ products:
   cassandra: {server: '(^|_)(cassandra|scylla)', client: 'cassandra|datastax|gocql'}
   rabbitmq: {server: '(^|_)rabbit', client: 'amqp|\bpika\b|rabbitmq|kombu|Exception \(\d{3}\) Reason', queues: true}
   kafka: {server: '^kafka_(server|topic|consumergroup|brokers)|^kafka(_\d+|_main|_broker)?$', client: 'kafka\.\w*\.?errors|rdkafka|NoBrokersAvailable|NotLeader|broker may not be available', queues: true}
-  nats: {server: '^(gnatsd|nats|jetstream)(_|$)', client: '\bnats: |jetstream', queues: true}
+  nats: {server: '^(gnatsd|nats|jetstream)(_|$)', client: '\bnats(: |\.(errors|js|aio)|$| )|Nats\w*Error|jetstream', queues: true}
   beanstalkd: {server: '(^|_)beanstalk', client: 'beanstalk|greenstalk', queues: true}
   mqtt: {server: '(^|_)(mosquitto|emqx)', client: 'mqtt|\bpaho\b', queues: true}
   activemq: {server: '(^|_)(activemq|artemis)', client: 'activemq|JMSException|\bstomp', queues: true}

@@ -152,6 +152,12 @@ def without_proportionate_lines(findings: Sequence[Finding], case: "Case") -> li
     ]
 
 
+def without_failed_work(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """Where requests fail, the lines of those that were served fall silent, which is the same harm."""
+    failing = {f.entity for f in findings if f.significant and f.nature == "failure" and f.severity >= LIMITS.grave}
+    return [f for f in findings if f.kind != "silent" or f.entity not in failing or not case.template_of(f).status]
+
+
 def with_stopped_calls(findings: Sequence[Finding], case: "Case") -> list[Finding]:
     """A callee that nobody calls any more is quiet, not broken: if its only caller keeps its own load, that stopped."""
     requests = case.roles.having("requests")

@@ -80,6 +80,7 @@ class Case:
         found = sides.about_consumers(found, self)
         found = background.without_proportionate_lines(found, self)
         found = background.without_idle_waits(found, self)
+        found = background.without_failed_work(found, self)
         found = background.with_stopped_calls(found, self)
         return sorted(found, key=lambda finding: (-finding.severity, finding.id))
 

@@ -25,6 +25,7 @@ class Doubt:
         "clock",
         "either_side",
         "other_change",
+        "changed_sibling",
         "outward",
         "unknown_sender",
         "no_baseline",
@@ -42,7 +43,7 @@ def doubts_about(origin: Origin, origins: list[Origin], trail: Trail, is_cut_sho
     found += [Doubt("unobserved", entity) for entity in could_explain(origin, trail) if is_unseen(entity, origin, case)]
     links = [*(origin.path or ()), *trail.makes_demand(origin.entity)]
     found += [Doubt("clock", link.effect) for link in links if link.rests_on_order][:1]
-    found += [*_either_side(origin), *_later_changes(origin, case)]
+    found += [*_either_side(origin), *_later_changes(origin, case), *_changed_siblings(origin, origins, trail)]
     found += [*_wrong_edges(origin, origins, trail), *_unlisted_ports(origin, case)]
     return [*found, *_guessed_effects(origin, trail), *_retries_first(origin, case), *_outward(origin, trail)]
 
@@ -116,6 +117,18 @@ def _later_changes(origin: Origin, case: Case) -> Iterator[Doubt]:
         theirs = ties(other, origin.findings, case)
         if any(one.is_timely and one.change.timestamp > tie.change.timestamp for one in theirs):
             yield Doubt("other_change", other)
+
+
+def _changed_siblings(origin: Origin, origins: list[Origin], trail: Trail) -> Iterator[Doubt]:
+    """An entity that shows no reason to fail now may depend on what another puts in their store, or no longer does."""
+    case = trail.case
+    if origin.tie or is_settled(origin, case) or any(f.own or f.nature == "resource" for f in origin.findings):
+        return
+    sharing = {user for store in case.topology.used_by(origin.entity) for user in case.topology.users_of(store)}
+    for other in (one for one in origins if one.entity in sharing - trail.effects_of(origin.entity)):
+        moved = [f for f in other.findings if f.severity >= LIMITS.grave and f.role not in case.roles.having("restart")]
+        if other.tie and other.tie.is_timely and any(_begins_with(finding, origin) for finding in moved):
+            yield Doubt("changed_sibling", other.entity)
 
 
 def _wrong_edges(origin: Origin, origins: list[Origin], trail: Trail) -> Iterator[Doubt]:

@@ -46,7 +46,9 @@ def serving(case: Case) -> list[Template]:
 
 def is_quiet(case: Case) -> bool:
     # A mild slowness of one callee, which the subject does not pass on, is no incident.
-    is_felt = any(not f.is_testimony or f.severity >= LIMITS.felt for f in case.symptoms)
+    is_felt = any(
+        f.severity >= LIMITS.felt or not (f.is_testimony or _is_beside_the_point(f, case)) for f in case.symptoms
+    )
     is_measured = measuring(case) or serving(case)
     if is_felt or not is_measured or any(gap.status == "failed" for _, gap in case.seen.gaps):
         return False
@@ -55,6 +57,12 @@ def is_quiet(case: Case) -> bool:
         return False
     used = {*used, *_workers(case)}
     return not any(_is_amiss(finding, case) for entity in used for finding in case.by_entity.get(entity, ()))
+
+
+def _is_beside_the_point(symptom: Finding, case: Case) -> bool:
+    """A slight slowness, where something else is reported."""
+    is_other = symptom.nature == "delay" and not symptom.has_role(tuple(case.complaint))
+    return bool(case.complaint) and is_other and symptom.severity < LIMITS.harmed
 
 
 def _workers(case: Case) -> list[str]:

@@ -103,7 +103,7 @@ def _origin(entity: str, findings: list[Finding], trail: Trail, scales: _Scales)
     terms = {
         "harm": left
         * largest(f for f in findings if f.nature in ("failure", "delay", "backlog", "loss", "retry") and not f.own),
-        "cause": left * largest(f for f in findings if f.own),
+        "cause": left * largest(f for f in findings if f.own or _is_dead(f, case)),
         "resource": max((_rise(f, scales) for f in findings if f.nature == "resource"), default=0)
         * max(left, LIMITS.weak),
         "silence": left * largest(f for f in findings if f.nature == "stall"),
@@ -117,6 +117,13 @@ def _origin(entity: str, findings: list[Finding], trail: Trail, scales: _Scales)
     terms["unrelated"] = float(case.is_mapped and entity not in case.needed and path is None)
     site = Site(entity, lead.port, min(alike or [lead], key=lambda f: f.onset.end).onset)
     return Origin(entity, shown, site, left, share, path, tie, terms)
+
+
+def _is_dead(finding: Finding, case: Case) -> bool:
+    """Its process is gone, and callers say that they are refused: no mere exporter that stopped."""
+    if finding.role not in case.roles.having("liveness") - case.roles.having("probe"):
+        return False
+    return any(f.says == "unreachable" and f.is_testimony for f in case.by_entity.get(finding.entity, ()))
 
 
 def _is_as_reported(finding: Finding, case: Case) -> bool:

@@ -13,7 +13,7 @@ from ops_rca.model.finding import Finding
 from ops_rca.reasoning.changes import strongest_tie
 from ops_rca.signals.access import route_in
 from ops_rca.signals.directory import is_numeric
-from ops_rca.signals.lines import about_others, addresses_in, essence, quotation
+from ops_rca.signals.lines import about_others, addresses_in, gist, libraries_in, quotation
 from ops_rca.signals.series import Signal
 
 if TYPE_CHECKING:
@@ -88,16 +88,16 @@ def attributed(finding: Finding, case: "Case") -> Iterator[Finding]:
 def _named(message: str, finding: Finding, case: "Case") -> tuple[str, str | None]:
     """The entity that a line is about; and, if that is only its observer by default, the address that it names."""
     directory, observer = case.directory, finding.observer
-    head, cause = essence(message)
+    head, cause = gist(message)
     text = f"{about_others(cause)} {about_others(head)}"
     if directory.products_of(observer) and not directory.is_pooler(observer):
         return observer, None  # a store calls nobody: the names in its lines are its clients'
-    addresses = addresses_in(text)
+    addresses = [one for one in addresses_in(text) if not _is_its_own_place(*one, observer, case)]
     for host, port in addresses:
         if (peer := directory.at(host, port)) and peer != observer:
             return peer, None
     used = case.declared.used_by(observer)
-    if products := case.roles.products_quoted(text):
+    if products := case.roles.products_quoted(text) or case.roles.products_quoted(libraries_in(message)):
         others = sorted(case.seen.listed - {observer})
         if len(servers := directory.serving(products, used) or directory.serving(products, others)) == 1:
             return servers[0], None
@@ -120,6 +120,15 @@ def _named(message: str, finding: Finding, case: "Case") -> tuple[str, str | Non
             return host, None  # an entity that is only ever named, such as a third party, is still an entity
         return observer, f"{host}:{port}".rstrip(":") if finding.says else None
     return observer, None
+
+
+def _is_its_own_place(host: str, port: str, observer: str, case: "Case") -> bool:
+    """A machine's name with no port is where the writer runs, if the map says so or all its statements carry it."""
+    if port or not (machine := case.directory.at(host)):
+        return False
+    templates = case.seen.templates[observer]
+    is_signed = len(templates) > 2 and all(host in template.lines[0].message for template in templates)
+    return is_signed or case.declared.is_host(observer, machine)
 
 
 def _forwarded(findings: Sequence[Finding], case: "Case") -> set[tuple[str, str]]:

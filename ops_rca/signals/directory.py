@@ -8,7 +8,7 @@ from connectors.addresses import Homes, is_numeric
 from connectors.identity import PUBLIC_API, upstream_spellings
 from connectors.reading import Address
 from ops_rca.knowledge.roles import Roles
-from ops_rca.signals.lines import addresses_in
+from ops_rca.signals.lines import about_others, addresses_in, gist
 from ops_rca.signals.series import Signal
 from ops_rca.signals.templates import Template
 
@@ -34,6 +34,20 @@ _OUTGOING = re.compile(r"client|upstream|outbound|outgoing")
 _LISTENING = re.compile(r"(?i)\b(?:listening|running|serving)\b")
 
 
+def _third_parties(
+    signals: Mapping[str, Sequence[Signal]], templates: Mapping[str, Sequence[Template]]
+) -> dict[str, str]:
+    """Those that an entity's call metrics know by a short name, and its errors by a domain that holds that name."""
+    found = {}
+    for entity, own in templates.items():
+        lines = (about_others(" ".join(gist(template.lines[0].message))) for template in own if template.tags)
+        parts = {part for line in lines for host, _ in addresses_in(line) for part in host.casefold().split(".")[:-1]}
+        calls = (s for s in signals.get(entity, ()) if parts and _OUTGOING.search(s.metric))
+        peers = {value for signal in calls for key, value in signal.labels.items() if _PEER_LABEL.search(key)}
+        found |= {peer.casefold(): peer for peer in peers if peer.casefold() in parts and _NAME.fullmatch(peer)}
+    return found
+
+
 class Directory:
     def __init__(
         self,
@@ -46,6 +60,7 @@ class Directory:
         self._listed = addresses
         self._signals, self._templates, self._roles = signals, templates, roles
         self._by_name = {entity.casefold(): entity for entity in entities}
+        self._by_name = _third_parties(signals, templates) | self._by_name
         self._found: dict[tuple[str, str], str | None] = {}
         self._products: dict[str, list[str]] = {}
 

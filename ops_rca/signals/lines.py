@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from ops_rca.signals.records import told_by
+
 _LONGEST = 1000
 _CAUSED_BY = re.compile(r"^\s*(?:Caused by|\[cause\]): *(.+)", re.MULTILINE)
 _EXCEPTION = re.compile(
@@ -16,7 +18,7 @@ _URL_PATH = re.compile(r"(://[^/\s\"']+)/[^\s\"']*")
 _NOT_A_PEER = re.compile(
     r"(?i)\b(?:client|from(?! +\w+://)|remote\w*|serving|server:|referr?er|client(?:addr|host|_ip)|request(?:addr|host))"
     r"\"?[:= ]+\"?\[?\S+"
-    r'|, host: "\S+|\S+->|^\S+:\d+ |@[\d.]+:\d+'
+    r'|, host: "\S+|(?<![\w.])hostname=\S+|\S+->|^\S+:\d+ |@[\d.]+:\d+'
 )
 _HOST = r"[A-Za-z0-9][\w.-]*"
 _ADDRESSES = (
@@ -24,7 +26,9 @@ _ADDRESSES = (
     re.compile(rf"\b(?:host|address|hostname)[\"']?[=:] ?\(?[\"']?({_HOST})[\"']?(?:\)?, ?\(?\"?port\"?[=:] ?(\d+))?"),
     re.compile(rf"\bserver (?:at|on) [\"']({_HOST})[\"'](?: \([\d.]+\))?(?:, port (\d+))?"),
     re.compile(r"(?<![\w.:/-])((?:\d{1,3}\.){3}\d{1,3}|[A-Za-z][\w.-]*):(\d{2,5})(?![\w.]*[\w])"),
-    re.compile(rf"(?:lookup|ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve(?: host)?:?) ({_HOST})()"),
+    re.compile(
+        rf"(?:lookup(?! (?:failed|error|timed|for|of)\b)|ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve(?: host)?:?) ({_HOST})()"
+    ),
 )
 # Dates, times, process ids and levels, in the order that any logger puts them before its message.
 _PREAMBLE = re.compile(
@@ -38,6 +42,7 @@ _COMPLAINS = re.compile(
     r"(?i)\b(?:fail\w*|can.?t|cannot|could ?n.?t|unable|not?|too|exceed\w*|reached|refused|denied|rejected|expired|full"
     r"|timed out|kill(?:ed|ing)|invoked|lost|retrying|exhausted|detected)\b|\w(?-i:Error|Exception)\b|\berror:"
 )
+_LIBRARY = re.compile(r"/(?:node_modules|(?:site|dist)-packages|gems)/((?:@[\w.-]+/)?[\w.-]+)")
 _SOURCE_FILE = re.compile(r"\.(?:py|go|java|js|mjs|ts|rb|cs|cc?|cpp|rs|php|kt|scala)$")
 
 
@@ -53,8 +58,23 @@ def essence(message: str) -> tuple[str, str]:
     return head, causes[0].strip()[:_LONGEST] if causes else ""
 
 
+def gist(message: str) -> tuple[str, str]:
+    """The same, as a person would read it: a JSON record without its envelope, and with the cause from its stack."""
+    line, _, rest = message.partition("\n")
+    if not (told := told_by(line)) or not told[0]:
+        return essence(message)
+    head, cause = essence(f"{told[0]}\n{told[1] or rest}")
+    is_repeated = all(part in head for part in cause.split(": ", 1))
+    return head, "" if is_repeated else cause
+
+
+def libraries_in(message: str) -> str:
+    """The packages that an error's stack passes through."""
+    return " ".join(dict.fromkeys(_LIBRARY.findall(message[: 20 * _LONGEST])))
+
+
 def quotation(message: str) -> str:
-    head, cause = essence(message)
+    head, cause = gist(message)
     return f"{head[:80]} … {cause}" if cause else head
 
 

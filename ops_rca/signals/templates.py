@@ -13,7 +13,7 @@ from connectors.reading import LogLine
 from connectors.templates import PORT_NAME, template_of, words_of
 from ops_rca.knowledge.roles import Roles, level_rank
 from ops_rca.signals.access import Timings, seconds_in, status_in
-from ops_rca.signals.lines import announces, essence, without_paths
+from ops_rca.signals.lines import announces, essence, gist, without_paths
 
 MAX_TEMPLATES = 120  # for each entity
 _STEM_WORDS = 6  # lines that begin alike come from one statement, whatever data follows
@@ -80,8 +80,8 @@ def _merged(variants: dict[Words, list[LogLine]]) -> dict[Words, list[LogLine]]:
 
 def _tags(line: LogLine, template: str, roles: Roles) -> tuple[str, ...]:
     """The cause says more than the first line does, and an access line says no more than its status."""
-    head, cause = map(without_paths, essence(line.message))
-    status = status_in(head) if not cause and not level_rank(line.level) else None
+    head, cause = map(without_paths, gist(line.message))
+    status = status_in(essence(line.message)[0]) if not cause and not level_rank(line.level) else None
     if status is not None and status < 500 and status != 429:
         return ("latency",) if "latency" in roles.tags_of_log(head, line.level, template) else ()
     if not cause and not level_rank(line.level) and announces(head):

@@ -102,7 +102,7 @@ def _with_request(message: pl.Series, record: pl.DataFrame) -> pl.Series:
     values = (_quoted(method), _quoted(path), status, duration, _quoted(upstream), _quoted(news))
     members = (pl.lit(f'"{key}": ') + value for key, value in zip(KEYS, values, strict=True))
     line = pl.lit("{") + _joined(", ", *members) + pl.lit("}")
-    is_request = status.is_not_null() & (method.is_not_null() | path.is_not_null())
+    is_request = status.is_not_null() & pl.coalesce(method, path, duration).is_not_null()
     return parts.select(pl.when(is_request & ~says_all).then(_joined("\n", line, rest)).otherwise(said)).to_series()
 
 
