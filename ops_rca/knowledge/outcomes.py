@@ -8,6 +8,7 @@ OUTCOME_LABEL = re.compile(r"status|code|outcome|result|exception|error|classifi
 _TELLS = re.compile(r"(?:code|status|class|result|outcome|state|level|classification|kind)$")
 _FAILED = re.compile(r"(?<!no)(?<!no_)err|fail|timeout|reject")
 _HTTP_FAILED = re.compile(r"5[\dx]{2}|429")
+_HTTP_REFUSED = re.compile(r"4(?:[\dxX]{2})?")
 # The codes that blame the server, by number and by name. Zero is success.
 _GRPC_FAILED = re.compile(
     r"2|4|8|1[2-5]|unknown|deadline_?exceeded|resource_?exhausted|unimplemented|internal|unavailable|data_?loss"
@@ -20,6 +21,11 @@ def has_failed(name: str, labels: Mapping[str, str], is_outgoing: bool = False) 
     is_rpc = "rpc" in name or any("rpc" in key for key in labels)
     protocol = "rpc" if is_rpc else "http" if "request" in name or "response" in name or "http" in name else ""
     return any(_says_failed(key, value, protocol, is_outgoing) for key, value in labels.items())
+
+
+def is_refusal(labels: Mapping[str, str]) -> bool:
+    """Whether it counts requests that were answered 4xx."""
+    return any(_TELLS.search(key.lower()) and _HTTP_REFUSED.fullmatch(value) for key, value in labels.items())
 
 
 @lru_cache(maxsize=20_000)

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 from connectors.query import Frozen
 from ops_rca.knowledge.files import HERE, load_shipped
 
-Reader = Literal["is_one", "is_six", "is_eight", "age", "not_expired", "changes", "negated"]
+Reader = Literal["is_one", "is_six", "is_eight", "is_some", "age", "not_expired", "changes", "negated"]
 Family = Literal["traffic", "errors", "latency", "retries", "backlog", "usage", "limit", "state", "none"]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
 

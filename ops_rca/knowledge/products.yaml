@@ -8,7 +8,7 @@ version: 1
 products:
   postgres:
     server: '^pg_|(^|_)postgres'
-    client: 'psycopg|asyncpg|\bpgx\b|\bpq: |PSQLException|org\.postgresql|Npgsql|\bPG::|SQLSTATE|remaining connection slots|too many clients|canceling statement due to|query_wait_timeout|could not extend file'
+    client: 'psycopg|asyncpg|\bpgx\b|\bpq: |PSQLException|org.postgresql|Npgsql|\bPG::|SQLSTATE|remaining connection slots|too many clients|canceling statement due to|query_wait_timeout|could not extend file'
   pgbouncer: {server: '(^|_)pgbouncer', client: 'pgbouncer|no more connections allowed', fronts: [postgres]}
   mysql:
     server: '(^|_)(mysql|mariadb)'

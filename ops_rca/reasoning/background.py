@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from connectors.query import LogPattern, Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import HARMS, Finding
+from ops_rca.reasoning.changes import strongest_tie
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.episode import is_current, with_onset
 from ops_rca.signals.sizes import mean_within, requests_among
@@ -152,10 +153,20 @@ def without_proportionate_lines(findings: Sequence[Finding], case: "Case") -> li
     ]
 
 
-def without_failed_work(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+def without_drifting_limits(findings: Sequence[Finding], case: "Case") -> list[Finding]:
+    """A limit falls only when somebody sets it. A series that is guessed to be one, and falls unbidden, is none."""
+    limits = {role.limit for role in case.roles.known.values()}
+
+    def drifts(f: Finding) -> bool:
+        return f.guessed and f.role in limits and f.kind == "shift" and not strongest_tie(f.entity, [f], case)
+
+    return [f.but(flow="other", nature="other", own=False) if drifts(f) else f for f in findings]
+
+
+def without_failed_work(findings: Sequence[Finding]) -> list[Finding]:
     """Where requests fail, the lines of those that were served fall silent, which is the same harm."""
     failing = {f.entity for f in findings if f.significant and f.nature == "failure" and f.severity >= LIMITS.grave}
-    return [f for f in findings if f.kind != "silent" or f.entity not in failing or not case.template_of(f).status]
+    return [f for f in findings if f.kind != "silent" or f.entity not in failing]
 
 
 def with_stopped_calls(findings: Sequence[Finding], case: "Case") -> list[Finding]:

@@ -40,7 +40,11 @@ def with_unreadable_answers(findings: Sequence[Finding], case: "Case") -> list[F
     senders: dict[str, str] = {}
     for finding in (f for f in findings if f.significant and f.is_line and f.has_role(misread)):
         reader = finding.observer
-        used = case.topology.used_by(reader) if case.is_mapped else changed - {case.subject}
+        used = (
+            case.topology.used_by(reader)
+            if case.is_mapped
+            else changed - {case.subject, *case.topology.users_of(reader)}
+        )
         tied = [other for other in used if other != reader and strongest_tie(other, [finding], case)]
         if len(tied) == 1 and not finding.is_testimony and not strongest_tie(reader, [finding], case):
             senders[reader] = tied[0]

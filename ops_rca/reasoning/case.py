@@ -1,16 +1,18 @@
 """One incident's findings, each about the entity that it concerns, placed on the topology."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 from connectors.reading import Change
+from ops_rca.knowledge.outcomes import is_refusal
 from ops_rca.knowledge.roles import Roles, words_in
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.checks import Place
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.model.incident import Incident
-from ops_rca.reasoning import background, callees, sides, testimony, ways
+from ops_rca.reasoning import background, callees, echoes, sides, testimony, ways
 from ops_rca.reasoning.ports import Ports
 from ops_rca.reasoning.topology import Topology
 from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
@@ -20,6 +22,8 @@ from ops_rca.signals.observations import Observations
 from ops_rca.signals.series import Signal
 from ops_rca.signals.sizes import requests_among
 from ops_rca.signals.templates import Template
+
+_4XX = re.compile(r"(?i)\b4(?:xx|0[0-9]|1[0-5]|2[29])\b(?! ?(?:ms|s\b|%))")
 
 
 class Case:
@@ -52,7 +56,7 @@ class Case:
         self.off_path = [f for f in found if f.port and self.ports.on_path(f.entity, f.port)[0] == "fails"]
         elsewhere = {finding.id for finding in self.off_path}
         self.findings = self._of_the_episode([finding for finding in found if finding.id not in elsewhere])
-        self.topology = self.topology.with_use(ways.edges_shown(self.findings), self.ports.idle_links())
+        self.topology = self.topology.with_use(testimony.edges_shown(self.findings), self.ports.idle_links())
         self.by_entity: dict[str, list[Finding]] = defaultdict(list)
         self.by_observer: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
@@ -73,26 +77,34 @@ class Case:
         found = callees.with_unreadable_answers(found, self)
         found = callees.with_unmeasured_callees(found, self)
         found = ways.with_changed_ways(found, self)
-        found = sides.with_twin_lines(found, self)
+        found = echoes.with_library_errors(found, self)
+        found = echoes.with_relayed_errors(found, self)
+        found = echoes.with_named_twins(found, self)
         found = sides.with_refusals(found, self)
         found = sides.with_failed_calls(found, self)
         found = sides.with_host_states(found, self)
         found = sides.about_consumers(found, self)
         found = background.without_proportionate_lines(found, self)
         found = background.without_idle_waits(found, self)
-        found = background.without_failed_work(found, self)
+        found = background.without_drifting_limits(found, self)
+        found = background.without_failed_work(found)
         found = background.with_stopped_calls(found, self)
         return sorted(found, key=lambda finding: (-finding.severity, finding.id))
 
     def _front_door(self, found: list[Finding]) -> str | None:
         """Where a harm shows that the subject cannot see: a probe tries few routes, and a proxy may time none."""
         harms = [f for f in found if self.is_harm(f) and not f.chronic and f.kind != "silent"]
-        if not self.subject or any(self.is_at_subject(f) and f.severity >= LIMITS.harmed for f in harms):
+        if not self.subject:
+            return None
+        is_prober = self.directory.is_prober(self.subject)
+        watched = {s.entity for s in self.signal_by_key.values() if s.observer == self.subject} - {self.subject}
+        is_placed = not is_prober or watched or self.declared.used_by(self.subject)
+        if is_placed and any(self.is_at_subject(f) and f.severity >= LIMITS.harmed for f in harms):
             return None
         grave = [f for f in harms if f.severity >= LIMITS.grave and f.source_kind == "metrics"]
-        if self.directory.is_prober(self.subject):
-            watched = {s.entity for s in self.signal_by_key.values() if s.observer == self.subject} - {self.subject}
-            doors = {f.observer for f in grave if f.observer in watched or not watched}
+        if is_prober:
+            called = {f.entity for f in found if f.is_testimony and f.observer != self.subject}
+            doors = {f.observer for f in grave if f.observer in watched or not (watched or f.observer in called)}
         else:
             own = self.seen.signals.get(self.subject, ())
             is_timed = any(self.roles[s.role].harm == "delay" and not self.roles[s.role].says for s in own)
@@ -113,10 +125,20 @@ class Case:
     def _as_reported(self, finding: Finding) -> Finding:
         """What was reported is harm, even if it is a fall in traffic or a series that has no role."""
         signal = self.signal_by_key.get(finding.signal)
+        if self._is_the_refusal_reported(finding, signal):
+            return finding.but(role="server_errors", flow="trouble", nature="failure")
         is_harm = finding.flow in ("quiet", "other") and signal and self.is_reported(signal)
         if finding.role in self.roles.having("work") and finding.level > finding.baseline * LIMITS.faint:
             is_harm = False  # there may simply be less to do
         return finding.but(flow="trouble", nature="stall") if is_harm else finding
+
+    def _is_the_refusal_reported(self, finding: Finding, signal: Signal | None) -> bool:
+        """A 4xx is the client's mistake, unless it is what the title complains of."""
+        if finding.observer != self.subject or finding.direction != "up" or not _4XX.search(self.incident.title):
+            return False
+        if signal:
+            return finding.nature == "load" and is_refusal(signal.labels)
+        return finding.is_line and bool(_4XX.fullmatch(str(self.template_of(finding).status)))
 
     def is_at_subject(self, finding: Finding) -> bool:
         return self.subject is None or self.subject in (finding.entity, finding.observer)

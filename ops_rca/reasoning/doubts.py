@@ -178,6 +178,10 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
     """An entity that was never seen well, only waits, or is loaded by nobody known, is not shown to be the origin."""
     case, entity = trail.case, origin.entity
     users = [user for user in case.topology.users_of(entity) if not case.directory.is_prober(user)]
+    causes = own_causes(entity, case)
+    of_a_peer = [f for f in causes if f.role in case.roles.having("about_callee") and f.is_line and not f.is_testimony]
+    if causes and of_a_peer == causes and not (origin.tie and origin.tie.strength > Strength.TIMING):
+        yield Doubt("outward", entity)  # a certificate that it refuses is somebody else's
     if is_settled(origin, case):
         return
     # A server that is too full to give its own numbers does not show who filled it.

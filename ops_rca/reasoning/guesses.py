@@ -68,7 +68,7 @@ def _is_as_fast(entity: str, other: str, case: Case) -> bool:
 
 
 def _to_deeper(entity: str, case: Case) -> list[Link]:
-    """Harm that is left over may come from whatever lies deeper: it has a cause, is a store, or came first."""
+    """Harm left over may come from what lies deeper: it has a cause, is complained of, is a store or came first."""
     felt = hurts(entity, case)
     return [
         link
@@ -101,6 +101,7 @@ def _lies_deeper(other: str, entity: str, case: Case) -> bool:
         is_tied = not blames_a_callee and any(tie.is_timely for tie in ties(one, found, case))
         return (
             bool(own_causes(one, case, strained=True)) or is_down(one, case),
+            any(f.is_line and f.is_testimony and f.observer != case.subject for f in found),
             is_tied,
             bool(case.directory.products_of(one)),
             one != case.subject,
@@ -112,7 +113,7 @@ def _lies_deeper(other: str, entity: str, case: Case) -> bool:
     if case.is_mapped:
         is_loaded = any(f.nature in ("load", "demand") for f in case.by_entity[other])
         retries = any(f.nature == "retry" for f in case.by_entity[entity])
-        return (is_loaded or depth(other)[1]) if retries else depth(other)[0] or (is_loaded and depth(other)[2])
+        return (is_loaded or depth(other)[2]) if retries else depth(other)[0] or (is_loaded and depth(other)[3])
     if depth(other) != depth(entity):
         return depth(other) > depth(entity)
     return onset_of(theirs)[1] <= onset_of(hurts(entity, case).values())[0]

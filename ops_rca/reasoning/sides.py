@@ -29,7 +29,8 @@ def with_failed_calls(findings: Sequence[Finding], case: "Case") -> list[Finding
         # A timeout that was just cut makes the callee fail too, as its caller hangs up.
         if ours > max(theirs, Strength.TIMING) and callee not in slow and finding.says != "denied":
             return finding.but(entity=caller, other=callee, own=True)
-        if callee in unwell or finding.says == "denied" or not case.seen.sees(callee, "metrics"):
+        is_agreed = len({f.observer for f in harms if f.entity == callee and f.severity >= LIMITS.grave}) > 1
+        if callee in unwell or is_agreed or finding.says == "denied" or not case.seen.sees(callee, "metrics"):
             return finding
         is_on_the_way = any(case.topology.is_host(caller, host) for host in faulty)
         is_about_the_way = finding.says in ("unreachable", "timeout") or finding.role in case.roles.having("calls")
@@ -85,25 +86,6 @@ def with_slow_ways(findings: Sequence[Finding], case: "Case") -> list[Finding]:
         return f.role in case.roles.having("transit") and f.observer in slowed and f.entity not in starved
 
     return [finding.but(entity=finding.observer) if is_callers(finding) else finding for finding in findings]
-
-
-def with_twin_lines(findings: Sequence[Finding], case: "Case") -> list[Finding]:
-    """One failure is often logged twice, as often and from the same moment. If one line names the callee, both do."""
-    naming = [f for f in findings if f.significant and f.is_line and f.is_testimony and f.nature == "failure"]
-
-    def about(line: Finding) -> Finding:
-        if line.is_testimony or not line.is_line or line.other or not line.says:
-            return line
-        named = {
-            twin.entity
-            for twin in naming
-            if (twin.observer, twin.role) == (line.observer, line.role)
-            and abs(twin.level - line.level) <= LIMITS.faint * line.level
-            and max(twin.onset.start, line.onset.start) <= min(twin.onset.end, line.onset.end)
-        }
-        return line.but(entity=named.pop()) if len(named) == 1 else line
-
-    return [about(finding) for finding in findings]
 
 
 def with_refusals(findings: Sequence[Finding], case: "Case") -> list[Finding]:

@@ -1,10 +1,11 @@
 """Errors are testimony: work out whom each finding is about, and which edges that shows."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import chain, permutations
 from typing import TYPE_CHECKING
 
 from connectors.reading import Edge
@@ -13,11 +14,13 @@ from ops_rca.model.finding import Finding
 from ops_rca.reasoning.changes import strongest_tie
 from ops_rca.signals.access import route_in
 from ops_rca.signals.directory import is_numeric
-from ops_rca.signals.lines import about_others, addresses_in, gist, libraries_in, quotation
+from ops_rca.signals.lines import about_others, addresses_in, gist, quotation, thrown_in
 from ops_rca.signals.series import Signal
 
 if TYPE_CHECKING:
     from ops_rca.reasoning.case import Case
+
+_DOMAIN = re.compile(r"(?:[a-z][a-z0-9-]*\.)+[a-z]{2,}")
 
 
 def about_its_peer(signal: Signal, case: "Case") -> Signal:
@@ -33,7 +36,10 @@ def _called(signal: Signal, case: "Case") -> str | None:
     named = signal.peers
     if signal.meaning.peer is None or (signal.meaning.peer and not named):
         return case.directory.peer_of(signal)
-    return next(filter(None, (case.directory.peer_of(replace(signal, labels={"peer": name})) for name in named)), None)
+    known = (case.directory.peer_of(replace(signal, labels={"peer": name})) for name in named)
+    is_a_call = signal.role in case.roles.having("calls") | case.roles.having("work")
+    outside = (name for name in named if is_a_call and _DOMAIN.fullmatch(name) and not case.directory.at(name))
+    return next(filter(None, chain(known, outside)), None)
 
 
 def _probed(signal: Signal, case: "Case") -> str | None:
@@ -97,7 +103,7 @@ def _named(message: str, finding: Finding, case: "Case") -> tuple[str, str | Non
         if (peer := directory.at(host, port)) and peer != observer:
             return peer, None
     used = case.declared.used_by(observer)
-    if products := case.roles.products_quoted(text) or case.roles.products_quoted(libraries_in(message)):
+    if products := case.roles.products_quoted(text) or case.roles.products_quoted(thrown_in(message)):
         others = sorted(case.seen.listed - {observer})
         if len(servers := directory.serving(products, used) or directory.serving(products, others)) == 1:
             return servers[0], None
@@ -161,3 +167,9 @@ def observed_edges(findings: Sequence[Finding], case: "Case") -> list[Edge]:
     return [
         Edge(source=a, target=b) for a, b in sorted(pairs) if not (links.link_hops(a, b) and b in links.routes_from(a))
     ]
+
+
+def edges_shown(findings: Sequence[Finding]) -> list[Edge]:
+    """Once it is settled whom each line is about: its writer uses that entity, unless the two are only in dispute."""
+    lines = (f for f in findings if f.significant and f.is_line and f.is_testimony and f.other != f.observer)
+    return [Edge(source=a, target=b) for a, b in sorted({(f.observer, f.entity) for f in lines if f.flow == "trouble"})]

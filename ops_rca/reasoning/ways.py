@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from connectors.reading import Edge
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.changes import Strength, strongest_tie, ties
 from ops_rca.signals.lines import addresses_in
@@ -35,12 +34,6 @@ def with_changed_ways(findings: Sequence[Finding], case: "Case") -> list[Finding
         return finding.but(entity=tied[0], other=finding.entity, own=True)
 
     return [about(finding) for finding in findings]
-
-
-def edges_shown(findings: Sequence[Finding]) -> list[Edge]:
-    """An observer uses what lies on its way to a third entity."""
-    moved = (f for f in findings if f.is_testimony and f.other not in (None, f.observer))
-    return [Edge(source=a, target=b) for a, b in sorted({(f.observer, f.entity) for f in moved})]
 
 
 def _resolvers(finding: Finding, changed: set[str], case: "Case") -> list[str]:

@@ -38,7 +38,7 @@ def _third_parties(
     signals: Mapping[str, Sequence[Signal]], templates: Mapping[str, Sequence[Template]]
 ) -> dict[str, str]:
     """Those that an entity's call metrics know by a short name, and its errors by a domain that holds that name."""
-    found = {}
+    found: dict[str, str] = {}
     for entity, own in templates.items():
         lines = (about_others(" ".join(gist(template.lines[0].message))) for template in own if template.tags)
         parts = {part for line in lines for host, _ in addresses_in(line) for part in host.casefold().split(".")[:-1]}

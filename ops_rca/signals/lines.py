@@ -12,22 +12,24 @@ _EXCEPTION = re.compile(
 )
 _AFTER_FRAMES = re.compile(r"^[ \t].*\n([\w.]+(?::.*)?)$", re.MULTILINE)
 _STACK_FIELD = re.compile(r'"?\b(?:stack|stacktrace|stack_trace|sql)"?[:=] ?"(?:[^"\\]|\\.)*"')
-_PATH = re.compile(r"(?<![\w/:.\-])/[\w\-./%?&=<>:{}+,]+")
+_PATH = re.compile(r"(?<![\w/.\-])/(?!/)[\w\-./%?&=<>:{}+,]+")
 _URL_PATH = re.compile(r"(://[^/\s\"']+)/[^\s\"']*")
 # The far end of an incoming connection, or the observer's own name, is nothing that the observer uses.
 _NOT_A_PEER = re.compile(
     r"(?i)\b(?:client|from(?! +\w+://)|remote\w*|serving|server:|referr?er|client(?:addr|host|_ip)|request(?:addr|host))"
     r"\"?[:= ]+\"?\[?\S+"
-    r'|, host: "\S+|(?<![\w.])hostname=\S+|\S+->|^\S+:\d+ |@[\d.]+:\d+'
+    r'|, host: "\S+|\S+->|^\S+:\d+ |@[\d.]+:\d+'
 )
 _HOST = r"[A-Za-z0-9][\w.-]*"
 _ADDRESSES = (
     re.compile(rf"\w://(?:[^\s/@]+@)?({_HOST})(?::(\d+))?"),
     re.compile(rf"\b(?:host|address|hostname)[\"']?[=:] ?\(?[\"']?({_HOST})[\"']?(?:\)?, ?\(?\"?port\"?[=:] ?(\d+))?"),
     re.compile(rf"\bserver (?:at|on) [\"']({_HOST})[\"'](?: \([\d.]+\))?(?:, port (\d+))?"),
+    re.compile(rf"\('({_HOST})', (\d{{2,5}})\)"),
     re.compile(r"(?<![\w.:/-])((?:\d{1,3}\.){3}\d{1,3}|[A-Za-z][\w.-]*):(\d{2,5})(?![\w.]*[\w])"),
     re.compile(
-        rf"(?:lookup(?! (?:failed|error|timed|for|of)\b)|ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve(?: host)?:?) ({_HOST})()"
+        r"(?:lookup(?! (?:failed|error|timed|for|of)\b)|ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve(?: host)?:?)"
+        rf" ({_HOST})()"
     ),
 )
 # Dates, times, process ids and levels, in the order that any logger puts them before its message.
@@ -42,7 +44,8 @@ _COMPLAINS = re.compile(
     r"(?i)\b(?:fail\w*|can.?t|cannot|could ?n.?t|unable|not?|too|exceed\w*|reached|refused|denied|rejected|expired|full"
     r"|timed out|kill(?:ed|ing)|invoked|lost|retrying|exhausted|detected)\b|\w(?-i:Error|Exception)\b|\berror:"
 )
-_LIBRARY = re.compile(r"/(?:node_modules|(?:site|dist)-packages|gems)/((?:@[\w.-]+/)?[\w.-]+)")
+_FRAME = re.compile(r"/((?:[\w@.-]+/){1,12})[\w.-]+\.(?:py|go|[cm]?js|rb)\b|\bat ((?:[a-z]\w+\.){2,3})")
+_RUNTIME = re.compile(r"^(?:javax?|jdk|sun)\.|lib/python[\d.]+/(?!(?:site|dist)-packages)|go[\d.-]*/src/runtime/")
 _SOURCE_FILE = re.compile(r"\.(?:py|go|java|js|mjs|ts|rb|cs|cc?|cpp|rs|php|kt|scala)$")
 
 
@@ -59,7 +62,7 @@ def essence(message: str) -> tuple[str, str]:
 
 
 def gist(message: str) -> tuple[str, str]:
-    """The same, as a person would read it: a JSON record without its envelope, and with the cause from its stack."""
+    """The same, as a person would read it: a record without its envelope, and with the cause from its stack."""
     line, _, rest = message.partition("\n")
     if not (told := told_by(line)) or not told[0]:
         return essence(message)
@@ -68,9 +71,12 @@ def gist(message: str) -> tuple[str, str]:
     return head, "" if is_repeated else cause
 
 
-def libraries_in(message: str) -> str:
-    """The packages that an error's stack passes through."""
-    return " ".join(dict.fromkeys(_LIBRARY.findall(message[: 20 * _LONGEST])))
+def thrown_in(message: str) -> str:
+    """The folders or the package of a stack's innermost frame, outside the language's own runtime."""
+    is_python = "Traceback (most recent call last)" in message
+    frames = _FRAME.findall(message[-20 * _LONGEST :])[::-1] if is_python else _FRAME.findall(message[: 20 * _LONGEST])
+    places = (folder or package for folder, package in frames)
+    return " ".join(re.split(r"[/.]", next((place for place in places if not _RUNTIME.search(place)), ""))).strip()
 
 
 def quotation(message: str) -> str:
@@ -88,8 +94,13 @@ def announces(line: str) -> bool:
 
 
 def without_paths(line: str) -> str:
-    """A word in a URL's path or a file's says nothing of what happened, and names nobody."""
-    return _PATH.sub("/", _URL_PATH.sub(r"\1", line))
+    """A word in a URL's path or a file's says nothing of what happened, and names nobody. A socket's name does."""
+    return _PATH.sub(_socket_or_nothing, _URL_PATH.sub(r"\1", line))
+
+
+def _socket_or_nothing(path: re.Match[str]) -> str:
+    name, is_socket, _ = path[0].rpartition("/")[2].partition(".sock")
+    return f"/ {name}" if is_socket else "/"
 
 
 @lru_cache(maxsize=20_000)

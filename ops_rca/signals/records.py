@@ -1,9 +1,11 @@
-"""A log line that is a JSON record: what it says, apart from the envelope that every line of its writer has."""
+"""A log line that is a record, in JSON or logfmt: what it says, apart from its writer's usual envelope."""
 
 import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+
+from connectors.files.formats.records import logfmt_pairs
 
 # Only at the top: inside an error, `hostname` and `name` are the callee's and the error's.
 _ENVELOPE = re.compile(
@@ -16,6 +18,7 @@ _SAYS = re.compile(r"(?i)(?:^|\.)(?:msg|message|event|err(?:or)?|exception|reaso
 _KIND = re.compile(r"(?i)(?:err|exception)\w*\.(?:type|kind|class)$")
 _STACK = re.compile(r"(?i)stack|traceback|exc_info")
 _HEADERS = re.compile(r"(?i)headers")
+_LOGFMT = re.compile(r'(?:[\w.@-]+=(?:"(?:[^"\\]|\\.)*+"|[^\s"]*+)(?: +|$)){3,}+$')
 _LONGEST = 50_000
 _DEEPEST = 6
 
@@ -23,21 +26,27 @@ _DEEPEST = 6
 @lru_cache(maxsize=20_000)
 def told_by(line: str) -> tuple[str, str] | None:
     """Its words and errors, then its other fields as `key=value`; and its stack trace. None if it is no record."""
-    try:
-        record = json.loads(line) if line.startswith("{") and len(line) <= _LONGEST else None
-    except (ValueError, RecursionError):
-        return None
-    if not record:
+    if not (record := _record_in(line) if len(line) <= _LONGEST else None):
         return None
     words, rest, stacks = [], [], []
     for key, value in _fields({key: value for key, value in record.items() if not _ENVELOPE.fullmatch(key)}, ""):
-        if _STACK.search(key) or "\n" in value.strip():
+        is_trace = "Traceback (most recent" in value or "\n\tat " in value or "\n    at " in value
+        if _STACK.search(key) or is_trace:
             stacks.append(value)
         elif _SAYS.search(key) or _KIND.search(key):
-            words.append(value)
+            words.append(value.partition("\n")[0])
         else:
-            rest.append(f"{key.rpartition('.')[2]}={value}")
+            rest.append(f"{key.rpartition('.')[2]}={' '.join(value.split())}")
     return " ".join(filter(None, [": ".join(dict.fromkeys(words)), *dict.fromkeys(rest)])), next(iter(stacks), "")
+
+
+def _record_in(line: str) -> dict[str, object] | None:
+    if _LOGFMT.match(line):
+        return {**logfmt_pairs(line)}
+    try:
+        return json.loads(line) if line.startswith("{") else None
+    except (ValueError, RecursionError):
+        return None
 
 
 def _fields(record: dict[str, object], parent: str) -> Iterator[tuple[str, str]]:

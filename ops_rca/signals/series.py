@@ -199,6 +199,8 @@ def _read(reader: Reader, times: Array, values: Array) -> tuple[Array, Array]:
         return times, (values > np.where(values > 1e9, times, 0)).astype(float)
     if reader == "changes":
         return times[1:], (np.abs(np.diff(values)) > 2).astype(float)
+    if reader == "is_some":
+        return times, (values > 0).astype(float)
     if reader == "negated":
         return times, -values
     return times, (values == {"is_one": 1, "is_six": 6, "is_eight": 8}[reader]).astype(float)

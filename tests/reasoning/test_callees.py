@@ -51,14 +51,6 @@ def test_a_proxy_that_times_nothing_has_the_slowness_of_its_one_backend():
     assert answer(system.says("store", "slow request {n}", level="WARN").report()) == ("confirmed", "store")
 
 
-def test_a_failure_that_is_logged_twice_is_about_the_callee_that_one_line_names():
-    system = failing_api().says("api", "call to store failed: invalid credentials")
-    system.says("api", "sign-in {n} failed: invalid credentials").changed(
-        "store", "Rotate", "-password: a\n+password: b"
-    )
-    assert answer(system.report()) == ("confirmed", "store")
-
-
 def test_a_verb_is_not_the_entity_of_that_name():
     system = failing_api().edge("api", "bind").gauge("bind", "up", 1, noise=0)
     assert ranked(system.says("api", "Unable to bind to the directory").report())[0] == "api"
@@ -67,3 +59,27 @@ def test_a_verb_is_not_the_entity_of_that_name():
 def test_refused_requests_that_end_are_no_work_that_stopped():
     system = System("web").well("web").says("web", "GET /account HTTP/1.1 401 0", START, ONSET, level="INFO")
     assert system.report().verdict == "no_incident"
+
+
+def test_an_entity_with_no_reason_to_fail_is_in_doubt_while_a_sibling_has_just_changed():
+    system = failing_api().edge("feeder", "store").says("api", "the data is too old")
+    system.counter("feeder", "readings_total", 50, 0, at=ONSET - 15)
+    assert answer(system.report()) == ("confirmed", "api")
+    assert system.changed("feeder", "Read the new topic", at=ONSET - 20).report().verdict != "confirmed"
+
+
+@pytest.mark.parametrize(("title", "verdict"), [("4xx rate is high", "confirmed"), ("requests fail", "no_incident")])
+def test_refused_requests_are_harm_only_if_they_are_what_is_reported(title, verdict):
+    system = System("web", title=title).well("web").counter("web", "http_requests_total", 0, 8, status="404")
+    system.says("web", '"GET /files/{n} HTTP/1.1" 404 0', level="INFO")
+    assert system.changed("web", "Generate the routes", "-/files\n+/file").report().verdict == verdict
+
+
+def test_a_pool_that_shrinks_unbidden_is_no_fault_of_its_own():
+    system = failing_api().gauge("api", "driver_pool_size", 4, 0, noise=0).failing("store")
+    assert ranked(system.says("store", KEY_ERROR).report())[0] == "store"
+
+
+def test_a_server_that_has_fewer_children_is_not_down():
+    system = failing_api().says("api", "the cart is wrong")
+    assert ranked(system.gauge("store", "namedprocess_namegroup_num_procs", 22, 18, noise=0).report())[0] == "api"

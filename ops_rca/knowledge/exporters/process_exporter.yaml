@@ -1,6 +1,6 @@
 # ncabatoff/process-exporter: groups of processes on a host.
 metrics:
-  namedprocess_namegroup_num_procs: replicas
+  namedprocess_namegroup_num_procs: {role: replicas, read: is_some}  # many servers fork for each client
   namedprocess_namegroup_cpu_seconds: cpu
   namedprocess_namegroup_memory_bytes:
     - {labels: memtype=resident, role: memory}
