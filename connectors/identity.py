@@ -24,7 +24,7 @@ _SYNONYMS = {"postgresql": "postgres", "pg": "postgres", "mysqld": "mysql", "mon
 _VERSION = re.compile(r"-(?:v[0-9]+|canary|stable|primary)$")
 # How proxies dress up the name of what is behind them.
 _UPSTREAM = re.compile(r"(?i)^(?:be|bk|backend|upstream|svc)[-_]|[-_](?:be|backend|pool|cluster|upstream|servers)$")
-# `api.paygate.com` is no service called `api`.
+# `api.vendor.com` is no service called `api`.
 PUBLIC_API = re.compile(r"(?:api|www|app|gateway)\.(?!.*\b(?:svc|internal|local|lan|corp|consul)\b).+\..+")
 _PRODUCTION = re.compile(r"(?<![a-z])(?:prod|production|prd|live)(?![a-z])")
 _REHEARSAL = re.compile(

@@ -44,7 +44,7 @@ class Result:
         return is_incident and not self.confirmed_wrongly and self._names_culprit(self.first_line)
 
     def _names_culprit(self, text: str) -> bool:
-        """As a whole name: `/v1/orders` is a route, and `storefront-1` is not `storefront`."""
+        """As a whole name: `/v1/orders` is a route, and `web-1` is not `web`."""
         names = "|".join(map(re.escape, self.window.culprits))
         return bool(names and re.search(rf"(?<![\w-])(?<!\w/)(?<! /)({names})(?![\w-])", text, re.IGNORECASE))
 

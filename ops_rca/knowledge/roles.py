@@ -192,6 +192,11 @@ class Roles:
         flows = ("load", "retry", "spill", "demand")
         return frozenset(name for role in self.known.values() if role.up in flows for name in role.settings)
 
+    @cached_property
+    def of_being_up(self) -> frozenset[str]:
+        """The roles that show whether an entity itself runs. A probe tests all that lies behind it too."""
+        return self.having("liveness") - self.having("probe")
+
     def settings_of(self, harm: Harm) -> frozenset[str]:
         """The roles of changes that can bring this kind of harm about."""
         return frozenset(name for role in self.known.values() if role.harm == harm for name in role.settings)

@@ -48,7 +48,7 @@ roles:
   calls_stopped: {title: calls to a dependency, down: trouble, prior: 0.6, harm: stall}
   unreachable: {title: failed connections, up: trouble, prior: 0.3, says: unreachable, settings: [address]}
   rejected: {title: rejected requests, up: trouble, prior: 0.6, says: denied, traits: [own], settings: [credentials]}
-  bad_request: {title: requests for what is not there, up: trouble, prior: 0.8, says: denied, traits: [own], settings: [schema, address, query]}
+  bad_request: {title: requests for something missing, up: trouble, prior: 0.8, says: denied, traits: [own], settings: [schema, address, query]}
   rate_limited: {title: rate limiting, up: trouble, prior: 0.6, says: denied, traits: [own, strain], settings: [rate]}
   exhausted: {title: a used-up limit, up: trouble, prior: 0.9, traits: [own, local], settings: [files, release]}
   server_errors: {title: failed requests, up: trouble, prior: 0.3}

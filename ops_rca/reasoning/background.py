@@ -34,8 +34,15 @@ def in_episode(findings: Sequence[Finding], case: "Case") -> Iterator[Finding]:
                 finding.own or _is_plain(finding, case) or (finding.is_testimony and finding.severity >= LIMITS.grave)
             ):
                 yield finding
-        elif finding.ended is None or finding.ended >= reaches - (LIMITS.slack if felt else scope.grace):
+        elif finding.ended is None or finding.ended >= reaches - _allowed_gap(finding, bool(felt), case):
             yield _by_its_lead(finding, bool(felt), case)
+
+
+def _allowed_gap(finding: Finding, is_felt: bool, case: "Case") -> float:
+    """Between its end and the episode. A slight slowness that passed sets nothing off."""
+    if not is_felt:
+        return case.scope.grace
+    return 0 if finding.nature == "delay" and finding.severity < LIMITS.felt else LIMITS.slack
 
 
 def _is_plain(finding: Finding, case: "Case") -> bool:

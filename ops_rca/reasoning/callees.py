@@ -15,7 +15,7 @@ def with_unseen_callees(findings: Sequence[Finding], case: "Case") -> list[Findi
     """Failed calls that name nobody went to the one callee that is down; or, if all are well, to the one unseen."""
     counted = [f for f in findings if f.significant and f.severity >= LIMITS.harmed and f.kind != "silent"]
     unwell = {f.entity for f in counted if f.nature in (*HARMS, "fault") or f.limit}
-    calls, alive = tuple(case.roles.having("calls")), case.roles.having("liveness") - case.roles.having("probe")
+    calls, alive = tuple(case.roles.having("calls")), case.roles.of_being_up
     down = {f.entity for f in counted if f.role in alive and f.ended is None}
 
     def about(finding: Finding) -> Finding:

@@ -61,7 +61,7 @@ def with_relayed_errors(findings: Sequence[Finding], case: "Case") -> list[Findi
 
 def with_library_errors(findings: Sequence[Finding], case: "Case") -> list[Finding]:
     """An exception from inside a server's client library is about that server, if it has a fault of its own."""
-    local, alive = case.roles.having("local"), case.roles.having("liveness") - case.roles.having("probe")
+    local, alive = case.roles.having("local"), case.roles.of_being_up
     own = [f for f in findings if f.significant and f.severity >= LIMITS.grave and not f.is_testimony]
     faulty = sorted({f.entity for f in own if (f.own and f.role not in local) or (f.role in alive and not f.ended)})
 

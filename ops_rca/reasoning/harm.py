@@ -50,9 +50,8 @@ def own_causes(entity: str, case: Case, *, strained: bool = False) -> list[Findi
 
 
 def is_down(entity: str, case: Case) -> bool:
-    """Whether it does not even answer for itself. A probe tests all that lies behind it too."""
-    alive = case.roles.having("liveness") - case.roles.having("probe")
-    return any(finding.role in alive for finding in case.by_entity.get(entity, ()))
+    """Whether it does not even answer for itself."""
+    return any(finding.role in case.roles.of_being_up for finding in case.by_entity.get(entity, ()))
 
 
 def looks_outward(entity: str, case: Case) -> bool:

@@ -121,7 +121,7 @@ def _origin(entity: str, findings: list[Finding], trail: Trail, scales: _Scales)
 
 def _is_dead(finding: Finding, case: Case) -> bool:
     """Its process is gone, and callers say that they are refused: no mere exporter that stopped."""
-    if finding.role not in case.roles.having("liveness") - case.roles.having("probe"):
+    if finding.role not in case.roles.of_being_up:
         return False
     return any(f.says == "unreachable" and f.is_testimony for f in case.by_entity.get(finding.entity, ()))
 

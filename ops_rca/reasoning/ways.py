@@ -16,7 +16,7 @@ _HEAD = 400  # characters of a relay's line, which hold the address that it pass
 def with_changed_ways(findings: Sequence[Finding], case: "Case") -> list[Finding]:
     """Such an error is about what lies on the way, if that changed just then and the two ends have no better claim."""
     changed = {change.entity for change in case.seen.changes}
-    alive = case.roles.having("liveness") - case.roles.having("probe")
+    alive = case.roles.of_being_up
     down = {f.entity for f in findings if f.significant and f.role in alive and f.ended is None}
 
     def about(finding: Finding) -> Finding:

@@ -34,7 +34,7 @@ _ADDRESSES = (
 )
 # Dates, times, process ids and levels, in the order that any logger puts them before its message.
 _PREAMBLE = re.compile(
-    r"^(?:(?:[\[<(]?[*#]?\d[\w:/.,+#-]*[\]>)]?:?|UTC|GMT|\w+@\w+|(?:time|ts|level)=\S+"
+    r"^(?:(?:[\[<(]?[*#]?\d[\w:/.,+#-]*[\]>)]?:?|(?:UTC|GMT)\]?|\w+@\w+|(?:time|ts|level)=\S+"
     r"|\[?(?i:log|info|warn(?:ing)?|error|crit)\]?:?) +)+"
 )
 _ANNOUNCES = re.compile(

@@ -83,3 +83,8 @@ def test_a_pool_that_shrinks_unbidden_is_no_fault_of_its_own():
 def test_a_server_that_has_fewer_children_is_not_down():
     system = failing_api().says("api", "the cart is wrong")
     assert ranked(system.gauge("store", "namedprocess_namegroup_num_procs", 22, 18, noise=0).report())[0] == "api"
+
+
+def test_a_slight_slowness_that_passed_neither_names_nor_dates_the_fault():
+    system = failing_api().says("api", KEY_ERROR).slow("api", 0.15, at=ONSET - 200, until=ONSET - 40)
+    assert system.report().root_causes[0].mechanism != "slow_dependency"

@@ -101,6 +101,7 @@ def test_an_address_is_joined_to_the_one_entity_that_lives_there(host, port, ent
         "2026-01-05 17:18:40.442 UTC [29304] shop@shop LOG: ",
         "2026/01/05 17:18:40 [error] 7#7: *12 ",
         "level=ERROR ",
+        "[27-Dec-2026 13:53:31 UTC] ERROR ",
         "",
     ],
 )

@@ -56,6 +56,11 @@ def test_a_request_in_fields_is_one_json_object_in_seconds(message, record, more
     assert json.loads(read(message, record)) == REQUEST | more
 
 
+def test_a_status_with_a_time_is_a_request_even_with_no_path():
+    line = read("request completed", {"res.statusCode": 502, "responseTime": 12})
+    assert json.loads(line) == {"status": 502, "duration": 0.012, "message": "request completed"}
+
+
 def test_a_service_that_is_spelt_in_two_cases_is_one_entity(tmp_path):
     lines = [{"time": 1_700_000_000 + n, "service": name, "msg": "hi"} for n, name in enumerate(("Orders", "orders"))]
     (tmp_path / "export.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
