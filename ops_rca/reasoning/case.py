@@ -56,7 +56,7 @@ class Case:
         self.off_path = [f for f in found if f.port and self.ports.on_path(f.entity, f.port)[0] == "fails"]
         elsewhere = {finding.id for finding in self.off_path}
         self.findings = self._of_the_episode([finding for finding in found if finding.id not in elsewhere])
-        self.topology = self.topology.with_use(testimony.edges_shown(self.findings), self.ports.idle_links())
+        self.topology = self.topology.with_use(testimony.edges_shown(self), self.ports.idle_links())
         self.by_entity: dict[str, list[Finding]] = defaultdict(list)
         self.by_observer: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:

@@ -169,7 +169,9 @@ def observed_edges(findings: Sequence[Finding], case: "Case") -> list[Edge]:
     ]
 
 
-def edges_shown(findings: Sequence[Finding]) -> list[Edge]:
+def edges_shown(case: "Case") -> list[Edge]:
     """Once it is settled whom each line is about: its writer uses that entity, unless the two are only in dispute."""
-    lines = (f for f in findings if f.significant and f.is_line and f.is_testimony and f.other != f.observer)
-    return [Edge(source=a, target=b) for a, b in sorted({(f.observer, f.entity) for f in lines if f.flow == "trouble"})]
+    lines = (f for f in case.findings if f.significant and f.is_line and f.is_testimony and f.other != f.observer)
+    # A broker speaks of its consumer, and does not use it.
+    calls = (f for f in lines if f.flow == "trouble" and f.role not in case.roles.having("about_consumer"))
+    return [Edge(source=a, target=b) for a, b in sorted({(f.observer, f.entity) for f in calls})]

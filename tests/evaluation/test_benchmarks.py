@@ -15,6 +15,7 @@ SAMPLE = (
     "slow_dependency",
     "bad_deploy",
     "certificate_expiry",
+    "rebalance_storm",
     "healthy",
     "blind_spot",
     "mtu_mismatch",
