@@ -103,10 +103,13 @@ def _named(message: str, finding: Finding, case: "Case") -> tuple[str, str | Non
         if (peer := directory.at(host, port)) and peer != observer:
             return peer, None
     used = case.declared.used_by(observer)
+    dark = [other for other in used if other not in case.seen.listed]
     if products := case.roles.products_quoted(text) or case.roles.products_quoted(thrown_in(message)):
         others = sorted(case.seen.listed - {observer})
         if len(servers := directory.serving(products, used) or directory.serving(products, others)) == 1:
             return servers[0], None
+        if finding.own and not servers and len(dark) == 1 and not strongest_tie(observer, [finding], case):
+            return dark[0], None  # a server's own fault, in its words: with no telemetry, its kind is not known
     if finding.own and not finding.says and finding.role not in case.roles.having("about_callee"):
         return observer, None
     for peer, is_called in directory.mentioned(text):
@@ -119,7 +122,6 @@ def _named(message: str, finding: Finding, case: "Case") -> tuple[str, str | Non
     for host, port in addresses:
         if directory.at(host, port) == observer:
             continue
-        dark = [other for other in used if other not in case.seen.listed]
         if len(dark) == 1 and not strongest_tie(observer, [finding], case):
             return dark[0], None
         if "." in host and not is_numeric(host):

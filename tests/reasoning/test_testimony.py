@@ -154,3 +154,9 @@ def test_with_no_map_unnamed_timeouts_point_at_the_store_where_calls_pile_up():
     system = System("web", title="requests fail").well("web").failing("web").postgres("db", connections=70)
     report = system.says("web", "timed out waiting for data").report()
     assert ranked(report)[0] == "db" and report.verdict != "confirmed"
+
+
+def test_a_servers_fault_in_its_own_words_is_about_the_one_dependency_with_no_telemetry():
+    system = System("web>api>db", title="requests fail").well("web", "api").failing("web").failing("api")
+    report = system.says("api", "query {n} failed: Error 1114 (HY000): The table 'items' is full").report()
+    assert answer(report) == ("suspected", "db")
