@@ -27,6 +27,7 @@ class Doubt:
         "other_change",
         "changed_sibling",
         "outward",
+        "whose_certificate",
         "unknown_sender",
         "no_baseline",
         "cut_short",
@@ -181,7 +182,7 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
     causes = own_causes(entity, case)
     of_a_peer = [f for f in causes if f.role in case.roles.having("about_callee") and f.is_line and not f.is_testimony]
     if causes and of_a_peer == causes and not (origin.tie and origin.tie.strength > Strength.TIMING):
-        yield Doubt("outward", entity)  # a certificate that it refuses is somebody else's
+        yield Doubt("whose_certificate", entity)
     if is_settled(origin, case):
         return
     # A server that is too full to give its own numbers does not show who filled it.
@@ -210,18 +211,16 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
 
 
 def _retries_first(origin: Origin, case: Case) -> Iterator[Doubt]:
-    """A limit that was reached may be the work of a user's retries, unless something shows that they only followed."""
-    is_full = any(f.limit or (f.own and f.role in case.roles.having("strain")) for f in origin.findings[:1])
-    if (
-        not is_full
-        or is_settled(origin, case)
-        or any(f.own and not case.roles[f.role].settings for f in origin.findings)
-    ):
+    """Trouble under more load may be the work of a user's retries, if they were seen first or a limit was reached."""
+    if is_settled(origin, case) or any(f.own and not case.roles[f.role].settings for f in origin.findings):
         return
+    is_full = any(f.limit or (f.own and f.role in case.roles.having("strain")) for f in origin.findings[:1])
     for user in case.topology.users_of(origin.entity):
         retries = [f for f in case.by_entity.get(user, ()) if f.nature == "retry"]
         if retries and any(f.nature == "load" for f in origin.findings) and not _came_first(origin.findings, retries):
-            yield Doubt("clock", user)
+            measured = [finding for finding in retries if finding.source_kind == "metrics"]
+            if is_full or (measured and onset_of(measured)[1] < onset_of(origin.findings)[1]):
+                yield Doubt("clock", user)
 
 
 def _unlisted_ports(origin: Origin, case: Case) -> Iterator[Doubt]:

@@ -107,6 +107,19 @@ def test_a_full_database_is_not_confirmed_while_retries_may_have_come_first():
     assert report.unmet_rules == [say("rule.clock", origin="db", entity="worker")]
 
 
+def test_a_store_that_is_slow_under_more_load_is_not_confirmed_if_retries_were_seen_a_scrape_earlier():
+    system = slow_store().edge("worker", "store").well("worker").load("store", 200)
+    report = retrying(system, at=ONSET - 15).report()
+    assert report.verdict in ("suspected", "unknown")
+    assert report.unmet_rules == [say("rule.clock", origin="store", entity="worker")]
+
+
+def test_a_refused_certificate_that_names_no_peer_is_suspected_and_not_confirmed():
+    report = failing_api().says("api", "x509: certificate has expired").report()
+    assert answer(report) == ("suspected", "api")
+    assert report.unmet_rules == [say("rule.whose_certificate", entity="api")]
+
+
 def test_a_clock_that_is_late_does_not_put_the_cause_after_its_effect():
     system = (
         healthy().slow("web").slow("api").slow("store").says("store", "slow request {n}", ONSET + 150, level="WARN")

@@ -135,6 +135,7 @@ messages:
   rule.other_change: "{entity}, which {origin} depends on, changed just as the harm began too."
   rule.changed_sibling: "{entity} shares a dependency with {origin}, and has behaved differently since it changed just then."
   rule.outward: "{entity} waits for something that is not identified."
+  rule.whose_certificate: "The certificate that {entity} refuses may be a peer's, and the error names none."
   rule.unknown_sender: "The load on {entity} rose, and none of its known users shows sending it."
   rule.no_baseline: "The data holds no healthy time, so nothing shows where the harm began."
   rule.cut_short: The search was cut short, so a rival may be unread.
@@ -236,6 +237,8 @@ messages:
   unknown.changed_sibling.next: "See whether {origin} reads what {entity} writes; if so, undo that change."
   unknown.outward: "{entity} waits for something that is not identified."
   unknown.outward.next: "See what {entity} is connected to while a request hangs, and add that to the topology."
+  unknown.whose_certificate: "The certificate that {entity} refuses may be a peer's, and the error names none."
+  unknown.whose_certificate.next: "Check the dates of the certificate of {entity}, and of each server that it calls."
   unknown.unknown_sender: "The load on {entity} rose, and none of its known users shows sending it."
   unknown.unknown_sender.next: "List the clients of {entity} by their number of requests, and add any new one to the topology."
   unknown.guessed_edge: "Nothing declares or shows that {origin} depends on {entity}."
