@@ -75,6 +75,8 @@ def attributed(finding: Finding, case: "Case") -> Iterator[Finding]:
         return
     until = finding.ended if finding.ended and finding.baseline else math.inf
     lines = [one.message for one in case.template_of(finding).lines if finding.onset.start <= one.timestamp <= until]
+    if not lines and _counts_a_longer_statement(finding, case):
+        return
     if not lines and until < math.inf:  # no line of the burst was sampled, and the usual ones may name anybody
         yield finding
         return
@@ -89,6 +91,12 @@ def attributed(finding: Finding, case: "Case") -> Iterator[Finding]:
             continue
         name = quotation(theirs[0]) if len(named) > 1 else finding.name
         yield finding.but(entity=entity, other=other, name=name, rate=(finding.rate or 0) * len(theirs) / len(lines))
+
+
+def _counts_a_longer_statement(finding: Finding, case: "Case") -> bool:
+    """Lines are counted by their words, so the surge of one statement also shows in any that has only some of them."""
+    words, others = set(case.template_of(finding).pattern.words), case.seen.templates[finding.observer]
+    return any(words < set(one.pattern.words) and one.lines[0].timestamp >= finding.onset.start for one in others)
 
 
 def _named(message: str, finding: Finding, case: "Case") -> tuple[str, str | None]:

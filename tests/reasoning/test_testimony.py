@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.built import System, answer, ranked, rollbacks
+from tests.support.built import System, answer, facts, ranked, rollbacks
 from tests.support.built_faults import KEY_ERROR, failing_api, network
 from tests.support.telemetry import END, ONSET, START
 
@@ -160,3 +160,11 @@ def test_a_servers_fault_in_its_own_words_is_about_the_one_dependency_with_no_te
     system = System("web>api>db", title="requests fail").well("web", "api").failing("web").failing("api")
     report = system.says("api", "query {n} failed: Error 1114 (HY000): The table 'items' is full").report()
     assert answer(report) == ("suspected", "db")
+
+
+def test_an_old_line_is_not_quoted_for_the_surge_of_a_longer_statement():
+    system = System("web>api", "web>store", title="requests fail").well("web", "api", "store").failing("web")
+    system.says("web", "GET failed: 10.0.0.1:80 timed out", START + 100, START + 110)
+    system.says("web", "GET account failed: 10.0.0.2:80 timed out")
+    quoted = facts(system.report(), "error")
+    assert "10.0.0.2" in quoted and "10.0.0.1" not in quoted
