@@ -35,6 +35,9 @@ def hurts(entity: str, case: Case) -> dict[Nature, Finding]:
     found = [f for f in found if f.nature in (*HARMS, "retry") and (f.entity == entity or f.flow == "trouble")]
     # Calls that it stopped making measure its harm only for want of anything else.
     found = [f for f in found if f.nature != "stall" or not f.is_testimony] or found
+    # What explains harm that is over does not explain the harm that came after it.
+    now = [f for f in found if f.ended is None and f.severity >= LIMITS.grave]
+    found = [f for f in found if not now or f.ended is None or f.ended >= onset_of(now)[0]]
 
     def fitness(f: Finding) -> tuple[bool, bool, bool, float]:
         is_measured = f.source_kind == "metrics" and f.severity >= LIMITS.harmed

@@ -10,7 +10,7 @@ from ops_rca.model.finding import Direction, Finding, Scope
 from ops_rca.signals.limits import NEAR_LIMIT, limits_of, used_of
 from ops_rca.signals.series import Signal
 from ops_rca.signals.sizes import FAULT, doublings, failing_share, mean_within, severity_of_share
-from ops_rca.signals.stretches import quiet, reference
+from ops_rca.signals.stretches import MIN_BASELINE, quiet, reference
 
 PLAIN_FAILURE = 0.1  # of requests, or of probes
 _PLAIN_EVENTS = 5
@@ -83,7 +83,11 @@ def _at_limit(
         signal, "up" if role.up else "down", onset, before, float(np.median(used[first:][full[first:]])), roles
     )
     is_own = "own" in role.traits
+    freed = int(np.flatnonzero(full)[-1]) + 1
+    # Usage that hovers at its limit dips now and then, so only room since before the alert ends the state.
+    is_over = len(full) - freed >= MIN_BASELINE and signal.times[freed] < scope.noticed - scope.grace
     yield state.but(
+        ended=float(signal.times[freed]) if is_over else None,
         limit=float(limits[-1]),
         chronic=not first or bool(len(usual) and full[usual].mean() > 0.5),
         own=is_own,

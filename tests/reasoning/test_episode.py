@@ -132,3 +132,22 @@ def test_disk_errors_that_died_away_before_the_episode_are_background():
     system = slow_store().says("api", "write: no space left on device", ONSET - 500, ONSET - 400)
     report = system.says("api", "served {n}", START, level="INFO").report()
     assert answer(report) == ("confirmed", "store") and "no space" not in facts(report, "error")
+
+
+def test_a_limit_that_was_freed_does_not_explain_the_fault_that_followed_it():
+    first = {"at": NOTICED - 600, "until": NOTICED - 400}
+    then = NOTICED - 340
+    system = healthy().failing("web", at=first["at"]).failing("api", **first).slow("api", **first)
+    system.gauge("store", "process_open_fds", 20, 1024, noise=0, **first)
+    system.gauge("store", "process_max_fds", 1024, noise=0).says("store", "accept: too many open files", **first)
+    system.gauge("api", "up", 1, 0, then, noise=0).says("web", "call to api timed out after 3000 ms", then)
+    assert ranked(system.report())[0] == "api"
+
+
+@pytest.mark.parametrize(("until", "is_confirmed"), [(END + 1, True), (NOTICED - 400, False)])
+def test_a_limit_is_confirmed_only_while_it_is_reached(until, is_confirmed):
+    at = NOTICED - 1000
+    system = System("web>store", title="requests fail").well("web", "store").failing("web", at=at)
+    system.gauge("store", "process_open_fds", 20, 1024, at, until, noise=0)
+    system.gauge("store", "process_max_fds", 1024, noise=0).says("store", "accept: too many open files", at, until)
+    assert (answer(system.report()) == ("confirmed", "store")) == is_confirmed
