@@ -159,6 +159,8 @@ class Roles:
         self._by_trait: dict[Trait, frozenset[str]] = {}
         self._by_name: dict[str, list[Meaning]] = {}
         self._quoted: dict[str, list[str]] = {}
+        self._served: dict[str, list[str]] = {}
+        self._settings: dict[str, tuple[str, ...]] = {}
         self._by_line: dict[tuple[str, str | None], tuple[str, ...]] = {}
 
     @classmethod
@@ -291,8 +293,11 @@ class Roles:
 
     def of_setting(self, line: str) -> tuple[str, ...]:
         """The roles of one edited line of a diff, or of a change's summary."""
-        tags = tuple(rule.role for rule in self._changes if self._finds(rule.match, line[:_LINE_CHARS]))
-        return ("cosmetic",) if "cosmetic" in tags else tags
+        text = line[:_LINE_CHARS]
+        if text not in self._settings:
+            tags = tuple(rule.role for rule in self._changes if self._finds(rule.match, text))
+            self._settings[text] = ("cosmetic",) if "cosmetic" in tags else tags
+        return self._settings[text]
 
     def of_change(self, summary: str, diff: str | None) -> tuple[str, ...]:
         """`cosmetic` stands alone, and only if nothing else was edited."""
@@ -312,7 +317,10 @@ class Roles:
 
     def products_serving(self, name: str) -> list[str]:
         """The products that a series or an entity of this name belongs to."""
-        return [key for key, product in self.products.items() if self._finds(product.server, words_in(name))]
+        if name not in self._served:
+            words = words_in(name)
+            self._served[name] = [key for key, product in self.products.items() if self._finds(product.server, words)]
+        return self._served[name]
 
     def products_quoted(self, line: str) -> list[str]:
         """The products whose client library, or whose own words, an error quotes."""

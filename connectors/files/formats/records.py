@@ -26,7 +26,7 @@ _PREAMBLE = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)*+\s*+")  # a code fence o
 _DECORATION = ("```", "//", "#")
 _ENVELOPE = re.compile(r'"(?:resultType|hits|edges)"\s*:\s*["{\[]|"errorType"\s*:|"values"\s*:\s*\[')
 # The few lines of a log that have an exception are seldom among its first.
-_RARE_KEYS = (b'race":', b'stack":', b'traceback":', b'exc_info":', b'"err":', b'"error":', b'"error.', b'"exception')
+_RARE_KEYS = r'race":|stack":|traceback":|exc_info":|"err":|"error":|"error\.|"exception'
 _KEY = re.compile(r" ?[\w.@-]++=")
 _PAIR = re.compile(r'(?:^|(?<=\s))([^\s="]++)=(?:"((?:[^"\\]|\\.)*+)"|([^\s"]*+)(?!"))')
 
@@ -169,7 +169,9 @@ class JsonLines:
     def _sample(self, chunk: Chunk) -> None:
         data = chunk.data
         lines = data[: 4 * SMALL_PIECE].split(b"\n")[: 20 if self._intake.kept else 100]
-        for at in {data.find(key) for key in _RARE_KEYS if self._wanted("error")} - {-1}:
+        # polars looks for all of them in one pass, and lets the other threads run meanwhile.
+        text = pl.Series([data if self._wanted("error") else b""]).cast(pl.String)
+        for at in sorted(data.find(key.encode()) for key in text.str.extract_all(_RARE_KEYS).item().unique()):
             lines.append(data[data.rfind(b"\n", 0, at) + 1 : data.find(b"\n", at) + 1 or None])
         for place, line in enumerate(lines):
             try:
