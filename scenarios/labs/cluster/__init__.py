@@ -1,0 +1,1 @@
+"""Broken and healthy clusters on a real Kubernetes control plane, with a stand-in for the kubelet."""
