@@ -31,6 +31,8 @@ def merge(readings: Sequence[Reading]) -> Reading:
         counts=tuple(map(_total, zip(*(one.counts for one in readings if one.counts), strict=True))),
         changes=tuple(sorted(chain(*(one.changes for one in readings)), key=lambda change: change.timestamp)),
         edges=_distinct_edges(readings),
+        devices=tuple(chain(*(one.devices for one in readings))),
+        clusters=tuple(chain(*(one.clusters for one in readings))),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-SourceKind = Literal["metrics", "logs", "changes", "topology", "trace"]
+SourceKind = Literal["metrics", "logs", "changes", "topology", "trace", "state"]
 
 
 class Frozen(BaseModel):
@@ -122,6 +122,18 @@ class Neighbours(BaseQuery):
     limit: int = 50_000
 
 
+class States(BaseQuery):
+    """How devices or a cluster stand at the window's end. Fills `devices` or `clusters`, and `entities`.
+
+    `around` names the symptom's entity, from which a source that holds much may tell what is concerned.
+    """
+
+    SOURCE_KIND = "state"
+    kind: Literal["states"] = "states"
+    around: str | None = None
+    limit: int = 200_000
+
+
 class ToolCall(BaseQuery):
     """A call of a named tool, such as an active probe or a plug-in. Only the connector of that name answers it."""
 
@@ -137,5 +149,6 @@ class ToolCall(BaseQuery):
 
 
 Query = Annotated[
-    Inventory | Movers | Series | LogSample | LogCount | Changes | Neighbours | ToolCall, Field(discriminator="kind")
+    Inventory | Movers | Series | LogSample | LogCount | Changes | Neighbours | States | ToolCall,
+    Field(discriminator="kind"),
 ]

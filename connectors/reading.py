@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, PlainSerializer, PlainValidator
 
+from connectors.cluster.model import Cluster
+from connectors.devices.model import Device
 from connectors.query import Frozen, LogPattern, Query, Window
 
 # `empty`: the source is shown to be alive and has nothing. `blind`: nothing shows that it would have had anything.
@@ -108,6 +110,8 @@ class Reading(Record):
     counts: tuple[PatternCount, ...] = ()
     changes: tuple[Change, ...] = ()
     edges: tuple[Edge, ...] = ()
+    devices: tuple[Device, ...] = ()
+    clusters: tuple[Cluster, ...] = ()
 
     @classmethod
     def lacking(cls, query: Query, source: str, status: Literal["blind", "failed"], reason: str) -> "Reading":

@@ -7,7 +7,9 @@ from typing import Annotated, Literal
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, StringConstraints
 
-QueryKind = Literal["inventory", "movers", "series", "log_sample", "log_count", "changes", "neighbours", "tool"]
+QueryKind = Literal[
+    "inventory", "movers", "series", "log_sample", "log_count", "changes", "neighbours", "states", "tool"
+]
 RedactionKind = Literal["secret", "email", "phone", "imsi"]
 
 
@@ -49,6 +51,7 @@ class GuardPolicy(Section):
         "log_count",
         "changes",
         "neighbours",
+        "states",
         "tool",
     )
     entities: tuple[str, ...] = ("*",)

@@ -70,12 +70,14 @@ def investigate(
         model = model_of(settings)
         domain = _incident_domain(settings.roles_files, settings.mechanism_dirs, model)
         recipe = incident_recipe(settings, **model_options(model))
+    state = state or domain.state_type(
+        run_id=run_id or new_run_id(), incident=incident, notes=list(notes), max_entities=settings.budget.entities
+    )
+    if any(connector.kind == "state" for connector in connectors):
+        state = state.model_copy(update={"has_state": True})
     return run_domain(
         domain,
-        state
-        or domain.state_type(
-            run_id=run_id or new_run_id(), incident=incident, notes=list(notes), max_entities=settings.budget.entities
-        ),
+        state,
         connectors,
         settings,
         progress=progress,

@@ -102,6 +102,8 @@ roles:
   degraded: {title: unhealthy parts, up: trouble, prior: 0.8, type: gauge, family: state}
   healthy: {title: healthy parts, down: trouble, prior: 0.8, type: gauge, spread: 0.02, family: state}
   certificate: {title: certificate validity, down: fault, prior: 1.0, type: gauge, spread: 0.01, rare: true, settings: [certificate]}
+  defect: {title: a wrong state, up: fault, prior: 1.0, traits: [own, setting]}
+  unavailable: {title: unavailability, up: trouble, prior: 0.5}
   reconfigured: {title: reconfiguration, up: other, prior: 0.1, rare: true, traits: [restart]}
 
   # Networks

@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+from pydantic import InstanceOf
+
 from connectors.query import Frozen, Window
+from ops_rca.model.message import Message
 
 Direction = Literal["up", "down"]
 # How a role takes part in a causal chain; docs/mechanisms.md has the table.
@@ -44,7 +47,7 @@ class Finding(Frozen):
     signal: str  # the key of the series or template
     entity: str  # whom it is about
     observer: str  # whose telemetry it is
-    source_kind: Literal["metrics", "logs"]
+    source_kind: Literal["metrics", "logs", "state"]
     kind: Literal["shift", "new", "surge", "silent", "slower", "vanished", "state"]
     role: str
     tags: tuple[str, ...] = ()  # every role that a log line has
@@ -87,6 +90,15 @@ class Finding(Frozen):
 
     def but(self, **changes: object) -> "Finding":
         return self.model_copy(update=changes)
+
+
+class Stated(Finding):
+    """A state that has no series or template behind it, and so carries its own words. `name` is its query."""
+
+    gist: InstanceOf[Message]
+    message: InstanceOf[Message]
+    samples: tuple[str, ...] = ()
+    read_from: Literal["state", "metrics", "logs"] = "state"
 
 
 class Hole(Frozen):

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from connectors.query import Frozen
 from ops_rca.model.checks import Check, RoleNames
@@ -32,13 +32,20 @@ class Mechanism(Frozen):
     name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,59}$")
     title: str  # reads well in "<title> at <entity>"
     signs: RoleNames = ()  # it is considered where a finding has one of these roles
-    requires: tuple[Check, ...] = Field(min_length=1)
+    requires: tuple[Check, ...] = ()
+    stated: bool = False  # the state of a device or a cluster can show it, with no need for `requires`
     refuted_by: tuple[Check, ...] = ()
     context: tuple[Check, ...] = ()  # decide nothing; shown when a report rules this usual suspect out
     priority: int = 0  # where two hold at one origin, the higher names the fault
     remedy: Remedy | None = None
     fixes: tuple[Lever, ...] = ()
     masks: tuple[Lever, ...] = ()
+
+    @model_validator(mode="after")
+    def _can_be_checked(self) -> "Mechanism":
+        if not self.requires and not self.stated:
+            raise ValueError("`requires` needs at least one check")
+        return self
 
 
 class Hypothesis(Frozen):

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 from connectors.reading import Change
@@ -13,6 +14,7 @@ from ops_rca.model.checks import Place
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.model.incident import Incident
 from ops_rca.reasoning import background, callees, echoes, sides, testimony, ways
+from ops_rca.reasoning.account import Account
 from ops_rca.reasoning.ports import Ports
 from ops_rca.reasoning.topology import Topology
 from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
@@ -57,13 +59,30 @@ class Case:
         elsewhere = {finding.id for finding in self.off_path}
         self.findings = self._of_the_episode([finding for finding in found if finding.id not in elsewhere])
         self.topology = self.topology.with_use(testimony.edges_shown(self), self.ports.idle_links())
+        self._index()
+        self.symptoms = self._felt(self.findings)
+        self.account = Account()
+
+    def with_account(self, account: Account) -> "Case":
+        """With what state shows among its findings, and without those that it shows to be harmless."""
+        case, aside = copy(self), {finding.id for finding in account.set_aside}
+        states = [*(defect.finding for defect in account.defects), *account.harms]
+        case.account = account
+        case.findings = [*states, *(finding for finding in self.findings if finding.id not in aside)]
+        case.symptoms = [
+            *account.symptoms,
+            *(f for f in self.symptoms if f.id not in aside and f not in account.symptoms),
+        ]
+        case._index()
+        return case
+
+    def _index(self) -> None:
         self.by_entity: dict[str, list[Finding]] = defaultdict(list)
         self.by_observer: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
             if finding.significant:
                 self.by_entity[finding.entity].append(finding)
                 self.by_observer[finding.observer].append(finding)
-        self.symptoms = self._felt(self.findings)
 
     def _of_the_episode(self, found: list[Finding]) -> list[Finding]:
         found = background.with_recoveries(found, self)
@@ -206,7 +225,9 @@ class Case:
         ](origin)
 
     def is_dark(self, entity: str) -> bool:
-        """It was asked for, and neither source covers the incident."""
+        """It was asked for, and no source covers the incident."""
+        if entity in self.seen.stated:
+            return False
         return not self.seen.is_unread(entity) and not any(self.seen.sees(entity, kind) for kind in ("metrics", "logs"))
 
     def has_no_telemetry(self, entity: str) -> bool:

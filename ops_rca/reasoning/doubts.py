@@ -39,6 +39,8 @@ class Doubt:
 def doubts_about(origin: Origin, origins: list[Origin], trail: Trail, is_cut_short: bool) -> list[Doubt]:
     case = trail.case
     found = [Doubt("cut_short", origin.entity)] if is_cut_short else []
+    if origin.defect:
+        return found  # it has its own questions, which no edge or clock bears on
     if case.has_no_telemetry(origin.entity):
         found.append(Doubt("itself_unobserved", origin.entity))
     found += [Doubt("unobserved", entity) for entity in could_explain(origin, trail) if is_unseen(entity, origin, case)]
@@ -68,6 +70,8 @@ def is_settled(origin: Origin, case: Case) -> bool:
 def could_explain(origin: Origin, trail: Trail) -> list[str]:
     """The entities where a fault would look like what the origin shows, nearest first."""
     case, entity, lead = trail.case, origin.entity, origin.findings[0]
+    if origin.defect:
+        return []
     topology, traits = case.topology, case.roles[lead.role].traits
     if entity in topology.links and (lead.port or is_device(entity, case)):
         is_set_here = "setting" in traits or (origin.tie is not None and origin.tie.strength > Strength.TIMING)

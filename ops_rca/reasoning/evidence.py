@@ -12,6 +12,9 @@ from ops_rca.reasoning.ranking import Origin
 def own_proofs(origin: Origin, case: Case) -> list[Proof]:
     """The tied change, the best finding from each kind of source and each side, and the mechanism's checks."""
     entity = origin.entity
+    if origin.defect:
+        changes = [change_proof(change, origin.site) for change in origin.changes]
+        return [proof_of(origin.defect.finding, case), *changes, *origin.defect.proofs]
     marks = [f for f in case.by_entity.get(entity, ()) if _marks_the_moment(f, origin, case)]
     findings = [*(f for f in origin.findings if f.entity == entity and _is_on_the_chain(f, origin, case)), *marks]
     firsts = {(f.source_kind, f.is_testimony, f.guessed): f for f in reversed(findings or origin.findings[:1])}

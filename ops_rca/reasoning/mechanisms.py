@@ -6,9 +6,10 @@ from typing import Literal
 
 from ops_rca.model.finding import Finding
 from ops_rca.model.hypothesis import Hypothesis, Mechanism
+from ops_rca.model.message import said
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.checks import Site, evaluate
-from ops_rca.reasoning.proof import Proof
+from ops_rca.reasoning.proof import Proof, proof_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +30,24 @@ class Trial:
 
 def proposed(entity: str, catalogue: Iterable[Mechanism], case: Case) -> list[Hypothesis]:
     """The mechanisms whose signs show at the entity."""
-    findings = case.by_entity.get(entity, [])
+    findings, defect = case.by_entity.get(entity, []), case.account.defect_at(entity)
+    if defect:
+        found = [mechanism for mechanism in catalogue if mechanism.name == defect.mechanism]
+        return [Hypothesis(origin=entity, mechanism=mechanism, proposer="catalogue") for mechanism in found]
     return [
         Hypothesis(origin=entity, mechanism=mechanism, proposer="catalogue")
         for mechanism in catalogue
-        if any(not mechanism.signs or finding.has_role(mechanism.signs) for finding in findings)
+        if mechanism.requires and any(not mechanism.signs or finding.has_role(mechanism.signs) for finding in findings)
     ]
 
 
 def tried(hypothesis: Hypothesis, mechanism: Mechanism, site: Site, case: Case) -> Trial:
+    defect = case.account.defect_at(site.origin)
+    if defect and defect.mechanism == mechanism.name:
+        return Trial(hypothesis, mechanism, [[proof_of(defect.finding, case)]], [])
+    if not mechanism.requires:
+        message, query = said("check.not_stated", title=mechanism.title), said("query.state", entity=site.origin)
+        return Trial(hypothesis, mechanism, [[Proof("unknown", site.origin, "state", message, query)]], [])
     required = [evaluate(check, site, case) for check in mechanism.requires]
     refuting = [proof for check in mechanism.refuted_by for proof in evaluate(check, site, case)]
     against = [proofs[0] for proofs in required if proofs[0].result == "fails"]

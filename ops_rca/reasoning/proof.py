@@ -6,7 +6,7 @@ from typing import Any
 from connectors.query import SourceKind
 from connectors.reading import Change
 from ops_rca.model.checks import Logged, Shifted, SingleCheck
-from ops_rca.model.finding import Finding
+from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Message, said
 from ops_rca.model.report import Result
 from ops_rca.reasoning.case import Case
@@ -28,10 +28,11 @@ class Proof:
     link: str | None = None
     change: Change | None = None
     check: dict[str, Any] = field(default_factory=dict)
+    witness: str | None = None  # who reported it, where no finding says so
 
     @property
     def observer(self) -> str:
-        return self.findings[0].observer if self.findings else self.entity
+        return self.witness or (self.findings[0].observer if self.findings else self.entity)
 
 
 def recorded(check: SingleCheck, origin: str, port: str | None = None) -> dict[str, Any]:
@@ -45,6 +46,9 @@ def recorded(check: SingleCheck, origin: str, port: str | None = None) -> dict[s
 
 def proof_of(finding: Finding, case: Case) -> Proof:
     """A finding is the outcome of a `shifted` or `logged` check."""
+    if isinstance(finding, Stated):
+        kind, message = finding.read_from, finding.message
+        return Proof("holds", finding.entity, kind, message, finding.name, (finding,), samples=finding.samples)
     samples: tuple[str, ...] = ()
     check: SingleCheck
     subject: dict[str, Any] = {"signal": finding.signal, "finding": finding.kind}

@@ -49,7 +49,7 @@ def is_quiet(case: Case) -> bool:
     is_felt = any(
         f.severity >= LIMITS.felt or not (f.is_testimony or _is_beside_the_point(f, case)) for f in case.symptoms
     )
-    is_measured = measuring(case) or serving(case)
+    is_measured = measuring(case) or serving(case) or case.account.health
     if is_felt or not is_measured or any(gap.status == "failed" for _, gap in case.seen.gaps):
         return False
     used = case.needed if case.is_mapped else case.seen.listed

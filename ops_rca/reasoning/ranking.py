@@ -10,8 +10,9 @@ from connectors.reading import Change
 from ops_rca.knowledge.weights import LIMITS, WEIGHTS
 from ops_rca.model.finding import Finding
 from ops_rca.model.message import Amount
+from ops_rca.reasoning.account import Defect
 from ops_rca.reasoning.case import Case
-from ops_rca.reasoning.changes import Tie, best_tie, ties
+from ops_rca.reasoning.changes import Strength, Tie, best_tie, ties
 from ops_rca.reasoning.checks import Site
 from ops_rca.reasoning.harm import Link
 from ops_rca.reasoning.mechanisms import Trial
@@ -33,6 +34,7 @@ class Origin:
     terms: dict[str, float] = field(default_factory=dict)  # before they are weighted
     trials: Sequence[Trial] = ()
     named: Trial | None = None
+    defect: Defect | None = None
 
     @property
     def score(self) -> float:
@@ -94,9 +96,14 @@ def _origin(entity: str, findings: list[Finding], trail: Trail, scales: _Scales)
     )
     shown = [f for f in telling if f.significant and f.nature not in ("other", "quiet")] or telling
     shown = [*(f for f in demand if f not in shown), *shown]
+    if defect := case.account.defect_at(entity):
+        shown = [defect.finding, *(f for f in shown if f is not defect.finding)]
     lead = shown[0]
     alike = [f for f in shown if f.significant and (f.own or not lead.own or f.nature == "failure")]
-    tie = best_tie(ties(entity, alike, case)) if left > LIMITS.faint else None
+    if defect:
+        alike, tie = [lead], Tie(defect.change, Strength.CONTENT, is_timely=True) if defect.change else None
+    else:
+        tie = best_tie(ties(entity, alike, case)) if left > LIMITS.faint else None
     # Traffic that fell is an effect of the symptom, if there is one.
     unusual = ("other", "load", "spill", "demand", *(() if case.subject else ("quiet",)))
     others = [size(f) for f in findings if f.significant and f.nature in unusual and f.source_kind == "metrics"]
@@ -116,7 +123,7 @@ def _origin(entity: str, findings: list[Finding], trail: Trail, scales: _Scales)
     path = trail.path(entity)
     terms["unrelated"] = float(case.is_mapped and entity not in case.needed and path is None)
     site = Site(entity, lead.port, min(alike or [lead], key=lambda f: f.onset.end).onset)
-    return Origin(entity, shown, site, left, share, path, tie, terms)
+    return Origin(entity, shown, site, left, share, path, tie, terms, defect=defect)
 
 
 def _is_dead(finding: Finding, case: Case) -> bool:

@@ -52,6 +52,8 @@ def no_rival_is_open(brief: Brief) -> Message | None:
 
 
 def no_doubt_is_left(brief: Brief) -> Message | None:
+    if brief.origin.defect and brief.origin.defect.questions:
+        return brief.origin.defect.questions[0].summary
     if not brief.doubts:
         return None
     doubt = brief.doubts[0]

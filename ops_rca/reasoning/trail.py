@@ -31,7 +31,10 @@ class Trail:
         self.entities = sorted({*case.by_entity, *case.by_observer})
         self._graph: nx.DiGraph[str] = nx.DiGraph()
         self._graph.add_nodes_from([*self.entities, *filter(None, [case.subject])])
-        self._add(path_links(case))
+        self._ends: set[str] = set()  # entities with a defect: their harm leads no further
+        self._add(case.account.links)
+        self._ends = {defect.finding.entity for defect in case.account.defects}
+        self._add([] if self._ends else path_links(case))
         used = {entity: links_to_sources(entity, case) for entity in self.entities if not self.links(entity)}
         for entity, links in used.items():
             self._add_load(entity, links)
@@ -59,8 +62,8 @@ class Trail:
             self._add(links)
 
     def _add(self, links: list[Link]) -> None:
-        for link in links:
-            self._graph.add_node(link.cause)
+        for link in (link for link in links if link.effect not in self._ends):
+            self._graph.add_nodes_from((link.cause, link.effect))
             share = min(link.share, self.left(link.effect))
             is_new = share > 0 and not self._graph.has_edge(link.effect, link.cause)
             if is_new and not nx.has_path(self._graph, link.cause, link.effect):

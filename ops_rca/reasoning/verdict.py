@@ -65,12 +65,16 @@ def _is_rival(other: Origin, leader: Origin) -> bool:
 
 def _is_separate(rival: Origin, leader: Origin, case: Case) -> bool:
     """Two faults are confirmed side by side only if each has a cause of its own, and is named for its share."""
-    return all(own_causes(one.entity, case) and any(f.is_testimony for f in one.findings) for one in (rival, leader))
+    return all(one.defect for one in (rival, leader)) or all(
+        own_causes(one.entity, case) and any(f.is_testimony for f in one.findings) for one in (rival, leader)
+    )
 
 
 def _stands_out(brief: Brief, origins: list[Origin]) -> bool:
     """One origin clearly explains the harm best, and nothing that is unseen or disputed undercuts it."""
     leader = brief.origin
+    if leader.defect and leader.defect.is_one_of_several:
+        return False
     next_best = max((other.score for other in origins[1:] if not other.is_effect), default=0)
     scores = {origin.entity: origin.terms["harm"] + origin.terms["cause"] for origin in origins}
     is_undercut = any(conflict.entity == leader.entity for conflict in brief.conflicts) or any(

@@ -4,10 +4,11 @@ import shlex
 
 from ops_rca.model.hypothesis import Remedy
 from ops_rca.model.report import Action, Hop
+from ops_rca.reasoning.account import Repair
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.report.chain import Step, place_of
-from ops_rca.report.wording import say
+from ops_rca.report.wording import say, worded
 
 _IRREVERSIBLE = ("maintenance", "restart", "event", "annotation", "job")
 
@@ -21,6 +22,9 @@ def actions_for(origin: Origin, chain: list[Step], case: Case) -> list[Action]:
         for change in origin.changes
         if change.kind not in _IRREVERSIBLE
     ]
+    if origin.defect and origin.defect.repairs:
+        # The exact repair is safer than undoing a whole change.
+        return [*(_action(entity, repair, case) for repair in origin.defect.repairs), *own]
     # Only a tie picks the change to undo.
     if remedy and remedy.kind != "rollback":
         port = f" {origin.site.port}" if origin.site.port else ""
@@ -44,6 +48,11 @@ def actions_for(origin: Origin, chain: list[Step], case: Case) -> list[Action]:
     return [*calming, *own] if origin.findings[0].ended else [*own, *calming]
 
 
+def _action(entity: str, repair: Repair, case: Case) -> Action:
+    operation, verify = (worded(message, case.roles) for message in (repair.operation, repair.verify))
+    return Action(entity=entity, kind=repair.kind, operation=operation, verify=verify, command=repair.look)
+
+
 def _command(remedy: Remedy, entity: str, case: Case) -> str | None:
     """A device has no shell, and nobody can log in to a third party."""
     if entity in case.topology.links or case.has_no_telemetry(entity):
@@ -64,6 +73,8 @@ def _where_to_look(origin: Origin, case: Case) -> str:
 def hops_through(origin: Origin, case: Case) -> list[Hop]:
     """The path from the symptom's end, through the origin, to the far end."""
     topology, entity = case.topology, origin.entity
+    if origin.defect:
+        return origin.defect.hops
     if entity not in topology.links or not case.subject or entity not in case.needed:
         return []
     devices = topology.link_route(case.subject, entity)

@@ -67,6 +67,8 @@ def _headline(assessment: Assessment, report: Report) -> str:
     if judgement.causes:
         return say("naming.apart").join(naming(origin, case) for origin in judgement.causes)
     if judgement.verdict == "no_incident":
+        if case.account.health and not measuring(case):
+            return wording.worded(case.account.health[0].message, case.roles)
         names = list(dict.fromkeys(signal.metric for signal in measuring(case))) or [say("quiet.log")]
         where = say("quiet.where", entity=case.subject) if case.subject else ""
         return say("quiet.one" if len(names) == 1 else "quiet.several", names=names, where=where)
@@ -109,6 +111,7 @@ def _symptoms(case: Case) -> list[Proof]:
 
 
 def _steady(case: Case) -> Iterator[Proof]:
+    yield from case.account.health
     for signal in list({signal.metric: signal for signal in reversed(measuring(case))}.values())[::-1][:6]:
         is_since = signal.times >= case.scope.noticed
         now, before = (Amount(float(signal.values[part].mean()), signal.unit) for part in (is_since, ~is_since))
@@ -133,6 +136,7 @@ def _notes(case: Case) -> Iterator[str]:
     baselines = [int((signal.times < case.scope.noticed).sum()) for signal in measuring(case)]
     if baselines and max(baselines) < _SHORT_BASELINE:
         yield say("note.short_baseline", count=max(baselines))
+    yield from (wording.worded(note, case.roles) for note in case.account.notes)
     if case.bad_days:
         yield say("note.bad_days", days=", ".join(map(str, case.bad_days)))
     if routine := list(dict.fromkeys(f.entity for f in case.routine if f.significant)):

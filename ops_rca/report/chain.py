@@ -30,6 +30,8 @@ class Step:
 def place_of(origin: Origin, case: Case) -> str:
     """The entity, with its port, or with the replicas that alone are sick."""
     place = say("place.port", entity=origin.entity, port=origin.site.port) if origin.site.port else origin.entity
+    if origin.defect:
+        return place
     measured = [f for f in origin.findings if f.source_kind == "metrics" and f.own == origin.findings[0].own]
     sick = sick_replicas(origin.entity, [f for f in measured if f.role == measured[0].role], case)
     return say("place.only", place=place, label=sick[0], values=sick[1]) if sick else place
@@ -37,6 +39,9 @@ def place_of(origin: Origin, case: Case) -> str:
 
 def naming(origin: Origin, case: Case) -> str:
     place, lead = place_of(origin, case), origin.findings[0]
+    if origin.defect:
+        title = origin.named.mechanism.title if origin.named else case.roles[lead.role].title
+        return say("naming.stated", case.roles, what=title, place=place, finding=lead)
     what = origin.named.mechanism.title if origin.named else case.roles[lead.role].title if lead.is_line else None
     cause = next((f for f in origin.findings if f.is_line and f.own and f.nature == "failure"), None)
     checked = [f for proofs in origin.named.required for f in proofs[0].findings] if origin.named else [lead]
@@ -66,7 +71,13 @@ def _route_proof(link: Link) -> Proof:
     way = said(
         "way.guessed" if link.is_guess else f"way.{link.way}", cause=link.cause, effect=link.effect, through=through
     )
-    is_untimed = link.felt.chronic or link.shown.chronic or first.start > then.end or link.shown is link.felt
+    is_untimed = (
+        link.shown.source_kind == "state"
+        or link.felt.chronic
+        or link.shown.chronic
+        or first.start > then.end
+        or link.shown is link.felt
+    )
     code = "way.always" if is_untimed else "way.first" if first.end < then.start else "way.together"
     message = said(code, way=way, cause=link.cause, first=first, then=then)
     return Proof("holds", link.effect, "topology", message, said("query.route", route=" > ".join(route)))

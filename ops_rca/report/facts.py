@@ -37,10 +37,16 @@ def facts_of(assessment: Assessment) -> list[Fact]:
         f for f in current if f.source_kind == "metrics" and (f.limit or f.nature == "fault" or f.role in liveness)
     ]
     states += [f for f in case.off_path if f.significant and f.source_kind == "metrics" and f.nature == "fault"]
+    stated = [f for f in current if f.source_kind == "state" and f not in case.symptoms]
+    states = [*stated[:_STATES], *case.account.facts, *states]
     harms = sorted((f for f in case.symptoms if f not in states), key=lambda f: (f.is_line, f.entity != case.subject))
     facts = [
         *(
-            Fact(entity=f.entity, kind="harm", summary=with_scope(f, case))
+            Fact(
+                entity=f.entity,
+                kind="harm",
+                summary=with_scope(f, case) if f.source_kind != "state" else wording.describe(f, case.roles),
+            )
             for f in _distinct(harms)[:_HARMS]
             if not f.is_line
         ),
@@ -52,7 +58,7 @@ def facts_of(assessment: Assessment) -> list[Fact]:
         ),
         *(
             Fact(entity=f.entity, kind="state", summary=wording.describe(f, case.roles))
-            for f in _distinct(states)[:_STATES]
+            for f in _distinct(states)[: _STATES + len(case.account.facts[:2])]
         ),
         *_changes(assessment, place),
     ]

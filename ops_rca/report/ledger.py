@@ -42,7 +42,7 @@ class Ledger:
         summary = worded(proof.message, self._case.roles)
         key = (proof.entity, summary, proof.result)
         if key not in self._by_content:
-            charts = [self._finding_chart(finding) for finding in proof.findings]
+            charts = [self._finding_chart(finding) for finding in proof.findings if finding.source_kind != "state"]
             charts += [self._signal_chart(name, proof.values.get("limit")) for name in proof.signals]
             self._by_content[key] = Evidence(
                 id=f"e{len(self._by_content) + 1}",
@@ -57,7 +57,10 @@ class Ledger:
                 onset=proof.findings[0].onset if proof.findings else None,
                 values=proof.values,
                 charts=charts,
-                samples=[sample if proof.change else _shortened(sample) for sample in proof.samples],
+                samples=[
+                    sample if proof.change or proof.source_kind == "state" else _shortened(sample)
+                    for sample in proof.samples
+                ],
                 link=proof.link,
             )
         return self._by_content[key]

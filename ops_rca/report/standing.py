@@ -13,7 +13,7 @@ from ops_rca.reasoning.proof import proof_of
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.report.chain import route_of
 from ops_rca.report.ledger import Ledger
-from ops_rca.report.wording import say
+from ops_rca.report.wording import say, worded
 
 _TELLING_PRIORITY = 5  # a mechanism below it, such as a slowdown, holds at every victim
 _REFUTED_SHOWN = 3
@@ -51,6 +51,8 @@ def ruled_out(assessment: Assessment, ledger: Ledger) -> Iterator[RuledOut]:
             held = [t for t in origin.trials if t.outcome == "holds" and t.mechanism.priority >= _TELLING_PRIORITY]
             for trial in (usual or held)[:1]:
                 yield _dismissal(trial, origin, assessment, ledger)
+    for entity, why, proofs in case.account.dismissals:
+        yield RuledOut(entity=entity, mechanism=None, reason=worded(why, case.roles), evidence=ledger.cite(proofs))
     faults = [finding for finding in case.off_path if finding.significant and finding.flow == "fault"]
     for finding in {(f.entity, f.port): f for f in sorted(faults, key=lambda f: f.is_line)}.values():
         route = on_path(finding.entity, finding.port, case)

@@ -5,12 +5,13 @@ from difflib import get_close_matches
 
 from ops_rca.model.finding import Hole
 from ops_rca.model.report import Unknown
+from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.doubts import could_explain, is_unseen
 from ops_rca.reasoning.evidence import own_proofs
 from ops_rca.reasoning.quiet import measuring
-from ops_rca.report.wording import say
+from ops_rca.report.wording import say, worded
 
 _MOST = 25
 
@@ -27,6 +28,8 @@ def unknowns_of(assessment: Assessment, entity_limit: int | None) -> list[Unknow
     found = [
         *_failed_sources(case),
         *_unmeasured_symptom(case),
+        *(_asked(question, case) for lead in leads if lead.defect for question in lead.defect.questions),
+        *(_asked(question, case) for question in case.account.questions),
         *(_blind_spot(entity, case, "may_be_the_cause") for entity in decisive),
         *([_unknown("entity_limit", None, case, limit=entity_limit)] if entity_limit else []),
         *_to_confirm(assessment),
@@ -59,6 +62,11 @@ def _unknown(code: str, entity: str | None, case: Case, /, **values: object) -> 
     return Unknown(entity=entity, summary=summary, next_step=step)
 
 
+def _asked(question: Question, case: Case) -> Unknown:
+    summary, step = worded(question.summary, case.roles), worded(question.next_step, case.roles)
+    return Unknown(entity=question.entity, summary=summary, next_step=step)
+
+
 def _failed_sources(case: Case) -> Iterator[Unknown]:
     gaps = reversed(case.seen.gaps)
     failed = {gap.source: (kind, gap) for kind, gap in gaps if gap.status == "failed" and gap.source != "guard"}
@@ -68,10 +76,10 @@ def _failed_sources(case: Case) -> Iterator[Unknown]:
 
 def _unmeasured_symptom(case: Case) -> Iterator[Unknown]:
     subject = case.subject
-    if case.symptoms or measuring(case):
+    if case.symptoms or measuring(case) or case.account.health:
         return
-    if subject and subject not in case.seen.listed and subject not in case.topology:
-        close = get_close_matches(subject, case.seen.listed, 3)
+    if subject and subject not in (known := case.seen.listed | case.seen.stated) and subject not in case.topology:
+        close = get_close_matches(subject, known, 3)
         yield _unknown("misspelt" if close else "stranger", subject, case, names=close)
     elif measuring(case, with_baseline=False):
         yield _unknown("no_baseline", subject, case)
@@ -135,7 +143,12 @@ def _shortfalls(case: Case) -> Iterator[Unknown]:
         if gap.status in ("partial", "truncated"):
             entities = by_reason.setdefault((kind, gap.source, gap.reason.rstrip(".")), [])
             entities.extend([gap.entity] if gap.entity and gap.entity not in entities else [])
-        elif gap.status == "blind" and not gap.entity and not case.seen.has_source(kind) and kind != "trace":
+        elif (
+            gap.status == "blind"
+            and not gap.entity
+            and not case.seen.has_source(kind)
+            and kind not in ("trace", "state")
+        ):
             by_reason[kind, "", ""] = []
     for (kind, source, reason), entities in by_reason.items():
         if source:

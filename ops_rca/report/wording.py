@@ -13,7 +13,7 @@ from connectors.query import Frozen, Window
 from connectors.reading import Change
 from ops_rca.knowledge.files import load_shipped
 from ops_rca.knowledge.roles import Roles
-from ops_rca.model.finding import Finding
+from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Amount, Message
 from ops_rca.signals.lines import without_preamble
 
@@ -29,7 +29,8 @@ class _Catalogue(Frozen):
 
 @cache
 def catalogue() -> dict[str, str]:
-    return load_shipped(Path(__file__).with_name("messages") / "en.yaml", _Catalogue).messages
+    files = sorted((Path(__file__).with_name("messages") / "en").glob("*.yaml"))
+    return {code: text for path in files for code, text in load_shipped(path, _Catalogue).messages.items()}
 
 
 class _Blanks(string.Formatter):
@@ -119,6 +120,8 @@ def titles(names: Sequence[str], roles: Roles) -> str:
 
 def gist(finding: Finding, roles: Roles) -> str:
     """A few words, for the two ends of a link."""
+    if isinstance(finding, Stated):
+        return worded(finding.gist, roles)
     is_unnamed = finding.role == "unknown"
     title = clipped(finding.name, 50) if is_unnamed else roles[finding.role].title
     if finding.is_line:
@@ -135,6 +138,8 @@ def gist(finding: Finding, roles: Roles) -> str:
 
 
 def describe(finding: Finding, roles: Roles) -> str:
+    if isinstance(finding, Stated):
+        return worded(finding.message, roles)
     if finding.kind == "silent":
         return say("shows.silent", name=finding.name, last=finding.onset.start, lines=finding.baseline)
     if finding.kind == "slower":

@@ -8,7 +8,18 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from connectors.query import Changes, Inventory, LogCount, LogPattern, LogSample, Movers, Neighbours, Series, Window
+from connectors.query import (
+    Changes,
+    Inventory,
+    LogCount,
+    LogPattern,
+    LogSample,
+    Movers,
+    Neighbours,
+    Series,
+    States,
+    Window,
+)
 from connectors.reading import Change, Edge, Gap, Reading, TimeSeries
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Hole, Scope
@@ -39,6 +50,7 @@ class Observations:
     changes_reading: Reading | None = None
     edges: list[Edge] = field(default_factory=list)
     edges_complete: bool = False
+    state: Reading | None = None  # of devices and clusters
     inventories: dict[str, Reading] = field(default_factory=dict)
     movers: tuple[str, ...] = ()
     logs_since: float | None = None  # the first line of any entity in the window
@@ -68,6 +80,11 @@ class Observations:
     @cached_property
     def listed(self) -> set[str]:
         return {entity for reading in self.inventories.values() for entity in reading.entities}
+
+    @cached_property
+    def stated(self) -> set[str]:
+        """The devices and workloads whose state was read."""
+        return set(self.state.entities if self.state else ())
 
     @cached_property
     def clock_offset(self) -> float | None:
@@ -161,6 +178,9 @@ class Observer:
                 seen.movers = reading.entities
             elif isinstance(query, Changes):
                 seen.changes, seen.changes_reading = sorted(reading.changes, key=lambda c: c.timestamp), reading
+            elif isinstance(query, States):
+                seen.state = reading
+                seen.edges.extend(reading.edges)
             elif isinstance(query, Neighbours):
                 seen.edges.extend(reading.edges)
                 seen.edges_complete = reading.status == "complete"

@@ -25,7 +25,7 @@ PARTS = {
     "check.order_": get_args(Result),
     "gist.": get_args(Direction),
     "hole.": get_args(get_type_hints(Hole)["reason"]),
-    "no_": [kind for kind in get_args(SourceKind) if kind != "trace"],
+    "no_": [kind for kind in get_args(SourceKind) if kind not in ("trace", "state")],
     "rule.": DOUBTS,
     "shows.": ["vanished", "limit", "state", "chronic", "unnamed", "shift"],
     "way.": get_args(Way),

@@ -37,7 +37,7 @@ class IncidentDomain:
         self._observer = Observer(self.roles)
         # Both are functions of the state and the readings, kept only so as not to be worked out at every node.
         self._case: tuple[object, Case] | None = None
-        self._assessment: tuple[bool, Assessment] | None = None
+        self._assessment: tuple[Case, bool, Assessment] | None = None
 
     def case(self, state: IncidentState, readings: Readings) -> Case:
         scope = state.scope or scoping.first_scope(state.incident)
@@ -50,9 +50,9 @@ class IncidentDomain:
 
     def assess(self, state: IncidentState, readings: Readings) -> Assessment:
         case, is_cut_short = self.case(state, readings), bool(state.stopped)
-        if not self._assessment or self._assessment[1].case is not case or self._assessment[0] != is_cut_short:
-            self._assessment = (is_cut_short, assess(case, self.mechanisms, is_cut_short))
-        return self._assessment[1]
+        if not self._assessment or self._assessment[:2] != (case, is_cut_short):
+            self._assessment = (case, is_cut_short, assess(case, self.mechanisms, is_cut_short))
+        return self._assessment[2]
 
     def scope(self, state: IncidentState, readings: Readings) -> Update:
         return {}
@@ -60,7 +60,7 @@ class IncidentDomain:
     def plan(self, state: IncidentState, readings: Readings) -> list[PlannedQuery]:
         incident = state.incident
         if not state.scope:
-            return scoping.orientation(incident)
+            return [*scoping.orientation(incident), *([scoping.state_query(incident)] if state.has_state else [])]
         if not state.scoped and incident.entity:
             query = scoping.symptom_query(incident.entity, state.scope)
             reason = "the onset must be found and kept out of the baseline"

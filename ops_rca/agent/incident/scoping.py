@@ -1,6 +1,6 @@
 """Fix the window: an alert fires after the onset, and a baseline counts only if the symptom is absent in it."""
 
-from connectors.query import Changes, Inventory, Neighbours, Series, Window
+from connectors.query import Changes, Inventory, Neighbours, Series, States, Window
 from ops_rca.agent.domain import Readings
 from ops_rca.agent.state import PlannedQuery
 from ops_rca.model.finding import HARMS, Scope
@@ -47,6 +47,15 @@ def orientation(incident: Incident) -> list[PlannedQuery]:
             reason="a change can take days to bite",
         ),
     ]
+
+
+def state_query(incident: Incident) -> PlannedQuery:
+    return PlannedQuery(
+        query=States(window=first_scope(incident).window, around=incident.entity),
+        purpose="read configurations, routes and cluster objects",
+        expected="what is set wrongly, or does not run",
+        reason="a state needs no baseline, and may move no curve",
+    )
 
 
 def recorded_span(readings: Readings) -> Window | None:

@@ -10,6 +10,7 @@ from ops_rca.model.incident import Incident
 class IncidentState(LoopState):
     incident: Incident
     max_entities: int = Budget().entities
+    has_state: bool = False  # whether a source holds the state of devices or of a cluster
     scope: Scope | None = None
     scoped: bool = False  # whether the window is final: it has to hold a baseline without the symptom
     findings: list[Finding] = []

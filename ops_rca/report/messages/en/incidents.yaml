@@ -1,4 +1,4 @@
-# Every sentence of a report, by its code. A blank is `{name}`, or `{name:form}` with a form of ops_rca/report/wording.py.
+# The sentences of a report, by their codes. A blank is `{name}`, or `{name:form}` with a form of ops_rca/report/wording.py.
 version: 1
 messages:
   # Findings
@@ -86,6 +86,7 @@ messages:
   check.all_replicas: no replica is worse off than the others
   check.climbs: "{finding:describe}, in {steps:count} steps and without falling back"
   check.not_climbing: nothing that it holds climbs steadily
+  check.not_stated: "no state that was read shows {title}"
   check.no_stray_address: no error names an address on which nothing listened before
   check.only_named: it has no telemetry, and is known by what its callers say
   check.has_telemetry: it has telemetry of its own
@@ -109,6 +110,7 @@ messages:
   query.of: "{kind} of {entities:listed}"
   query.change: "changes of {entity} at {at:iso}"
   query.links: "links of {entity} in the topology"
+  query.state: "state of {entity}"
   query.probes: "probe success of {entity}"
   query.route: "route {route} in the topology"
 
@@ -140,7 +142,7 @@ messages:
   rule.no_baseline: "The data holds no healthy time, so nothing shows where the harm began."
   rule.cut_short: The search was cut short, so a rival may be unread.
   rule.guessed_role: "What {metric} means at {entity} is guessed from its name, and only timing supports it; state its role in a role file."
-  rule.one_source: "Only one kind of source, or one witness, shows the fault at {entity}; it takes two of metrics, logs and changes."
+  rule.one_source: "Only one kind of source, or one witness, shows the fault at {entity}; it takes two of metrics, logs, changes and state."
 
   # The chain
   place.port: "{entity} {port}"
@@ -148,6 +150,7 @@ messages:
   naming: "{what} at {place}"
   naming.quoted: '{what} at {place}: "{line:short}"'
   naming.changed: '{what} at {place}, after the {kind} "{summary:summary}"'
+  naming.stated: "{what} at {place}: {finding:gist}"
   naming.fault: "a fault at {place}"
   naming.apart: "; and, separately, "
   step: "{place}: {what}"
