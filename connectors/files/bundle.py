@@ -1,37 +1,28 @@
 """A folder that holds one incident."""
 
 import os
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import get_args
 
 import polars as pl
 
 from connectors.base import Connector
 from connectors.errors import InputError
 from connectors.files.answers import Missing
-from connectors.files.captured import Captured
-from connectors.files.changes import open_changes
+from connectors.files.captured import as_captured
 from connectors.files.formats.intake import listed, quoted
 from connectors.files.formats.naming import Naming
 from connectors.files.formats.records import cell_text
 from connectors.files.formats.times import Clock
-from connectors.files.logs import open_logs
-from connectors.files.metrics import MetricFiles, open_metrics
 from connectors.files.options import DEFAULTS, ReadOptions
 from connectors.files.sidecar import SIDECAR, check_version, read_sidecar
 from connectors.files.text import PathName, parse_json, plain_key, read_text
-from connectors.files.topology import open_topology
+from connectors.openers import Opening
 from connectors.query import SourceKind
-
-_FILES: dict[SourceKind, tuple[str, Callable[[Path, ReadOptions], Connector]]] = {
-    "metrics": ("metrics.csv", open_metrics),
-    "logs": ("logs.jsonl", open_logs),
-    "changes": ("changes.jsonl", open_changes),
-    "topology": ("topology.json", open_topology),
-}
+from connectors.registry import SOURCES, Source
 
 
 @dataclass(frozen=True)
@@ -40,7 +31,7 @@ class Bundle:
     start: datetime
     end: datetime
     entity: str | None
-    connectors: tuple[Connector, ...]  # metrics, logs, changes and topology
+    connectors: tuple[Connector, ...]  # metrics, logs, changes and topology, and then those of any state
 
 
 def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
@@ -52,30 +43,40 @@ def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
         raise InputError(f"{folder}: is no bundle folder: {error.strerror}") from None
 
     def find(name: str) -> Path | None:
+        if name.endswith("/"):
+            return folder / name if (folder / name).is_dir() else None
         found = [one for one in present if one.lower() in (name, f"{name}.gz")]
         if len(found) > 1:
             raise InputError(f"{folder}: has both {found[0]} and {found[1]}; remove one")
         return folder / found[0] if found else None
 
-    def load(kind: SourceKind, options: ReadOptions = options) -> Connector:
-        name, opener = _FILES[kind]
-        return opener(path, options) if (path := find(name)) else Missing(name, kind)
+    def load(source: Source, *earlier: Connector) -> list[Connector]:
+        assert source.in_bundle
+        stored, opening = source.in_bundle, Opening(options, connectors=list(earlier))
+        if not (path := next(filter(None, map(find, stored.names)), None)):
+            # Most systems have no state to read, so a bundle without it lacks nothing.
+            return [] if source.kind == "state" else [Missing(stored.names[0], source.kind)]
+        try:
+            return list(stored.open(folder, opening) if stored.open else source.open(path, opening))
+        except ModuleNotFoundError as error:
+            if error.name not in ("connectors.devices.source", "connectors.cluster.source"):
+                raise
+            return []
 
     if not (incident := find("incident.json")):
         raise InputError(
             f"{folder / 'incident.json'}: no such file. A bundle needs it, with `title`, `start` and `end`."
         )
     title, start, end, entity = _incident(incident, options)
+    sources = sorted((one for one in SOURCES if one.in_bundle), key=lambda one: get_args(SourceKind).index(one.kind))
     with ThreadPoolExecutor() as pool:
-        loading = pool.submit(load, "metrics"), pool.submit(load, "logs")
-        topology = load("topology")
-        metrics, logs = (one.result() for one in loading)
-    known = frozenset(metrics.samples.by_entity if isinstance(metrics, MetricFiles) else ())
-    connectors = (metrics, logs, load("changes", replace(options, entities=options.entities | known)), topology)
+        loading = {source: pool.submit(load, source) for source in sources if source.kind != "changes"}
+    metrics = [one for source in loading if source.kind == "metrics" for one in loading[source].result()]
+    opened = {source: loading[source].result() if source in loading else load(source, *metrics) for source in sources}
     if path := find(SIDECAR):
         sidecar = read_sidecar(path)
-        return Bundle(title, start, end, entity, tuple(Captured(files, sidecar) for files in connectors))
-    return Bundle(title, start, end, entity, connectors)
+        opened = {source: as_captured(source.kind, connectors, sidecar) for source, connectors in opened.items()}
+    return Bundle(title, start, end, entity, tuple(one for connectors in opened.values() for one in connectors))
 
 
 def _incident(path: Path, options: ReadOptions) -> tuple[str, datetime, datetime, str | None]:

@@ -1,7 +1,7 @@
 """A captured bundle holds only what was asked of the live sources. Everything else must read as not known."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -11,8 +11,47 @@ from connectors.files.logs import LogFiles
 from connectors.files.metrics import MetricFiles
 from connectors.files.samples import SeriesKey, microseconds
 from connectors.files.sidecar import Answer, Sidecar
-from connectors.query import Changes, Inventory, LogCount, LogPattern, Movers, Neighbours, Query, Series, Window
+from connectors.query import (
+    Changes,
+    Inventory,
+    LogCount,
+    LogPattern,
+    Movers,
+    Neighbours,
+    Query,
+    Series,
+    SourceKind,
+    States,
+    Window,
+)
 from connectors.reading import Gap, LogLine, PatternCount, Reading, TimeSeries
+
+
+def as_captured(kind: SourceKind, connectors: Sequence[Connector], sidecar: Sidecar) -> list[Connector]:
+    """The connectors of one source of that kind, in a bundle that was captured."""
+    if kind != "state":
+        return [Captured(files, sidecar) for files in connectors]
+    if not (recorded := [one.reading for one in sidecar.answers if isinstance(one.reading.query, States)]):
+        return list(connectors)  # put there by hand afterwards
+    # The edges and changes that were drawn from the state are in the bundle's own files, and must not count twice.
+    return [CapturedState(files, recorded[-1].gaps) for files in connectors if files.kind == "state"]
+
+
+class CapturedState:
+    """Stored state lacks whatever the live reading lacked."""
+
+    local = True
+
+    def __init__(self, files: Connector, gaps: Sequence[Gap]) -> None:
+        self.name, self.kind = files.name, files.kind
+        self._files, self._gaps = files, gaps
+
+    def read(self, query: Query) -> Reading:
+        reading = self._files.read(query)
+        if not self._gaps or reading.status in ("blind", "failed"):
+            return reading
+        gaps = tuple({(gap.reason, gap.entity): gap for gap in (*reading.gaps, *self._gaps)}.values())
+        return reading.model_copy(update={"status": status_of(gaps, True), "gaps": gaps})
 
 
 class Captured:

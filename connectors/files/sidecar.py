@@ -1,6 +1,6 @@
 """`capture.json`: what a captured bundle was asked, and how complete each answer was.
 
-Samples, lines, changes and edges stay in the bundle's ordinary files, where people can read and scrub them.
+Samples, lines, changes, edges and state stay in the bundle's ordinary files, where people can read and scrub them.
 """
 
 from pathlib import Path
@@ -34,7 +34,7 @@ class SeriesNote(Record):
 
 
 class Answer(Record):
-    """A reading without its samples, lines, changes and edges, and which of the files' samples and lines it had."""
+    """A reading without what the bundle's other files hold, and which of the files' samples and lines it had."""
 
     reading: Reading
     series: tuple[tuple[int, int], ...] = ()  # places in `Sidecar.series` and in `Sidecar.grids`

@@ -20,8 +20,11 @@ from connectors.files.text import PathName
 from connectors.merging import merge
 from connectors.query import ToolCall
 from connectors.reading import Change, Edge, LogLine, Reading, TimeSeries
+from connectors.registry import SOURCES
 
-_NAMES = ("incident.json", "metrics.csv", "logs.jsonl", "changes.jsonl", "topology.json", SIDECAR)
+_STORED = [source.in_bundle for source in SOURCES if source.in_bundle]
+_NAMES = ("incident.json", SIDECAR, *(name for stored in _STORED for name in stored.names))
+_IN_FILES = ("series", "lines", "changes", "edges", "devices", "clusters")
 
 
 def write_bundle(
@@ -49,6 +52,9 @@ def write_bundle(
     }
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        for stored in _STORED:
+            if stored.write:
+                stored.write(merged, folder)
         for name, text in files.items():
             if data := text.encode(errors="replace"):
                 (folder / name).write_bytes(gzip.compress(data, 6, mtime=0) if name.endswith(".gz") else data)
@@ -122,7 +128,7 @@ def _sidecar(readings: list[Reading], lines: list[LogLine]) -> Sidecar:
 
     answers = [
         Answer(
-            reading=reading.model_copy(update=dict.fromkeys(("series", "lines", "changes", "edges"), ())),
+            reading=reading.model_copy(update=dict.fromkeys(_IN_FILES, ())),
             series=tuple(map(place, reading.series)),
             lines=tuple(line_places[line] for line in reading.lines),
         )

@@ -1,9 +1,10 @@
 """Answer topology queries from what the metrics and the logs reveal."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from connectors.base import Connector
 from connectors.elastic.connector import ElasticConnector
 from connectors.http import SourceError
 from connectors.identity import Identity, Scope
@@ -34,6 +35,11 @@ class DerivedTopology(LiveConnector):
         self._logs = logs
         self._lock = threading.Lock()
         self._derived: tuple[Window, list[Edge], list[str]] | None = None
+
+    @classmethod
+    def of(cls, servers: Sequence[Connector]) -> "DerivedTopology":
+        metrics = next((one for one in servers if isinstance(one, PrometheusConnector)), None)
+        return cls(metrics, next((one for one in servers if isinstance(one, ElasticConnector)), None))
 
     def close(self) -> None:
         """The two sources belong to the caller."""

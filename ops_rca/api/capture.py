@@ -35,7 +35,7 @@ class Capture(Part):
     schema_version: int = 1
     folder: Path
     size_bytes: int
-    entities: list[str]  # whose metrics or logs were saved
+    entities: list[str]  # whose metrics, logs or state were saved
     left_out: list[str]  # to stay within the size; they read as blind
     live: Answer
     offline: Answer
@@ -66,9 +66,10 @@ def capture(
             readings += read_guarded(case.connectors, case.settings, extra)
     finally:
         close_sources(case.connectors)
-    if not (held := _entities_in(readings)):
+    stated = {name for one in readings if one.devices or one.clusters for name in one.entities}
+    if not (held := _entities_in(readings)) and not stated:
         reason = next((f"{gap.source}: {gap.reason}" for one in readings for gap in one.gaps), "the window is empty")
-        raise InputError(f"no metrics or logs were read, so there is nothing to save ({reason})")
+        raise InputError(f"no metrics, logs or state were read, so there is nothing to save ({reason})")
     ranked = [name for name in dict.fromkeys([*ranked, *sorted(held)]) if name in held]
     assert report.incident  # the report's copy is the redacted one
     kept, size = _write_within(folder, report.incident, readings, ranked, int(max_megabytes * 1e6))
@@ -77,7 +78,7 @@ def capture(
     return Capture(
         folder=folder,
         size_bytes=size,
-        entities=ranked[:kept],
+        entities=[*ranked[:kept], *sorted(stated - held)],
         left_out=ranked[kept:],
         live=live,
         offline=offline,
@@ -142,7 +143,7 @@ def _write_within(
             fewer = [_without(one, set(ranked[kept:])) for one in readings]
             files.write_bundle(scratch, incident.title, incident.start, incident.end, incident.entity, fewer)
             written = sorted(Path(scratch).iterdir(), key=lambda path: path.name == "incident.json")
-            if (size := sum(path.stat().st_size for path in written)) <= limit:
+            if (size := sum(path.stat().st_size for path in Path(scratch).rglob("*") if path.is_file())) <= limit:
                 try:
                     folder.mkdir(parents=True, exist_ok=True)
                     for path in written:
@@ -150,8 +151,9 @@ def _write_within(
                 except OSError as error:
                     raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
                 return kept, size
-        if kept == 1:
-            raise InputError(f"{ranked[0]} alone takes {size / 1e6:.2g} MB: shorten the window or raise --max-mb")
+        if kept <= 1:
+            least = ranked[0] if ranked else "the state"
+            raise InputError(f"{least} alone takes {size / 1e6:.2g} MB: shorten the window or raise --max-mb")
         kept = max(1, min(kept - 1, max(kept // 2, int(kept * limit / size))))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from connectors import files
+from connectors import files, registry
 from connectors.base import Connector
 from connectors.errors import InputError
 from connectors.files.text import PathName
@@ -23,11 +23,10 @@ from ops_rca.model.report import Report
 Paths = PathName | Sequence[PathName]
 Progress = Callable[[str], None]
 
-SERVER_FLAGS = ("prometheus", "elasticsearch")
-FILE_FLAGS = ("metrics", "logs", "changes", "topology")
+SERVER_FLAGS, FILE_FLAGS = tuple(registry.FLAGS), ()  # as `serve` imports them
 NO_SOURCE = (
-    "no metrics or logs to read: give --bundle DIR, --metrics or --logs files, or --prometheus and --elasticsearch "
-    "URLs (`ops-rca init` saves those). `ops-rca demo` needs nothing."
+    f"no metrics or logs to read, and no state: give --bundle DIR, {registry.ways_to_give(*registry.SUFFICIENT)}. "
+    "`ops-rca init` saves the URLs, and `ops-rca demo` needs nothing."
 )
 
 
@@ -57,6 +56,8 @@ def diagnose(
     logs: Paths | None = None,
     changes: Paths | None = None,
     topology: Paths | None = None,
+    kubernetes: PathName | None = None,
+    devices: PathName | None = None,
     timezone: str | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     year: int | None = None,
@@ -119,14 +120,13 @@ def open_case(
     settings = load_settings(config, **flags, **({"identity": {"namespace": namespace}} if namespace else {}))
     recorded = None
     if bundle is not None:
-        if others := [name for name in (*SERVER_FLAGS, *FILE_FLAGS) if flags.get(name)]:
-            raise InputError(f"a bundle holds all of its sources: leave out either --bundle or --{others[0]}")
+        registry.refuse_beside_bundle(flags)
         recorded = files.open_bundle(bundle, read_options(settings))
     else:
         settings = settings.with_secrets()  # so that redaction knows them, should a log line quote one
     connectors = list(recorded.connectors) if recorded else open_sources(settings, entity)
     try:
-        if not any(connector.kind in ("metrics", "logs") for connector in connectors):
+        if not any(connector.kind in registry.SUFFICIENT for connector in connectors):
             raise InputError(NO_SOURCE)
         period, notes = choose_period(
             text, start, end, connectors, settings, Period(recorded.start, recorded.end) if recorded else None
@@ -135,7 +135,7 @@ def open_case(
             entity = recorded.entity
         else:
             entity = entity or _entity_in(text, period, connectors, settings, notes)
-            if entity and (recorded or not (settings.prometheus or settings.elasticsearch)):
+            if entity and (recorded or not registry.has_telemetry_server(settings)):
                 entity = _as_files_spell_it(entity, period, connectors, settings, notes)
             elif entity:
                 entity, connectors, settings = _as_servers_spell_it(entity, period, connectors, settings, notes)
@@ -205,9 +205,18 @@ def _as_servers_spell_it(
 
 def _locations(settings: Settings, bundle: PathName | None, flags: dict[str, Any]) -> dict[str, Any]:
     locations: dict[str, Any] = {name: value for name, value in flags.items() if value and isinstance(value, str | int)}
-    locations |= {name: getattr(settings, name).url for name in SERVER_FLAGS if flags.get(name)}
-    for name in FILE_FLAGS:
+    for name in registry.FLAGS:
         if flags.get(name):
-            locations[name] = [str(anchored(path, Path.cwd())) for path in getattr(settings, name)]
+            locations[name] = _location(getattr(settings, registry.as_setting(name, flags[name])[0]))
     paths = {"bundle": bundle, "config": settings.path}
     return locations | {name: str(Path(path).absolute()) for name, path in paths.items() if path is not None}
+
+
+def _location(setting: Any) -> str | list[str]:
+    """A source's setting as its flag would give it from any folder, and with no login."""
+    if isinstance(setting, tuple):
+        return [str(anchored(path, Path.cwd())) for path in setting]
+    if isinstance(setting, Path):
+        return str(setting.absolute())
+    main = next(value for key in ("url", "file", "context") if (value := getattr(setting, key, None)))
+    return main if isinstance(main, str) else _location(main)

@@ -8,6 +8,7 @@ from typing import Any
 
 from connectors.query import LogCount, LogPattern, LogSample, Query, Series, Window
 from connectors.reading import Edge
+from connectors.registry import ways_to_give
 from connectors.router import is_local
 from ops_rca.agent.guard import permits
 from ops_rca.agent.redaction import Redactor
@@ -24,8 +25,8 @@ EXAMINED = 25
 LATE_SECONDS = 120
 MOST_NAMES = 200  # of one entity; each of its pods has one
 _MISSING = {
-    "metrics": ("No metrics: nothing measures a symptom or its onset.", "Give --prometheus URL or --metrics FILE."),
-    "logs": ("No logs: errors and refusals cannot be checked.", "Give --elasticsearch URL or --logs FILE."),
+    "metrics": ("No metrics: nothing measures a symptom or its onset.", f"Give {ways_to_give('metrics')}."),
+    "logs": ("No logs: errors and refusals cannot be checked.", f"Give {ways_to_give('logs')}."),
     "topology": (
         "No topology: a cause can be suspected from the order in time, but no route to the symptom can be checked.",
         "List what depends on what in a file, and give it with --topology.",
@@ -58,7 +59,7 @@ def examine(**keywords: Any) -> Checkup:
         close_sources(case.connectors)
     spots = [*_spots_of_sources(probes), *_spots_of_entities(entities, probes, edges, roles), *troubles]
     failed = [probe.view.name for probe in probes if probe.view.status == "failed"]
-    seen = sum(entity.has_metrics or entity.has_logs for entity in entities)
+    seen = sum(entity.has_metrics or entity.has_logs or entity.has_state for entity in entities)
     headline = f"Ready: {counted(seen, 'entity', 'entities')} seen, {counted(len(spots), 'blind spot')}."
     if failed or not seen:
         headline = f"Not ready: {' and '.join(failed)} failed." if failed else "Not ready: no metrics or logs are seen."
@@ -77,9 +78,9 @@ def examine(**keywords: Any) -> Checkup:
 
 def _entities(probes: Sequence[Probe], edges: Sequence[Edge], focus: str | None) -> list[EntityView]:
     """Nearest to the focus first; without one, the best connected."""
-    metrics, logs = (
+    metrics, logs, state = (
         {name for probe in probes if probe.view.kind == kind for name in probe.reading.entities}
-        for kind in ("metrics", "logs")
+        for kind in ("metrics", "logs", "state")
     )
     changes = Counter(change.entity for probe in probes for change in probe.reading.changes)
     targets: dict[str, set[str]] = defaultdict(set)
@@ -93,12 +94,13 @@ def _entities(probes: Sequence[Probe], edges: Sequence[Edge], focus: str | None)
         for other in neighbours[name] - hops.keys():
             hops[other] = hops[name] + 1
             queue.append(other)
-    names = {*metrics, *logs, *neighbours}
+    names = {*metrics, *logs, *state, *neighbours}
     return [
         EntityView(
             name=name,
             has_metrics=name in metrics,
             has_logs=name in logs,
+            has_state=name in state,
             changes=changes[name],
             depends_on=sorted(targets[name]),
         )
@@ -175,7 +177,7 @@ def _spots_of_sources(probes: Sequence[Probe]) -> Iterator[BlindSpot]:
     for kind, (summary, step) in _MISSING.items():
         own = [probe for probe in probes if probe.view.kind == kind]
         if own and kind in ("metrics", "logs") and all(probe.view.status == "blind" for probe in own):
-            advice = "identity.labels and the tenant" if kind == "metrics" else "elasticsearch.index and its fields"
+            advice = "identity.labels and the tenant" if kind == "metrics" else f"the settings of {own[0].view.name}"
             step = step if is_local(own[0].connector) else f"Check the window (--start, --end), {advice}."
         if all(probe.view.status == "blind" for probe in own):
             yield BlindSpot(summary=summary, next_step=step)
@@ -204,7 +206,7 @@ def _spots_of_entities(
     linked = {name for edge in edges for name in (edge.source, edge.target)}
     metrics_only = [entity.name for entity in entities if entity.has_metrics and not entity.has_logs]
     logs_only = [entity.name for entity in entities if entity.has_logs and not entity.has_metrics]
-    unseen = [entity.name for entity in entities if not entity.has_metrics and not entity.has_logs]
+    unseen = [entity.name for entity in entities if not (entity.has_metrics or entity.has_logs or entity.has_state)]
     symptoms = {name for name, role in roles.known.items() if "trouble" in (role.up, role.down)}
     both = {"metrics", "logs"} <= alive - failed
     spots = [

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, SecretStr
 
+from connectors import registry
 from connectors.errors import InputError
 from connectors.reading import Edge
 from ops_rca.api.diagnosis import Progress, open_case
@@ -21,7 +22,7 @@ from ops_rca.config.settings import VERSION
 from ops_rca.render.safe import plain
 
 TOPOLOGY = "topology.json"
-_SERVERS = ("prometheus", "elasticsearch", "github", "kubernetes", "grafana")
+_SERVERS = [source.name for source in registry.SERVERS]
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ def initialise(
         raise InputError(f"{target} exists: edit it, check it with `ops-rca doctor`, or replace it with --force")
     question = {name: keywords.pop(name, None) for name in ("entity", "namespace", "start", "end")}
     settings = load_without_file(**keywords)
-    if not settings.prometheus and not settings.elasticsearch:
+    if not any(
+        source.kind in registry.SUFFICIENT and source.form != "files" for source in registry.configured(settings)
+    ):
         raise InputError("give the sources to probe: ops-rca init --prometheus URL --elasticsearch URL")
     case = open_case(config=settings, **question)
     try:
@@ -79,14 +82,17 @@ def _lines(settings: Settings, probes: Sequence[Probe], folder: Path) -> Iterato
     examples = {"timezone": '"Europe/Berlin"', "changes": '["../deploy-repo"]', "topology": f'["{TOPOLOGY}"]'}
     for key, example in examples.items():
         yield f"{key} = {_toml(value, folder)}" if (value := getattr(settings, key)) else f"# {key} = {example}"
-    for table in _SERVERS:
-        if part := getattr(settings, table):
+    for source in registry.configured(settings):
+        if source.form == "folder":
+            yield f"{source.name} = {_toml(getattr(settings, source.name), folder)}"
+    for table in (source.name for source in registry.SOURCES):
+        if isinstance(part := getattr(settings, table), BaseModel):
             yield from ("", f"[{table}]")
             facts = next((probe.view.facts for probe in probes if probe.view.name == table), {})
             yield from (plain(f"# {key}: {value}") for key, value in facts.items() if key != "lag")
             yield from _settings_of(part, folder)
             yield from (f'{key}_env = "{variable}"' for key, variable in _secrets(table, part))
-            if part.headers:
+            if getattr(part, "headers", None):
                 yield f"# Headers may be secret, and were not saved: keep {PREFIX}{table.upper()}__HEADERS set."
     yield from (
         "",

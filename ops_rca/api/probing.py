@@ -11,7 +11,7 @@ from connectors.elastic.connector import ElasticConnector
 from connectors.http import SourceError
 from connectors.live import MALFORMED
 from connectors.prometheus.connector import PrometheusConnector
-from connectors.query import Changes, Inventory, Neighbours, Query, SourceKind, Window
+from connectors.query import Changes, Inventory, Neighbours, Query, SourceKind, States, Window
 from connectors.reading import Reading
 from ops_rca.agent.redaction import Redactor
 from ops_rca.api.checkup import SourceView
@@ -46,6 +46,8 @@ def next_step_for(probe: Probe) -> str:
     """For a source that failed."""
     name, reason = probe.view.name, probe.view.summary
     variable = f"OPS_RCA_{name.upper()}__"
+    if probe.view.kind == "state":
+        return "Check the files, or that `kubectl --context NAME get pods` works from here."
     if "refused the login" in reason:
         return f"Export {variable}TOKEN, or __API_KEY, or __USERNAME and __PASSWORD; Mimir also needs __TENANT."
     if "TLS" in reason:
@@ -65,6 +67,7 @@ def _probe(connector: Connector, settings: Settings, window: Window) -> Probe:
         "logs": Inventory(window=window, of="logs"),
         "changes": Changes(window=Window(start=window.end - CHANGE_DAYS * 86400, end=window.end)),
         "topology": Neighbours(window=window),
+        "state": States(window=window),
     }
     [reading] = read_guarded([connector], settings, [queries[connector.kind]])
     facts: dict[str, str] = {}
@@ -88,6 +91,8 @@ def _summary(reading: Reading) -> str:
     if isinstance(reading.query, Neighbours):
         inferred = sum(edge.inferred for edge in reading.edges)
         return counted(len(reading.edges), "edge") + (f", {inferred:,} inferred" if inferred else "")
+    if reading.devices:
+        return counted(len(reading.devices), "device")
     return counted(len(reading.entities), "entity", "entities")
 
 

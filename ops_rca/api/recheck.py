@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
+from connectors import registry
 from connectors.base import Connector
 from connectors.errors import InputError
 from connectors.query import Query, Window
@@ -11,7 +12,7 @@ from connectors.reading import Reading
 from ops_rca.agent.incident import recheck as evidence_again
 from ops_rca.agent.journal import Journal
 from ops_rca.agent.recovery import Recheck, judge_recovery, parts_of
-from ops_rca.api.diagnosis import FILE_FLAGS, NO_SOURCE, SERVER_FLAGS, open_case
+from ops_rca.api.diagnosis import NO_SOURCE, open_case
 from ops_rca.api.recorded_runs import RunName, open_run, recorded_catalogue, source_keywords
 from ops_rca.api.sources import close_sources, read_guarded
 from ops_rca.api.window import LIVE_DEFAULT
@@ -30,7 +31,7 @@ def recheck(
         now = datetime.now(UTC)
         return _recheck(journal, connectors, settings or load_settings(), now - LIVE_DEFAULT, now)
     # A bundle is a recording of the past, so it is never read again unasked.
-    replaced = ("bundle", *SERVER_FLAGS, *FILE_FLAGS) if flags.get("bundle") else ("bundle",)
+    replaced = ("bundle", *registry.FLAGS) if flags.get("bundle") else ("bundle",)
     recorded = {name: value for name, value in source_keywords(journal, settings).items() if name not in replaced}
     try:
         case = open_case(entity=incident.entity, **(recorded | flags))
@@ -38,8 +39,8 @@ def recheck(
         if str(error) != NO_SOURCE:
             raise
         raise InputError(
-            f"run {journal.header.run_id} has no live source to ask again: give --prometheus and --elasticsearch, "
-            "or later data with --bundle, --metrics or --logs"
+            f"run {journal.header.run_id} has no live source to ask again: give later data with --bundle DIR, "
+            f"{registry.ways_to_give(*registry.TELEMETRY)}"
         ) from None
     try:
         return _recheck(journal, case.connectors, case.settings, case.incident.start, case.incident.end)

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from connectors.base import Connector
 from connectors.errors import InputError
-from connectors.query import Inventory, Window
+from connectors.query import Inventory, States, Window
+from connectors.registry import TELEMETRY
 from connectors.router import is_local
 from ops_rca.config import Settings
 from ops_rca.config.request import parse_request
@@ -15,6 +16,7 @@ from ops_rca.config.times import parse_time, show_time
 Moment = str | datetime
 
 LIVE_DEFAULT = timedelta(minutes=15)
+STATE_DEFAULT = timedelta(hours=1)  # as long as a cluster keeps its Events
 NOTICED_SHARE = 0.25  # of the files' span, at its end; the onset is searched for before that as well
 ALL_TIME = Window(start=0, end=7_258_118_400)
 
@@ -42,9 +44,12 @@ def choose_period(
     if recorded and start is None and end is None:
         return recorded, []
     now, zone = datetime.now(UTC).replace(microsecond=0), settings.zone
-    is_live = any(each.kind in ("metrics", "logs") and not is_local(each) for each in connectors)
-    held = None if is_live or recorded else _span_of_files(connectors)
+    live = is_live(connectors)
+    held = None if live or recorded else _span_of_files(connectors)
+    is_state_alone = not recorded and not any(each.kind in TELEMETRY for each in connectors)
     latest = recorded.end if recorded else held.end if held else now
+    if is_state_alone and not live:
+        latest = _last_time_in_state(connectors) or now
     typed = any(isinstance(moment, str) for moment in (start, end))
     notes = []
     first, last = _read_flags(start, end, now, latest, settings)
@@ -54,13 +59,18 @@ def choose_period(
         typed = typed or bool(request.start or request.end)
         if request.vague:
             notes.append(f'"{request.vague}" is too loose to set the window: give --start.')
-    last = min(last or latest, now) if is_live else last or latest
+    if is_state_alone and first and first >= latest:
+        latest = now  # a state lasts beyond the last time that its file names
+    last = min(last or latest, now) if live else last or latest
     assumed = ""
     if first is None and recorded:
         first = recorded.start
     elif first is None and held and held.start < last:
         first = (last - (last - held.start) * NOTICED_SHARE).replace(microsecond=0)
         assumed = " No --start was given, so this is the last quarter of the files; what comes before is the baseline."
+    elif first is None and is_state_alone:
+        first = last - STATE_DEFAULT
+        assumed = " No --start was given, so this is the last hour of the state that was read."
     elif first is None:
         first = last - LIVE_DEFAULT
         assumed = " No --start was given, so this is the last 15 minutes."
@@ -69,6 +79,12 @@ def choose_period(
     if typed or assumed:
         notes.insert(0, f"Window: {show_time(first, zone)} to {show_time(last, zone)}.{assumed}")
     return period, notes
+
+
+def is_live(connectors: Sequence[Connector]) -> bool:
+    """Whether "now" is the clock's, and not the end of a recording. Telemetry decides that, or else state."""
+    telling = [each for each in connectors if each.kind in TELEMETRY]
+    return not all(map(is_local, telling or [each for each in connectors if each.kind == "state"]))
 
 
 def _read_flags(
@@ -94,6 +110,11 @@ def _span_of_files(connectors: Sequence[Connector]) -> Period | None:
             first, last = min(span.start for span in spans), max(span.end for span in spans)
             return Period(datetime.fromtimestamp(first, UTC), datetime.fromtimestamp(last, UTC))
     return None
+
+
+def _last_time_in_state(connectors: Sequence[Connector]) -> datetime | None:
+    spans = [span for each in connectors if each.kind == "state" and (span := each.read(States(window=ALL_TIME)).span)]
+    return datetime.fromtimestamp(max(span.end for span in spans), UTC) if spans else None
 
 
 def _check(period: Period, held: Period | None, settings: Settings) -> None:

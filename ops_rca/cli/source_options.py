@@ -8,22 +8,24 @@ from typing import Annotated, Any
 
 import typer
 
+from connectors.registry import SOURCES
+
 # Keywords for `api.diagnosis.prepare` and `diagnose`; flags that were not given are left out.
 Sources = dict[str, Any]
 Command = Callable[..., None]
 
+_TYPES = {"files": list[Path], "folder": Path}
 _FLAGS: dict[str, tuple[Any, str, str]] = {
     "bundle": (Path, "DIR", "A folder that holds one incident. No other source is read."),
     "entity": (str, "NAME", "The service, job or device that shows the symptom."),
     "namespace": (str, "NAME", "The entity's namespace, where several hold its name."),
     "start": (str, "TIME", 'When it was noticed: "40m ago", "yesterday 14:00", ISO 8601.'),
     "end": (str, "TIME", "The end of the window. Default: now, or the end of the files."),
-    "prometheus": (str, "URL", "Prometheus, Thanos, Mimir or VictoriaMetrics."),
-    "elasticsearch": (str, "URL", "Elasticsearch or OpenSearch."),
-    "metrics": (list[Path], "FILE", "Exported metrics. Repeatable."),
-    "logs": (list[Path], "FILE", "Exported logs. Repeatable."),
-    "changes": (list[Path], "FILE", "Change records, or a git repository. Repeatable."),
-    "topology": (list[Path], "FILE", "What depends on what. Repeatable."),
+    **{
+        source.flag.name: (_TYPES.get(source.form, str), source.flag.metavar, source.flag.help)
+        for source in sorted(SOURCES, key=lambda source: source.form != "server")
+        if source.flag
+    },
     "timezone": (str, "ZONE", "The zone of times that name none, such as Europe/Berlin or +08:00."),
     "date_order": (str, "dmy|mdy", "How to read a date like 01/02/2026."),
     "year": (int, "YEAR", "The year of log lines that give none."),

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from pydantic import BaseModel, SecretStr
 
+from connectors import registry
 from connectors.errors import InputError
 from connectors.files.text import plain_key
 from ops_rca.config.settings import Settings
@@ -50,8 +51,9 @@ class Layer:
         dotted = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in place)[1:]
         if self.file:
             return f"{self.file}: {dotted}"
-        is_flag = all(isinstance(key, int) or key in ("url", "name") for key in place[1:])
-        return f"--{str(place[0]).replace('_', '-')}" if is_flag else dotted
+        is_flag = all(isinstance(key, int) or key in ("url", "name", "file", "context") for key in place[1:])
+        flag = next((name for name, source in registry.FLAGS.items() if source.name == place[0]), str(place[0]))
+        return f"--{flag.replace('_', '-')}" if is_flag else dotted
 
     def refuse(self, place: Place, cause: str) -> NoReturn:
         raise InputError(f"{self.name_of(place)}: {cause}")

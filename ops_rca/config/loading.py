@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_settings import EnvSettingsSource, SettingsError
 
+from connectors import registry
 from connectors.errors import InputError
 from connectors.files.text import PathName, plain_key, read_toml
 from ops_rca.config.layer import Layer, unknown_key
@@ -17,9 +18,7 @@ from ops_rca.config.settings import VERSION, Settings
 
 FILE_NAME = "ops-rca.toml"
 PREFIX = "OPS_RCA_"
-# The key without which a table is no source.
-_NEEDED = {"prometheus": "url", "elasticsearch": "url", "kubernetes": "url", "grafana": "url", "github": "repositories"}
-_SAME_KIND = {"metrics": "prometheus", "prometheus": "metrics", "logs": "elasticsearch", "elasticsearch": "logs"}
+_NEEDED = {source.name: source.needs for source in registry.SERVERS}
 
 
 def load_settings(path: PathName | Settings | None = None, **overrides: Any) -> Settings:
@@ -43,7 +42,8 @@ def load_without_file(**overrides: Any) -> Settings:
 
 
 def _flag_layer(overrides: dict[str, Any]) -> Layer:
-    return Layer({key: value for key, value in overrides.items() if value not in (None, [], ())}).tidied(Settings)
+    given = (registry.as_setting(key, value) for key, value in overrides.items() if value not in (None, [], ()))
+    return Layer(dict(given)).tidied(Settings)
 
 
 def _file_layer(file: Path) -> Layer:
@@ -86,7 +86,7 @@ def _stack(layers: Sequence[Layer], file: Path | None) -> Settings:
     for layer in lower:
         values = _merged(values, layer.values)
     for key, flag in flags.values.items():
-        if (rival := _SAME_KIND.get(key)) and rival not in flags.values:
+        for rival in registry.rivals_of(key) - flags.values.keys():
             values.pop(rival, None)
         if key in _NEEDED and _is_another_server(values.get(key), flag):
             values.pop(key, None)  # its login is not to be sent anywhere else

@@ -19,6 +19,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from connectors.changes.options import GitHubOptions, GitOptions, GrafanaOptions, KubernetesOptions
+from connectors.cluster_options import ClusterOptions
 from connectors.elastic.options import ElasticOptions
 from connectors.endpoint import Endpoint
 from connectors.errors import InputError
@@ -123,12 +124,15 @@ class Settings(BaseSettings, LoopSettings):
     date_order: Literal["dmy", "mdy"] | None = None
     year: int | None = Field(None, ge=1970, le=2200)
 
+    # One field for each source in `connectors.registry`.
     prometheus: PrometheusSettings | None = None
     elasticsearch: ElasticSettings | None = None
     metrics: tuple[Path, ...] = ()
     logs: tuple[Path, ...] = ()
     changes: tuple[Path, ...] = ()
     topology: tuple[Path, ...] = ()
+    cluster: ClusterOptions | None = None
+    devices: Path | None = None
     git: tuple[GitOptions, ...] = ()
     github: GitHubSettings | None = None
     kubernetes: KubernetesSettings | None = None

@@ -17,7 +17,7 @@ _KEYWORD_FIELDS = {"verdict", "source"}
 
 T = TypeVar("T")
 Name = Annotated[str, Field(min_length=1)]
-Source = Literal["metrics", "logs", "changes", "topology"]
+Source = Literal["metrics", "logs", "changes", "topology", "state"]
 
 
 def _as_list(value: object) -> list[object]:

@@ -12,20 +12,23 @@ from typing import Any
 
 import networkx as nx
 
-from connectors import files
+from connectors import files, registry
 from connectors.base import Connector
 from connectors.errors import InputError
 from connectors.identity import Identity, Matcher, workload_of
 from connectors.query import Neighbours
-from connectors.router import Router, is_local
+from connectors.router import Router
 from ops_rca.api.diagnosis import Case, open_case
 from ops_rca.api.sources import LOOKUP_SECONDS, close_sources, known_entities, open_sources, read_options
-from ops_rca.api.window import Period, choose_period
+from ops_rca.api.window import Period, choose_period, is_live
 from ops_rca.config import Settings, load_settings
 from ops_rca.server.options import ServerOptions
 
 DEFAULT = "default"
-NO_SOURCE = "no source is configured: run `ops-rca init`, or start with --bundle, --prometheus or --elasticsearch"
+NO_SOURCE = (
+    "no source is configured: run `ops-rca init`, or start with --bundle DIR, "
+    f"{registry.ways_to_give(*registry.SUFFICIENT)}"
+)
 _ENTITY_LABELS = (
     "entity service service_name app deployment statefulset daemonset device hostname pod job node instance"
 )
@@ -76,14 +79,7 @@ class Source:
 class Sources:
     def __init__(self, settings: Settings, options: ServerOptions, bundle: Path | None = None) -> None:
         self._sources: dict[str, Source] = {}
-        if (
-            bundle
-            or settings.prometheus
-            or settings.elasticsearch
-            or settings.metrics
-            or settings.logs
-            or settings.plugins
-        ):
+        if bundle or settings.plugins or any(one.kind in registry.SUFFICIENT for one in registry.configured(settings)):
             self._sources[DEFAULT] = Source(settings, bundle)
         folder = settings.path.parent if settings.path else Path()
         for name, source in options.sources.items():
@@ -136,8 +132,8 @@ class Sources:
             return
         connectors = open_sources(source.settings)
         try:
-            is_live = any(each.kind in ("metrics", "logs") and not is_local(each) for each in connectors)
-            yield connectors, None if is_live else choose_period(None, None, None, connectors, source.settings)[0]
+            live = is_live(connectors)
+            yield connectors, None if live else choose_period(None, None, None, connectors, source.settings)[0]
         finally:
             close_sources(connectors)
 
