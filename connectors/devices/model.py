@@ -90,6 +90,7 @@ class Bgp(Frozen):
     neighbours: tuple[Neighbour, ...] = ()
     networks: tuple[Statement, ...] = ()
     redistributes: dict[str, Line] = {}  # by protocol: static, connected, ospf
+    redistribution_maps: dict[str, str] = {}  # by protocol, the route map that its routes must pass
     requires_policy: bool = False  # an external session with no policy passes nothing (RFC 8212)
     shutdown: Line | None = None
 
@@ -126,6 +127,7 @@ class FilterRule(Frozen):
     in_ports: tuple[str, ...] = ()  # may end in *
     out_ports: tuple[str, ...] = ()
     is_for_replies: bool = False  # it matches only packets of connections that are established
+    is_for_requests: bool = False  # it matches only packets that open a connection
     is_understood: bool = True  # False if it has a further condition, so that it may or may not match
 
 
