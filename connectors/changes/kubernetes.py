@@ -3,7 +3,7 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,6 +35,7 @@ ACTIONS = {
 }
 Item = dict[str, Any]
 Workload = tuple[str, str]  # namespace and name
+Hiding = Callable[[Item, Item], tuple[Item, Item]]
 
 
 @dataclass(frozen=True)
@@ -66,17 +67,10 @@ class KubernetesChanges(ServedChanges):
             found[resource] += items
             if trouble:
                 history.lacks("partial", f"{resource} were not all read: {trouble}")
-        revisions = _revisions([*found["replicasets"], *found["controllerrevisions"]])
-        events = [event for event in found["events"] if event.get("reason") in ACTIONS]
-        entities = _entities([*revisions, *map(_subject, events)], naming)
-        for workload, kept in revisions.items():
-            own = [event for event in events if _subject(event) == workload]
-            revisions[workload] = _add_rollouts(workload, entities[workload], kept, own, window, history)
-        for event in events:
-            history.changes += _actions(event, entities[_subject(event)], revisions.get(_subject(event), ()))
+        revisions = [*found["replicasets"], *found["controllerrevisions"]]
+        add_history(history, revisions, found["events"], window, lambda workloads: _entities(workloads, naming))
         reason = f"Kubernetes keeps events for {self._options.event_ttl / 60:g} minutes; before that only rollouts show"
         history.lacks("partial", reason, window.start, time.time() - self._options.event_ttl)
-        history.covered = set(entities.values())
         return history
 
     def _list(self, resource: str, namespace: str) -> tuple[list[Item], str]:
@@ -95,6 +89,44 @@ class KubernetesChanges(ServedChanges):
         return items, f"there are more than {len(items):,}; name the namespaces"
 
 
+def add_history(
+    history: History,
+    items: Sequence[Item],
+    events: Sequence[Item],
+    window: Window,
+    name: Callable[[Sequence[Workload]], dict[Workload, str]],
+    hide: Hiding = lambda old, new: (old, new),
+) -> None:
+    """`items` are ReplicaSets and ControllerRevisions. `hide` may blank values in two templates that are compared."""
+    revisions = _revisions(items)
+    actions: dict[Workload, list[Item]] = defaultdict(list)
+    for event in events:
+        if event.get("reason") in ACTIONS:
+            actions[_subject(event)].append(event)
+    entities = name([*revisions, *actions])
+    history.covered = set(entities.values())
+    for workload, kept in revisions.items():
+        own = actions.get(workload, ())
+        revisions[workload] = _add_rollouts(workload, entities[workload], kept, own, window, history, hide)
+    for workload, own in actions.items():
+        for event in own:
+            history.changes += _actions(event, entities[workload], revisions.get(workload, ()))
+
+
+def _differing(old: Any, new: Any) -> tuple[Any, Any]:
+    """Without the branches that are equal, which are nearly all of a template."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        pairs = {key: _differing(old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
+        names = {"name": old["name"]} if "name" in old and "name" not in pairs else {}
+        before = {key: pair[0] for key, pair in pairs.items() if key in old}
+        return names | before, names | {key: pair[1] for key, pair in pairs.items() if key in new}
+    is_named = isinstance(old, list) and isinstance(new, list) and all(isinstance(one, dict) for one in (*old, *new))
+    if is_named and [one.get("name", 0) for one in old] == [one.get("name", 1) for one in new]:
+        edited = [_differing(one, other) for one, other in zip(old, new, strict=True) if one != other]
+        return [one for one, _ in edited], [other for _, other in edited]
+    return old, new
+
+
 def _revisions(items: Sequence[Item]) -> dict[Workload, list[Revision]]:
     revisions: dict[Workload, list[Revision]] = defaultdict(list)
     for item in items:
@@ -109,7 +141,11 @@ def _revisions(items: Sequence[Item]) -> dict[Workload, list[Revision]]:
         for name in [name for name in labels if name.endswith("pod-template-hash")]:
             del labels[name]
         created = seconds_of(metadata["creationTimestamp"])
-        writes = [each["time"] for each in metadata.get("managedFields") or () if not each.get("subresource")]
+        writes = [
+            each["time"]
+            for each in metadata.get("managedFields") or ()
+            if each.get("time") and not each.get("subresource")
+        ]
         cause = notes.get("kubernetes.io/change-cause", "")
         latest = Revision(int(number), metadata["name"], owner["kind"], template, cause, created)
         kept = revisions[metadata["namespace"], owner["name"]]
@@ -124,7 +160,13 @@ def _revisions(items: Sequence[Item]) -> dict[Workload, list[Revision]]:
 
 
 def _add_rollouts(
-    workload: Workload, entity: str, kept: Sequence[Revision], events: Sequence[Item], window: Window, history: History
+    workload: Workload,
+    entity: str,
+    kept: Sequence[Revision],
+    events: Sequence[Item],
+    window: Window,
+    history: History,
+    hide: Hiding,
 ) -> list[Revision]:
     """Returns the revisions with the best times that are known."""
     dated: list[Revision] = []
@@ -147,7 +189,9 @@ def _add_rollouts(
             history.lacks(
                 "partial", f"revisions before {revision.number} are no longer kept", since, revision.time, entity
             )
-        text = diff(settings_of_tree(previous.template), settings_of_tree(revision.template)) if previous else ""
+        text = ""
+        if previous and revision.time >= window.start:
+            text = diff(*map(settings_of_tree, hide(*_differing(previous.template, revision.template))))
         edited = [line for line in text.splitlines() if line.startswith(("+", "-"))]
         kind = "config" if edited and not changes_image(text) else "deploy"
         if edited and all("restartedAt" in line for line in edited):
