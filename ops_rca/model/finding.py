@@ -99,6 +99,8 @@ class Stated(Finding):
     message: InstanceOf[Message]
     samples: tuple[str, ...] = ()
     read_from: Literal["state", "metrics", "logs"] = "state"
+    drawn: tuple[str, ...] = ()  # series that show it
+    witness: str | None = None  # who reported it, if another
 
 
 class Hole(Frozen):

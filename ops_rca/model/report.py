@@ -70,6 +70,7 @@ class Hop(Part):
     in_port: str | None = None
     out_port: str | None = None
     faulty: bool = False
+    ending: Literal["no_route", "discarded", "loop", "astray"] | None = None  # why the packet gets no further
 
 
 class Action(Part):

@@ -68,6 +68,8 @@ class Account:
     dismissals: list[Dismissal] = field(default_factory=list)
     health: list["Proof"] = field(default_factory=list)  # shows that what was asked about works
     questions: list[Question] = field(default_factory=list)
+    last_questions: list[Question] = field(default_factory=list)  # asked only if nothing else finds a cause
+    unread: list[str] = field(default_factory=list)  # entities whose telemetry it needs
     notes: list[Message] = field(default_factory=list)
 
     def __add__(self, other: "Account") -> "Account":

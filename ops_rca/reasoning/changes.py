@@ -123,7 +123,7 @@ def _begins_with(change: Change, first: Finding, case: "Case") -> bool:
 
 def _marks_the_sick_replicas(change: Change, findings: Sequence[Finding], case: "Case") -> bool:
     sick = [case.signal_by_key[f.signal] for f in findings if f.source_kind == "metrics" and not f.is_testimony]
-    added = _edited_lines(change.diff or "")[1]
+    added = edited_lines(change.diff or "")[1]
     text = " ".join([change.summary, *added])
     for key in DIMENSIONS:
         values = {signal.labels[key] for signal in sick if key in signal.labels}
@@ -133,16 +133,20 @@ def _marks_the_sick_replicas(change: Change, findings: Sequence[Finding], case: 
     return False
 
 
+def is_undone(change: Change, changes: Sequence[Change]) -> bool:
+    return any(_undoes(later, change) for later in changes)
+
+
 def _undoes(later: Change, earlier: Change) -> bool:
     if later.timestamp <= earlier.timestamp:
         return False
-    removed, added = _edited_lines(earlier.diff or "")
-    is_reverse = bool(removed or added) and _edited_lines(later.diff or "") == (added, removed)
+    removed, added = edited_lines(earlier.diff or "")
+    is_reverse = bool(removed or added) and edited_lines(later.diff or "") == (added, removed)
     return is_reverse or bool(_UNDOING.match(later.summary) and earlier.summary and earlier.summary in later.summary)
 
 
 @lru_cache(maxsize=4096)
-def _edited_lines(diff: str) -> tuple[frozenset[str], frozenset[str]]:
+def edited_lines(diff: str) -> tuple[frozenset[str], frozenset[str]]:
     lines = [line for line in diff[:_DIFF_CHARS].splitlines() if line[:3] not in ("+++", "---")]
     removed, added = (frozenset(line[1:].strip() for line in lines if line[:1] == sign) for sign in "-+")
     return removed, added
@@ -150,7 +154,7 @@ def _edited_lines(diff: str) -> tuple[frozenset[str], frozenset[str]]:
 
 def _edited_words(diff: str) -> set[str]:
     """The words that an edit adds or takes away. What only moves, as in a refactoring, is not among them."""
-    removed, added = (Counter(_WORD.findall(" ".join(lines).casefold())) for lines in _edited_lines(diff))
+    removed, added = (Counter(_WORD.findall(" ".join(lines).casefold())) for lines in edited_lines(diff))
     return removed.keys() ^ added.keys()
 
 

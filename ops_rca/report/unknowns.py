@@ -30,6 +30,7 @@ def unknowns_of(assessment: Assessment, entity_limit: int | None) -> list[Unknow
         *_unmeasured_symptom(case),
         *(_asked(question, case) for lead in leads if lead.defect for question in lead.defect.questions),
         *(_asked(question, case) for question in case.account.questions),
+        *(_asked(question, case) for question in case.account.last_questions if judgement.verdict == "unknown"),
         *(_blind_spot(entity, case, "may_be_the_cause") for entity in decisive),
         *([_unknown("entity_limit", None, case, limit=entity_limit)] if entity_limit else []),
         *_to_confirm(assessment),

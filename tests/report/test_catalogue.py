@@ -13,6 +13,7 @@ from ops_rca.model.finding import Direction, Hole
 from ops_rca.model.report import Result
 from ops_rca.reasoning.doubts import Doubt
 from ops_rca.reasoning.harm import Way
+from ops_rca.reasoning.paths.walk import Ending
 from ops_rca.reasoning.ports import Reason
 from ops_rca.report import wording
 
@@ -25,6 +26,7 @@ PARTS = {
     "check.order_": get_args(Result),
     "gist.": get_args(Direction),
     "hole.": get_args(get_type_hints(Hole)["reason"]),
+    "net.ending.": get_args(Ending),
     "no_": [kind for kind in get_args(SourceKind) if kind not in ("trace", "state")],
     "rule.": DOUBTS,
     "shows.": ["vanished", "limit", "state", "chronic", "unnamed", "shift"],

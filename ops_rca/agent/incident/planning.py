@@ -65,6 +65,7 @@ def follow_ups(assessment: Assessment) -> dict[str, str]:
         for entity in unread:
             wanted.setdefault(entity, reason)
 
+    wanted |= dict.fromkeys(filter(case.seen.is_unread, case.account.unread), "the harmed traffic crosses it")
     leads = [origin for origin in assessment.origins if origin.findings[0].significant]
     for origin in leads[:_LEADS]:
         want([origin.entity], "its neighbours' evidence points at it")

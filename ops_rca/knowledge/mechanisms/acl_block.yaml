@@ -2,6 +2,7 @@ version: 1
 name: acl_block
 title: filter blocking traffic
 priority: 21
+stated: true
 signs: [denied, drops]
 requires:
   - {check: on_path}

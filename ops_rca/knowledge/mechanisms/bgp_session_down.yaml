@@ -2,6 +2,7 @@ version: 1
 name: bgp_session_down
 title: BGP session down
 priority: 14
+stated: true
 signs: [bgp_down, bgp_state]
 requires:
   - any_of:

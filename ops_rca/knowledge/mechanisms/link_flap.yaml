@@ -2,6 +2,7 @@ version: 1
 name: link_flap
 title: flapping link
 priority: 20
+stated: true
 signs: [link_down, link_state]
 requires:
   - {check: on_path}

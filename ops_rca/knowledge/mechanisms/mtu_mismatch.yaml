@@ -2,6 +2,7 @@ version: 1
 name: mtu_mismatch
 title: MTU mismatch
 priority: 30
+stated: true
 signs: [mtu, too_big]
 requires:
   - {check: on_path}

@@ -2,6 +2,7 @@ version: 1
 name: ospf_adjacency_stuck
 title: OSPF adjacency stuck
 priority: 15
+stated: true
 signs: [ospf_stuck, ospf_state]
 requires:
   - any_of:

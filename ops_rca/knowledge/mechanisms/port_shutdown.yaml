@@ -2,6 +2,7 @@ version: 1
 name: port_shutdown
 title: port shut down
 priority: 28
+stated: true
 signs: [admin_state, admin_down]
 requires:
   - {check: on_path}

@@ -2,6 +2,7 @@ version: 1
 name: route_blackhole
 title: route black hole
 priority: 19
+stated: true
 signs: [no_route, route_change, drops]
 requires:
   - {check: on_path}

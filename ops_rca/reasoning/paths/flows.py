@@ -1,0 +1,171 @@
+"""The traffic that is asked about: from where to where, of what kind, and how it fares."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from connectors.query import Window
+from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.finding import Finding
+from ops_rca.reasoning.paths.net import Address, Net, address_of
+from ops_rca.signals.series import Array, Signal
+from ops_rca.signals.stretches import Mask
+
+_TARGET = re.compile(r"(?:(\w+)://)?(?:\[([\da-f:]+)\]|([\w.-]+))(?::(\d+))?", re.IGNORECASE)
+_WORD = re.compile(r"[\w.:-]*\w")
+_PROTOCOLS = {"icmp": "icmp|ping", "udp": "udp|dns", "tcp": "tcp|http|ssh|tls|grpc|smtp"}
+_SERVICES = {"ssh": 22, "smtp": 25, "dns": 53, "https": 443, "http": 80, "diameter": 3868, "sip": 5060}
+_SIZE = re.compile(r"(?i)size|mtu|large|big|jumbo|\bdf\b|[_=]\d{4}\b")
+_DEAD = 0.8  # of the probes
+_SLOW = 5  # times the usual duration
+_LULL = 60.0  # seconds without a bad probe that part two episodes
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    source: str
+    target: str | None  # None if only its address is known
+    address: Address | None = None
+    health: Literal["dead", "ailing", "well"] = "dead"
+    protocol: str | None = None
+    port: int | None = None
+    likely_port: int | None = None  # by the name of the probe
+    onset: Window | None = None  # None if it was never seen to work
+    signal: Signal | None = None  # the probe's success
+    bad: int = 0  # of its samples since the incident was noticed, those that failed or were slow
+    samples: int = 0
+    testimony: Finding | None = None  # where there is no probe
+
+    @property
+    def is_harmed(self) -> bool:
+        return self.health != "well"
+
+    @property
+    def is_sized(self) -> bool:
+        """Whether the probe's labels speak of a size, as those of a large ping do."""
+        return self.signal is not None and bool(_SIZE.search(" ".join(map("=".join, self.signal.labels.items()))))
+
+    @property
+    def destination(self) -> str:
+        return self.target or str(self.address)
+
+
+def flows_of(net: Net) -> list[Flow]:
+    """What probes measure; failing that, the calls that are said to fail; failing that, what the title names."""
+    probed = _placed(list(_probed(net)), net)
+    subject = net.case.subject
+    if any(flow.is_harmed for flow in probed) or not subject or subject not in net.graph or not net.devices:
+        return probed
+    return [*probed, *(_testified(subject, net) or ([] if probed else _named(subject, net)))]
+
+
+def _probed(net: Net) -> Iterator[Flow]:
+    case = net.case
+    for entity in net.graph:
+        own = case.seen.signals.get(entity, ())
+        timed = {tuple(s.labels.items()): s for s in own if s.metric == "probe_duration_seconds"}
+        for signal in own:
+            found = _TARGET.match(signal.labels.get("target") or signal.labels.get("instance", ""))
+            if signal.role in case.roles.having("probe") and found and signal.times[-1] >= case.scope.noticed:
+                scheme, host, port = found[1] or "", found[2] or found[3], found[4]
+                kind = f"{scheme} {signal.labels.get('module', '')} {signal.labels.get('job', '')}".casefold()
+                protocol = next((name for name, words in _PROTOCOLS.items() if re.search(words, kind)), None)
+                named = host if host in net.graph else case.directory.at(host)
+                flow = Flow(
+                    entity,
+                    named if named in net.graph else None,
+                    address_of(host),
+                    protocol=protocol,
+                    port=int(port) if port else _SERVICES.get(scheme.casefold()),
+                    likely_port=next((number for name, number in _SERVICES.items() if name in kind), None),
+                    signal=signal,
+                )
+                yield _measured(flow, signal, timed.get(tuple(signal.labels.items())), net)
+
+
+def _measured(flow: Flow, success: Signal, duration: Signal | None, net: Net) -> Flow:
+    scope, times = net.case.scope, success.times
+    failed = success.values < 0.5
+    is_bad = failed | _is_slow(times, duration, scope.noticed)
+    is_now = times >= scope.noticed
+    bad, samples = int(is_bad[is_now].sum()), int(is_now.sum())
+    if not bad:
+        return replace(flow, health="well", samples=samples)
+    moments = times[is_bad]
+    lulls = np.flatnonzero((np.diff(moments) > max(_LULL, 6 * success.step)) & (moments[:-1] < scope.noticed))
+    first = float(moments[lulls[-1] + 1 if len(lulls) else 0])
+    onset = Window(start=first - 2 * success.step, end=first) if first > times[0] else None
+    health: Literal["dead", "ailing"] = "dead" if failed[is_now].mean() >= _DEAD else "ailing"
+    return replace(flow, health=health, onset=onset, bad=bad, samples=samples)
+
+
+def _is_slow(times: Array, duration: Signal | None, noticed: float) -> Mask:
+    if duration is None or duration.times[0] >= noticed:
+        return np.zeros(len(times), dtype=bool)
+    usual = float(np.quantile(duration.values[duration.times < noticed], 0.25))
+    limit = max(_SLOW * usual, usual + 2 * LIMITS.felt_delay)
+    return np.isin(times, duration.times[duration.values > limit])
+
+
+def _placed(flows: list[Flow], net: Net) -> list[Flow]:
+    """With the entity behind each address, and without the stray failure that any probe has now and then."""
+    probers = {flow.source for flow in flows}
+    asked: dict[Address | None, set[str]] = defaultdict(set)
+    for flow in flows:
+        asked[flow.address].add(flow.source)
+    # Where all probe one another, an address belongs to the one that does not probe it.
+    absent = {address: sorted(probers - sources) for address, sources in asked.items() if address}
+    alone = [names[0] for names in absent.values() if len(names) == 1]
+
+    def target_of(address: Address | None) -> str | None:
+        names = absent.get(address, []) if address else []
+        by_absence = names[0] if len(names) == 1 and alone.count(names[0]) == 1 and len(alone) > 1 else None
+        owner = net.owner(address)
+        return owner if owner in net.graph else by_absence
+
+    flows = [replace(flow, target=flow.target or target_of(flow.address)) for flow in flows]
+    flows = [flow for flow in flows if flow.target != flow.source and (flow.target or flow.address)]
+    between: dict[frozenset[str], list[Flow]] = defaultdict(list)
+    for flow in flows:
+        between[frozenset((flow.source, flow.destination))].append(flow)
+    harmed = {flow for pair in between.values() if _is_beyond_chance(pair, net) for flow in pair}
+    return [flow if flow in harmed else replace(flow, health="well", onset=None) for flow in flows]
+
+
+def _is_beyond_chance(pair: list[Flow], net: Net) -> bool:
+    if any(flow.health == "dead" for flow in pair):
+        return True
+    began = min((flow.onset.end for flow in pair if flow.onset), default=0)
+    past = max((earlier.end for earlier in net.case.scope.earlier), default=0)
+    before = [s.values[(s.times < began) & (s.times > past)] for flow in pair if (s := flow.signal)]
+    usual = 1 - float(np.concatenate(before).mean()) if any(map(len, before)) else 0
+    bad, samples = sum(flow.bad for flow in pair), sum(flow.samples for flow in pair)
+    return bool(began) and bad >= 3 and bad > samples * (3 * usual + 0.03)
+
+
+def _testified(subject: str, net: Net) -> list[Flow]:
+    said = [f for f in net.case.symptoms if f.observer == subject and f.says in ("unreachable", "timeout")]
+    flows = {}
+    for finding in said:
+        named = next(_ends_in(finding.other or finding.name, subject, net), None)
+        if flow := Flow(subject, finding.entity) if finding.is_testimony and finding.entity in net.graph else named:
+            flows[flow.destination] = replace(flow, onset=None if finding.chronic else finding.onset, testimony=finding)
+    return list(flows.values())
+
+
+def _named(subject: str, net: Net) -> list[Flow]:
+    return list(_ends_in(net.case.incident.title, subject, net))[:3]
+
+
+def _ends_in(text: str, source: str, net: Net) -> Iterator[Flow]:
+    for word in _WORD.findall(text):
+        host, _, port = word.rpartition(":") if word.count(":") == 1 else (word, "", "")
+        address = address_of(host)
+        target = net.owner(address) if address else host
+        if target != source and (address or target in net.graph):
+            number = int(port) if port.isdecimal() else None
+            yield Flow(source, target if target in net.graph else None, address, port=number)
