@@ -32,6 +32,7 @@ def merge(readings: Sequence[Reading]) -> Reading:
         changes=tuple(sorted(chain(*(one.changes for one in readings)), key=lambda change: change.timestamp)),
         edges=_distinct_edges(readings),
         devices=tuple(chain(*(one.devices for one in readings))),
+        traces=tuple({trace.id: trace for one in readings for trace in one.traces}.values()),
         clusters=tuple(chain(*(one.clusters for one in readings))),
     )
 

@@ -5,7 +5,8 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-SourceKind = Literal["metrics", "logs", "changes", "topology", "trace", "state"]
+# `trace` is the run of an agent, and `traces` are those of requests.
+SourceKind = Literal["metrics", "logs", "changes", "topology", "trace", "state", "traces"]
 
 
 class Frozen(BaseModel):
@@ -134,6 +135,32 @@ class States(BaseQuery):
     limit: int = 200_000
 
 
+class TraceSample(BaseQuery):
+    """Whole traces that begin in the window. Fills `traces`, `entities`, and `span` where it is known.
+
+    Up to `limit` are spread over the window whatever became of them; a few more that failed or were slow may be added.
+    Leaving traces out is what a sample is for, and does not make it `truncated`.
+    """
+
+    SOURCE_KIND = "traces"
+    kind: Literal["trace_sample"] = "trace_sample"
+    around: str | None = None  # the symptom's entity, whose traces come first
+    limit: int = 1_000
+
+
+class SpanCount(BaseQuery):
+    """Exact figures of all the spans that the source holds, for each entity and `step` seconds. Fills `series`.
+
+    They are of the spans in which an entity serves a request: `spans` and `span_errors` a second, and the mean
+    `span_seconds`. A source that cannot count gives none.
+    """
+
+    SOURCE_KIND = "traces"
+    kind: Literal["span_count"] = "span_count"
+    step: float
+    limit: int = 2_000
+
+
 class ToolCall(BaseQuery):
     """A call of a named tool, such as an active probe or a plug-in. Only the connector of that name answers it."""
 
@@ -149,6 +176,16 @@ class ToolCall(BaseQuery):
 
 
 Query = Annotated[
-    Inventory | Movers | Series | LogSample | LogCount | Changes | Neighbours | States | ToolCall,
+    Inventory
+    | Movers
+    | Series
+    | LogSample
+    | LogCount
+    | Changes
+    | Neighbours
+    | States
+    | TraceSample
+    | SpanCount
+    | ToolCall,
     Field(discriminator="kind"),
 ]

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, PlainSerializer, PlainValidator
 from connectors.cluster.model import Cluster
 from connectors.devices.model import Device
 from connectors.query import Frozen, LogPattern, Query, Window
+from connectors.traces.model import Trace
 
 # `empty`: the source is shown to be alive and has nothing. `blind`: nothing shows that it would have had anything.
 Completeness = Literal["complete", "partial", "truncated", "empty", "blind", "failed"]
@@ -112,6 +113,7 @@ class Reading(Record):
     edges: tuple[Edge, ...] = ()
     devices: tuple[Device, ...] = ()
     clusters: tuple[Cluster, ...] = ()
+    traces: tuple[Trace, ...] = ()
 
     @classmethod
     def lacking(cls, query: Query, source: str, status: Literal["blind", "failed"], reason: str) -> "Reading":

@@ -8,7 +8,17 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, StringConstraints
 
 QueryKind = Literal[
-    "inventory", "movers", "series", "log_sample", "log_count", "changes", "neighbours", "states", "tool"
+    "inventory",
+    "movers",
+    "series",
+    "log_sample",
+    "log_count",
+    "changes",
+    "neighbours",
+    "states",
+    "trace_sample",
+    "span_count",
+    "tool",
 ]
 RedactionKind = Literal["secret", "email", "phone", "imsi"]
 
@@ -52,6 +62,8 @@ class GuardPolicy(Section):
         "changes",
         "neighbours",
         "states",
+        "trace_sample",
+        "span_count",
         "tool",
     )
     entities: tuple[str, ...] = ("*",)

@@ -14,6 +14,12 @@ OPENINGS = {
 SPARK_WIDTH = 12
 _BARS = "▁▂▃▄▅▆▇█"
 LOOK = "Look with"  # labels a command, which must be shown so that it can be pasted
+_ENDINGS = {
+    "no_route": "no route here",
+    "discarded": "discarded here",
+    "loop": "sent back from here",
+    "astray": "wrongly delivered here",
+}
 _UNKNOWNS = 3
 _LEADS = 3
 
@@ -146,10 +152,14 @@ def _summary(report: Report) -> list[tuple[str, str]]:
     return lines
 
 
+def mark_of(hop: Hop) -> str:
+    return "; ".join(filter(None, ("fault" if hop.faulty else "", _ENDINGS.get(hop.ending or ""))))
+
+
 def _path(hops: list[Hop]) -> list[Item]:
     def name(hop: Hop) -> str:
         ports = ", ".join(f"{side} {port}" for side, port in (("in", hop.in_port), ("out", hop.out_port)) if port)
-        return f"{hop.entity}{f' ({ports})' if ports else ''}{'  ← fault' if hop.faulty else ''}"
+        return f"{hop.entity}{f' ({ports})' if ports else ''}{f'  ← {mark}' if (mark := mark_of(hop)) else ''}"
 
     return [Item(name(hop)) for hop in hops]
 

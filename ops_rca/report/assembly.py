@@ -67,8 +67,8 @@ def _headline(assessment: Assessment, report: Report) -> str:
     if judgement.causes:
         return say("naming.apart").join(naming(origin, case) for origin in judgement.causes)
     if judgement.verdict == "no_incident":
-        if case.account.health and not measuring(case):
-            return wording.worded(case.account.health[0].message, case.roles)
+        if (health := case.account.health) and (health[0].source_kind == "metrics" or not measuring(case)):
+            return wording.worded(health[0].message, case.roles)
         names = list(dict.fromkeys(signal.metric for signal in measuring(case))) or [say("quiet.log")]
         where = say("quiet.where", entity=case.subject) if case.subject else ""
         return say("quiet.one" if len(names) == 1 else "quiet.several", names=names, where=where)
@@ -112,6 +112,8 @@ def _symptoms(case: Case) -> list[Proof]:
 
 def _steady(case: Case) -> Iterator[Proof]:
     yield from case.account.health
+    if any(proof.source_kind == "metrics" for proof in case.account.health):
+        return
     for signal in list({signal.metric: signal for signal in reversed(measuring(case))}.values())[::-1][:6]:
         is_since = signal.times >= case.scope.noticed
         now, before = (Amount(float(signal.values[part].mean()), signal.unit) for part in (is_since, ~is_since))

@@ -148,7 +148,7 @@ def _shortfalls(case: Case) -> Iterator[Unknown]:
             gap.status == "blind"
             and not gap.entity
             and not case.seen.has_source(kind)
-            and kind not in ("trace", "state")
+            and kind not in ("trace", "traces", "state")
         ):
             by_reason[kind, "", ""] = []
     for (kind, source, reason), entities in by_reason.items():

@@ -27,7 +27,7 @@ PARTS = {
     "gist.": get_args(Direction),
     "hole.": get_args(get_type_hints(Hole)["reason"]),
     "net.ending.": get_args(Ending),
-    "no_": [kind for kind in get_args(SourceKind) if kind not in ("trace", "state")],
+    "no_": [kind for kind in get_args(SourceKind) if kind not in ("trace", "traces", "state")],
     "rule.": DOUBTS,
     "shows.": ["vanished", "limit", "state", "chronic", "unnamed", "shift"],
     "way.": get_args(Way),

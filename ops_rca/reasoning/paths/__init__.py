@@ -7,6 +7,6 @@ from ops_rca.reasoning.case import Case
 def account_of_paths(case: Case) -> Account:
     if not case.declared.links and not (case.seen.state and case.seen.state.devices):
         return Account()
-    from ops_rca.reasoning.paths.telling import account_of  # only networks pay for loading it
+    from ops_rca.reasoning.paths.entry import account_of  # only networks pay for loading it
 
     return account_of(case)

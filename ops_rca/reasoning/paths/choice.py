@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from ops_rca.knowledge.weights import LIMITS
 from ops_rca.reasoning.paths import advertisements
 from ops_rca.reasoning.paths.cables import on_cable, too_narrow
 from ops_rca.reasoning.paths.counters import by_counters
@@ -19,6 +20,7 @@ from ops_rca.reasoning.paths.walk import Trace
 from ops_rca.reasoning.paths.watch import Watch
 from ops_rca.reasoning.paths.ways import UsualWays
 
+_LEADS = 3
 _PARTIAL = ("link_flap", "silent_loss")  # traffic is still sent that way, at least at times
 
 
@@ -36,7 +38,7 @@ class Charge:
     suspect: Suspect
     footing: Footing
     journeys: list[Journey] = field(default_factory=list)  # the harmed ones that it explains
-    stop: tuple[Leg, Trace] | None = None
+    stops: list[tuple[Leg, Trace]] = field(default_factory=list)  # the walks that end at it
 
     @property
     def flows(self) -> set[Flow]:
@@ -130,17 +132,18 @@ class Inspection:
         def note(suspect: Suspect, journey: Journey, stop: tuple[Leg, Trace] | None) -> None:
             key = (suspect.entity, suspect.mechanism, suspect.proofs[0].query)
             footing = Footing.WEAK if suspect.is_old else _footing(suspect)
-            if key not in found or footing < found[key].footing:
-                found[key] = Charge(suspect, footing, found[key].journeys if key in found else [], stop)
-            if journey not in found[key].journeys:
-                found[key].journeys.append(journey)
+            charge = found.setdefault(key, Charge(suspect, footing))
+            if footing < charge.footing:
+                charge.suspect, charge.footing = suspect, footing
+            charge.journeys += [] if journey in charge.journeys else [journey]
+            charge.stops += [stop] if stop else []
 
         for journey in self._harmed:
             for suspect, leg, trace in stops_of(journey, watch):
                 note(suspect, journey, (leg, trace))
             for lost, handover in journey.handovers:
                 if dropping := advertisements.dropped(handover, lost, watch):
-                    note(dropping, journey, (lost, lost.traces[0]) if lost else None)
+                    note(dropping, journey, None)
         for key in self._passed_anyway():
             found.pop(key, None)
         yield from found.values()
@@ -178,6 +181,22 @@ class Inspection:
             is_drawn = suspect.mechanism in ("route_hijack", "route_blackhole") and not suspect.is_weak
             drawn = [j for j in self._harmed if not j.is_walked and j.flow.health == "dead"] if is_drawn else []
             yield Charge(suspect, max(_footing(suspect), Footing.COUNTED), crossing or drawn)
+
+
+def leads_among(charges: list[Charge], wanted: set[Flow]) -> list[Charge]:
+    """The best; those that fit as well; and others only for harm that it leaves unexplained."""
+    leads: list[Charge] = []
+    for charge in charges:
+        left = charge.flows & wanted - {flow for lead in leads for flow in lead.flows}
+        is_alike = any(lead.footing == charge.footing and lead.flows <= charge.flows for lead in leads)
+        is_apart = charge.footing == Footing.SHOWN and sum(
+            flow.health == "dead" for flow in left
+        ) > LIMITS.rival_share * len(wanted)
+        if not leads or (
+            (is_alike or is_apart) and all(lead.suspect.entity != charge.suspect.entity for lead in leads)
+        ):
+            leads.append(charge)
+    return leads[:_LEADS]
 
 
 def _footing(suspect: Suspect) -> Footing:

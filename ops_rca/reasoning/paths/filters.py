@@ -96,6 +96,7 @@ class _Run:
             not rule.in_ports or any(fnmatchcase(self._in or "", name) for name in rule.in_ports),
             not rule.out_ports or any(fnmatchcase(self._out or "", name) for name in rule.out_ports),
             not rule.is_for_replies or packet.is_reply,
+            not rule.is_for_requests or not packet.is_reply,
             rule.is_understood or None,
         ]
         return _all(answers)

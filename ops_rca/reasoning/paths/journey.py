@@ -37,7 +37,7 @@ class Leg:
 
     @property
     def is_lost(self) -> bool:
-        return any(trace.ending not in ("arrives", "unread") for trace in self.traces)
+        return any(trace.is_lost for trace in self.traces)
 
 
 @dataclass(eq=False)
@@ -149,7 +149,7 @@ class Guide:
             if (
                 route
                 and prefix_of(route.prefix).prefixlen
-                and any(t.ending in ("arrives", "unread") for t in self.traces(name, address, target))
+                and any(not t.is_lost for t in self.traces(name, address, target))
             ):
                 found[name] = prefix_of(route.prefix)
         unread = [cable.far.entity for cable in net.cables_of(gateway or "") if not net.has_table(cable.far.entity)]

@@ -26,6 +26,7 @@ def stops_of(journey: Journey, watch: Watch) -> Iterator[tuple[Suspect, Leg, Tra
 
 def _filters(journey: Journey, leg: Leg, trace: Trace, watch: Watch) -> Iterator[Suspect]:
     net, flow = watch.net, journey.flow
+    idle: set[str] = set()  # rules that let the packet pass at an earlier hop
     for index, step in enumerate(trace.steps):
         is_last = index == len(trace.steps) - 1
         if step.entity not in net.devices or (is_last and trace.ending != "arrives"):
@@ -41,12 +42,20 @@ def _filters(journey: Journey, leg: Leg, trace: Trace, watch: Watch) -> Iterator
             what = said(
                 "net.packets", protocol=flow.protocol or "IP", source=leg.source, target=leg.target or leg.address
             )
+            if drop.line.text in idle and not is_sure:
+                continue
             suspect = filtering(step.entity, drop, what, watch)
             is_counted = any(proof.source_kind == "metrics" for proof in suspect.proofs)
-            is_shown = is_counted or watch.is_new(suspect.onset)
-            has_counters = bool(watch.rule_counters(step.entity, drop.line))
-            if is_sure or is_counted or (not has_counters and (is_shown or _is_likely(drop, flow.likely_port))):
-                yield suspect if is_sure or is_shown else _doubted(suspect, leg)
+            is_likely = _is_likely(drop, flow.likely_port)
+            # A device's counters may not say which of its rules they count.
+            is_shown = is_counted and (is_likely or suspect.change is not None)
+            if is_sure or is_shown:
+                yield suspect
+            elif not is_counted and watch.rule_counters(step.entity, drop):
+                idle.add(drop.line.text)
+            elif is_likely or is_counted or watch.is_new(suspect.onset):
+                is_timely = is_likely and suspect.change is not None and watch.is_timely(suspect.change)
+                yield suspect if is_timely else _doubted(suspect, leg)
 
 
 def _is_likely(drop: Drop, port: int | None) -> bool:
@@ -65,7 +74,7 @@ def _doubted(suspect: Suspect, leg: Leg) -> Suspect:
 
 
 def _wrong_route(leg: Leg, trace: Trace, watch: Watch) -> Suspect | None:
-    if trace.ending in ("arrives", "unread"):
+    if not trace.is_lost:
         return None
     suspect = _hijack(leg, trace, watch) or _discard(leg, trace, watch) or _detour(leg, trace, watch)
     if not suspect or leg.is_exact:

@@ -82,7 +82,7 @@ def filtering(entity: str, drop: Drop, packets: Message, watch: Watch) -> Suspec
         else said("net.admits_not", name=name, packets=packets)
     )
     file = device.filter_file if drop.filter.is_nftables else None
-    counted = watch.rise(watch.rule_counters(entity, drop.line))
+    counted = watch.rise(watch.rule_counters(entity, drop))
     change = watch.made(entity, drop.line) or (None if drop.rule else watch.changed(entity, ("filter",)))
     if drop.rule:
         operation = said("net.unfilter", entity=entity, commands=console.remove_rule(drop.filter, drop.line))

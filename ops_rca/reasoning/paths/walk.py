@@ -24,6 +24,10 @@ class Trace(NamedTuple):
     ending: Ending
 
     @property
+    def is_lost(self) -> bool:
+        return self.ending not in ("arrives", "unread")
+
+    @property
     def entities(self) -> list[str]:
         return [step.entity for step in self.steps]
 

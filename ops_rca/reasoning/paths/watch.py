@@ -13,6 +13,7 @@ from connectors.reading import Change, LogLine
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.message import Amount, Message, said
 from ops_rca.reasoning.changes import edited_lines, is_undone
+from ops_rca.reasoning.paths.filters import Drop
 from ops_rca.reasoning.paths.net import End, Net, Prefix, line_of, prefix_of
 from ops_rca.reasoning.proof import Proof
 from ops_rca.reasoning.topology import port_key
@@ -44,9 +45,10 @@ class Said(NamedTuple):
 
 
 class Watch:
-    def __init__(self, net: Net, onset: Window | None) -> None:
-        """`onset` is that of the harm, if the traffic was ever seen to work."""
-        self.net, self.case, self.onset = net, net.case, onset
+    def __init__(self, net: Net, onset: Window | None, *, is_dated: bool = True) -> None:
+        """`onset` is that of the harm, if the traffic was ever seen to work; unless `is_dated`, only a guess at it."""
+        self.net, self.case, self.onset, self.is_dated = net, net.case, onset, is_dated
+        self._slack = LIMITS.slack if is_dated else LIMITS.lead
         scope = self.case.scope
         self.began = onset.start if onset else scope.noticed
         self.noticed, self.end = scope.noticed, scope.window.end
@@ -97,13 +99,13 @@ class Watch:
         setting, move = self.net.setting(end, "mtu"), next(map(self.step, self.at(end, "mtu")), None)
         return int(setting.value) if setting else int(move.now) if move else None, move, line_of(setting)
 
-    def rule_counters(self, entity: str, rule: Line) -> list[Signal]:
-        """Those whose labels quote the rule; all of the device's, if its labels name no rule."""
-        counters = [
-            s for role in ("denied", "drops") for s in self.signals(entity, role) if role == "denied" or not s.port
-        ]
-        own = [s for s in counters if any(f'"{value}"' in rule.text for value in s.labels.values())]
-        return own or ([] if ' comment "' in rule.text else self.signals(entity, "denied"))
+    def rule_counters(self, entity: str, drop: Drop) -> list[Signal]:
+        """The device's counters of denied packets, less those whose labels name another of its filters."""
+        if drop.filter.is_nftables and "counter" not in drop.line.text:
+            return []
+        others = {one.name.split()[-1] for one in self.net.devices[entity].filters} - {drop.filter.name.split()[-1]}
+        counters = [*self.signals(entity, "denied"), *(s for s in self.signals(entity, "drops") if "chain" in s.labels)]
+        return [signal for signal in counters if others.isdisjoint(signal.labels.values())]
 
     def stepped(self, signals: list[Signal], direction: int) -> Move | None:
         """The first of these levels that went that way with the harm, and stayed."""
@@ -142,7 +144,7 @@ class Watch:
 
     def lines(self, entity: str, roles: Collection[str], about: Callable[[str], object] = bool) -> list[Said]:
         """Its lines with one of the roles since the harm was near, the earliest first."""
-        since = max(self.calm, self.began - LIMITS.slack) if self.onset else 0
+        since = max(self.calm, self.began - self._slack) if self.onset else 0
         templates = (t for t in self.case.seen.templates.get(entity, ()) if not set(roles).isdisjoint(t.tags))
         found = (
             Said(t, line) for t in templates for line in t.lines if line.timestamp >= since and about(line.message)

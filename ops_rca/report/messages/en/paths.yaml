@@ -7,6 +7,7 @@ messages:
   net.others_pass: "; {kinds:listed} still pass"
   net.all_pass: "all {count} end-to-end probes pass ({ends:listed}; {samples:count} samples since it was noticed)"
   net.borne_out: "the {count} probes that it would stop do suffer ({ends:listed}); of the {rest} others, {passing} pass"
+  net.neighbour_lost: it has lost a neighbour
   net.packets: "{protocol} packets from {source} to {target}"
   net.hellos: "the OSPF packets of {peer}"
   net.bgp_packets: "the BGP packets of {peer}"
@@ -135,6 +136,8 @@ messages:
   net.read_filter: "Find the rule whose counter rises on {entity}, and remove or narrow it: {commands}"
   net.read_table: "Read the routing table of {entity}, or give it with --devices: {commands}"
   net.read_tables: "Read the routing tables of {names}, or give them with --devices: {commands}"
+  net.find_origin: "Check that the router in front of {target} has the route and announces it. Where it is missing: {commands}"
+  net.trace: "Run traceroute from {source} to {target}, with the protocol and port that fail, and see whether it ends at {entity}."
   net.read_queues: "Read the queues, policers and hardware counters of {entity}: {commands}"
   net.inside: "Packets are lost inside {entity}, though its routes and filters pass them."
   net.only_the_table: "At {entity}, {what}; only its routing table can show why."

@@ -1,0 +1,1 @@
+"""Distributed traces, from files and from servers."""
