@@ -7,6 +7,7 @@ from scenarios.services import catalogue as services
 
 SCENARIOS = {scenario.name: scenario for scenario in services.SCENARIOS + network.SCENARIOS}
 NAMES = tuple(SCENARIOS)
+RECORDED = {"carrier": Path(__file__).with_name("recorded") / "carrier"}
 
 
 def simulate(name: str, seed: int, folder: Path | str) -> Path:

@@ -13,6 +13,7 @@ from ops_rca.model.report import Candidate, Evidence, Link, Report, RootCause
 from ops_rca.render import html_map
 from ops_rca.render.chat import own_actions
 from ops_rca.render.html_charts import MOST_PANELS, figure_of
+from ops_rca.render.outline import mark_of
 from ops_rca.render.safe import plain
 
 OUTCOMES = {
@@ -68,6 +69,7 @@ def render_html(result: Report | Verification | Review, zone: tzinfo = UTC) -> s
         map=html_map.map_of(result, stories),
         box=html_map,
         cited=cited,
+        mark_of=mark_of,
         charted=charted,
         overview=overview,
         headline=_as_sentence(result),

@@ -16,8 +16,22 @@ from ops_rca.cli.output import emit, progress_printer, write
 
 class Lab(enum.StrEnum):
     web = "web"
+    carrier = "carrier"
+    cluster = "cluster"
     retry_storm = "retry-storm"
     mtu_black_hole = "mtu-black-hole"
+
+
+_RECORDS = ("--out", "--from", "--record-only", "--reports")
+# The labs that run alone and keep a recording, with the options that each takes.
+_OPTIONS = {
+    "web": (*_RECORDS, "--seconds", "--fault", "--serve"),
+    "carrier": (*_RECORDS, "--seconds", "--seed", "--count"),
+    "cluster": (*_RECORDS, "--seed", "--count"),
+}
+_PACKAGES = {"web": ("psycopg", "prometheus_client", "flask", "gunicorn", "redis"), "carrier": (), "cluster": ()}
+# For a seeded lab: how many seeds bring every kind of window round, and the share of culprits to be ranked first.
+_SEEDED = {"carrier": (28, 0.85), "cluster": (48, 0.95)}
 
 
 def register(app: typer.Typer) -> None:
@@ -26,36 +40,29 @@ def register(app: typer.Typer) -> None:
 
 def lab(
     names: Annotated[
-        list[Lab] | None, typer.Argument(metavar="[NAME]...", help="web; or retry-storm, mtu-black-hole (the default).")
+        list[Lab] | None,
+        typer.Argument(
+            metavar="[NAME]...", help="web, carrier or cluster; or retry-storm, mtu-black-hole (the default)."
+        ),
     ] = None,
     seconds: Annotated[
         int | None, typer.Option(min=20, max=3600, help="Length of a fault: 60, or 44 for web.", show_default=False)
     ] = None,
     fault: Annotated[list[str] | None, typer.Option(metavar="NAME", help="web: only this window. Repeatable.")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="web: keep the recording here.")] = None,
-    kept: Annotated[Path | None, typer.Option("--from", metavar="DIR", help="web: use a kept recording.")] = None,
-    record_only: Annotated[bool, typer.Option("--record-only", help="web: record, and diagnose nothing.")] = False,
+    seed: Annotated[int | None, typer.Option(min=0, help="carrier, cluster: the first seed. Default: 0.")] = None,
+    count: Annotated[int | None, typer.Option(min=1, help="carrier, cluster: how many seeds. Default: 28, 48.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Keep the recording here.")] = None,
+    kept: Annotated[Path | None, typer.Option("--from", metavar="DIR", help="Use a kept recording.")] = None,
+    record_only: Annotated[bool, typer.Option("--record-only", help="Record, and diagnose nothing.")] = False,
     serve: Annotated[bool, typer.Option("--serve", help="web: print the two URLs and wait; diagnose nothing.")] = False,
-    reports: Annotated[Path | None, typer.Option(metavar="DIR", help="web: save each report here as JSON.")] = None,
+    reports: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each report here as JSON.")] = None,
 ) -> None:
-    """Cause real faults in throw-away servers on this machine, and diagnose them live. Exit 1 on a miss."""
+    """Cause real faults in throw-away servers on this machine, and diagnose them. Exit 1 on a miss."""
     chosen = [str(name) for name in dict.fromkeys(names or (Lab.retry_storm, Lab.mtu_black_hole))]
-    is_web = Lab.web in chosen
-    if is_web and len(chosen) > 1:
-        raise InputError("The web lab runs alone.")
-    if not is_web and (fault or out or kept or record_only or serve or reports):
-        raise InputError("Only --seconds applies to this lab. The other options are for `ops-rca lab web`.")
-    if kept and (out or seconds or record_only):
-        raise InputError("--from records nothing, so it does not go with --out, --seconds or --record-only.")
-    if record_only and (serve or not out):
-        raise InputError("--record-only needs --out, and does not go with --serve.")
-    if reports and (serve or record_only):
-        raise InputError("--serve and --record-only make no reports, so they do not go with --reports.")
-    if sys.platform != "linux":
-        raise InputError("The lab needs Linux.")
-    needed = ("psycopg", "prometheus_client", *(("flask", "gunicorn", "redis") if is_web else ("pika",)))
-    if not all(importlib.util.find_spec(module) for module in needed):
-        raise InputError("The lab needs more packages: pip install '.[lab]' in a clone of ops-rca")
+    name = next((name for name in chosen if name in _OPTIONS), None)
+    given = {"--seconds": seconds, "--fault": fault, "--seed": seed is not None, "--count": count, "--serve": serve}
+    given |= {"--out": out, "--from": kept, "--record-only": record_only, "--reports": reports}
+    _check(chosen, name, {option for option, value in given.items() if value})
 
     from scenarios.labs.processes import LabError
 
@@ -63,18 +70,72 @@ def lab(
         signal.signal(ending, lambda number, _: sys.exit(128 + number))  # so that the servers are stopped
     windows = list(dict.fromkeys(fault or ()))
     try:
-        if not is_web:
-            passed = _run_experiments(chosen, seconds or 60)
-        else:
-            with tempfile.TemporaryDirectory(prefix="ops-rca-") as scratch:
-                folder = kept or out or Path(scratch)
+        if reports:
+            reports.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {reports}: {error.strerror}") from None
+    try:
+        with tempfile.TemporaryDirectory(prefix="ops-rca-") as scratch:
+            folder = kept or out or Path(scratch)
+            if name is None:
+                passed = _run_experiments(chosen, seconds or 60)
+            elif name == Lab.web:
                 if not kept:
                     _record_web(folder, windows, seconds, will_serve=not record_only)
                 passed = record_only or _use_web(folder, windows, serve, reports)
+            else:
+                if not kept:
+                    _record_seeds(name, range(seed or 0, (seed or 0) + (count or _SEEDED[name][0])), folder, seconds)
+                passed = record_only or _score_seeds(name, folder, reports)
     except LabError as error:
         raise InputError(f"The lab cannot run: {error}") from None
     if not passed:
         raise typer.Exit(1)
+
+
+def _check(chosen: list[str], name: str | None, given: set[str]) -> None:
+    if name and len(chosen) > 1:
+        raise InputError(f"The {name} lab runs alone.")
+    if not name and given - {"--seconds"}:
+        raise InputError("Only --seconds applies to this lab. The other options are for web, carrier and cluster.")
+    if name and (strange := sorted(given - set(_OPTIONS[name]))):
+        raise InputError(f"{strange[0]} does not apply to the {name} lab.")
+    if "--from" in given and (
+        recording := sorted(given & {"--out", "--seconds", "--record-only", "--seed", "--count"})
+    ):
+        raise InputError(f"--from records nothing, so it does not go with {recording[0]}.")
+    if "--record-only" in given and ("--serve" in given or "--out" not in given):
+        raise InputError("--record-only needs --out, and does not go with --serve.")
+    if "--reports" in given and given & {"--serve", "--record-only"}:
+        raise InputError("--serve and --record-only make no reports, so they do not go with --reports.")
+    if sys.platform != "linux":
+        raise InputError("The lab needs Linux.")
+    needed = _PACKAGES[name] if name else ("psycopg", "prometheus_client", "pika")
+    if not all(importlib.util.find_spec(module) for module in needed):
+        raise InputError("The lab needs more packages: pip install '.[lab]' in a clone of ops-rca")
+
+
+def _record_seeds(name: str, seeds: range, folder: Path, seconds: int | None) -> None:
+    from scenarios.labs import carrier, cluster
+
+    if name == Lab.carrier:
+        carrier.record(seeds, folder, seconds=seconds or 60, say=progress_printer())
+    else:
+        cluster.record(seeds, folder, say=progress_printer())
+
+
+def _score_seeds(name: str, folder: Path, reports: Path | None) -> bool:
+    from ops_rca.evaluation.seeded_lab import diagnosed, totals
+
+    results = []
+    for result in diagnosed(folder):
+        results.append(result)
+        write(str(result))
+        if reports:
+            (reports / f"{Path(result.name).name}.json").write_text(result.report.model_dump_json())
+    summary, passed = totals(results, _SEEDED[name][1])
+    write(f"\n{summary}")
+    return passed
 
 
 def _run_experiments(chosen: list[str], seconds: int) -> bool:
@@ -114,11 +175,6 @@ def _use_web(folder: Path, names: list[str], serve: bool, reports: Path | None) 
     windows = {window.name: window for window in read_truth(folder)}
     if unknown := [name for name in names if name not in windows]:
         raise InputError(f"The recording has no window called {unknown[0]!r}. It has {', '.join(windows)}.")
-    if reports:
-        try:
-            reports.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"Cannot make {reports}: {error.strerror}") from None
     progress_printer()("Starting OpenSearch and Prometheus")
     results = []
     with served(folder) as sources:

@@ -51,5 +51,7 @@ def pairs_of(flows: Sequence[Flow]) -> list[str]:
 
 
 def of_probes(entity: str, message: Message, flows: Sequence[Flow]) -> Proof:
-    worst = next(flow.signal for flow in sorted(flows, key=lambda flow: -flow.bad) if flow.signal)
+    worst = next(
+        flow.signal for flow in sorted(flows, key=lambda flow: (flow.source != entity, -flow.bad)) if flow.signal
+    )
     return Proof("holds", entity, "metrics", message, worst.native or worst.name, (), (worst.key,), link=worst.link)
