@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from connectors.devices.cisco_acls import read_access_lists
 from connectors.devices.cisco_bgp import BgpReader
 from connectors.devices.cisco_policies import read_frr_access_lists, read_prefix_lists, read_route_maps
 from connectors.devices.cisco_ports import read_ospf, read_ports
 from connectors.devices.model import Device, Statement
 from connectors.devices.outline import Node, after, is_address
+from connectors.devices.policies import lists_of_acls
 from connectors.devices.ports import finish_ports
 from connectors.devices.secrets import Keyring
 
@@ -14,7 +16,9 @@ _DISCARDS = ("null0", "blackhole", "reject")
 
 
 def read_cisco(device: Device, top: list[Node], keyring: Keyring) -> Device:
-    prefix_lists = read_prefix_lists(top) | read_frr_access_lists(top)
+    acls = read_access_lists(top)
+    selecting = lists_of_acls(acls)
+    prefix_lists = read_prefix_lists(top) | selecting | read_frr_access_lists(top)
     ospf = read_ospf(top)
     ports = read_ports(top, ospf, device.dialect, keyring)
     configured = {
@@ -24,6 +28,7 @@ def read_cisco(device: Device, top: list[Node], keyring: Keyring) -> Device:
         "runs_ospf": ospf.runs,
         "prefix_lists": prefix_lists,
         "route_maps": read_route_maps(top, prefix_lists),
+        "filters": acls if device.dialect == "ios" else device.filters,  # FRR's never touch packets
     }
     return device.model_copy(update=configured)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Container
 
-from connectors.devices.model import Bgp, Dialect, NeighbourSetting, Setting
-from connectors.devices.neighbours import BgpDraft, Settings
+from connectors.devices.model import Bgp, Dialect, NeighbourSetting
+from connectors.devices.neighbours import BgpDraft, add_list, directed
 from connectors.devices.outline import Node, after
 from connectors.devices.policies import list_of_acl
 from connectors.devices.secrets import Keyring, cisco_secret
@@ -62,7 +62,7 @@ class BgpReader:
             case ["no", "bgp", "default", "ipv4-unicast"]:
                 bgp.defaults["inactive"] = node.setting()
             case ["bgp", "shutdown", *_]:
-                bgp.shutdown = _without_message(node).line
+                bgp.shutdown = node.line
             case ["network", address, *rest]:
                 bgp.announce(node, address, after(rest, "mask") or "")
             case ["aggregate-address", address, *rest]:
@@ -100,7 +100,7 @@ class BgpReader:
             case ["shutdown", "rtt", *_]:
                 pass  # a threshold, not a state
             case [flag, *_] if flag in _FLAGS:
-                settings[_FLAGS[flag]] = _without_message(node).setting()
+                settings[_FLAGS[flag]] = node.setting()
             case ["transport", "connection-mode", "passive"]:
                 settings["passive"] = node.setting()
             case ["password", *secret]:
@@ -110,31 +110,14 @@ class BgpReader:
                 settings["update_source"] = node.setting(source)
             case ["maximum-prefix", limit, *rest]:
                 settings["max_prefix"] = None if "warning-only" in rest else node.setting(node.integer(limit))
-            case [kind, policy, "in" | "out" as way] if kind != "description":
-                self._read_policy(node, kind, policy, way, settings)
-
-    def _read_policy(self, node: Node, kind: str, policy: str, way: str, settings: Settings) -> None:
-        as_list, other = directed("prefix_list", way), directed("other_policy", way)
-        if kind == "route-map":
-            settings[directed("route_map", way)] = node.setting(policy)
-        elif kind == "prefix-list":
-            if displaced := settings.get(as_list):
-                settings[other] = displaced
-            settings[as_list] = node.setting(policy)
-        elif kind == "distribute-list" and list_of_acl(policy) in self.prefix_lists and as_list not in settings:
-            settings[as_list] = node.setting(list_of_acl(policy))
-        elif kind in ("distribute-list", "filter-list"):
-            settings[other] = Setting(value=policy, line=node.line)
-
-
-def directed(setting: str, way: str) -> NeighbourSetting:
-    return f"{setting}_{way}"  # type: ignore[return-value]
-
-
-def _without_message(node: Node) -> Node:
-    if "message" not in node.words:
-        return node
-    return Node([*node.words[: node.words.index("message") + 1], "..."], node.number, node.parent)
+            case ["route-map", policy, "in" | "out" as way]:
+                settings[directed("route_map", way)] = node.setting(policy)
+            case ["prefix-list", policy, "in" | "out" as way]:
+                add_list(settings, way, node.setting(policy))
+            case ["distribute-list", acl, "in" | "out" as way] if list_of_acl(acl) in self.prefix_lists:
+                add_list(settings, way, node.setting(list_of_acl(acl)))
+            case ["distribute-list" | "filter-list", policy, "in" | "out" as way]:
+                settings[directed("other_policy", way)] = node.setting(policy)
 
 
 def _is_old(commands: list[list[str]]) -> bool:

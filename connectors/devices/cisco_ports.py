@@ -11,7 +11,7 @@ def read_ports(top: list[Node], ospf: Ospf, dialect: Dialect, keyring: Keyring) 
     for block in top:
         if block.words[0] != "interface" or len(block.words) < 2 or _is_in_vrf(block):
             continue
-        port = ports.setdefault(block.words[1], PortDraft(block.words[1]))
+        port = ports.setdefault(block.port_name, PortDraft(block.port_name))
         for node in block.children:
             _read_port_line(node, port)
             if node.words[:2] == ["ip", "ospf"]:

@@ -118,6 +118,7 @@ class FilterRule(Frozen):
     action: Literal["accept", "drop", "jump", "goto", "return"]
     line: Line
     target: str = ""  # the filter to jump or go to
+    handle: int | None = None  # by which nftables deletes the rule; only `nft -a` lists it
     sources: tuple[str, ...] = ()  # prefixes
     destinations: tuple[str, ...] = ()
     protocols: tuple[str, ...] = ()  # in lower case: tcp, udp, icmp, ospf

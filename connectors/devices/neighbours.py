@@ -3,12 +3,23 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from typing import cast
 
 from connectors.devices.model import Bgp, Line, Neighbour, NeighbourSetting, Setting, Statement
 from connectors.devices.outline import Node, is_address
 
 # None takes back what a group or a default would give.
 Settings = dict[NeighbourSetting, Setting | None]
+
+
+def directed(setting: str, way: str) -> NeighbourSetting:
+    return cast(NeighbourSetting, f"{setting}_{way}")
+
+
+def add_list(settings: Settings, way: str, prefix_list: Setting) -> None:
+    """The model has room for one list each way, so that a second counts as another kind of policy."""
+    name = directed("prefix_list", way)
+    settings[directed("other_policy", way) if settings.get(name) else name] = prefix_list
 
 
 @dataclass

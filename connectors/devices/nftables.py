@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from connectors.devices.model import Filter, FilterRule
 from connectors.devices.nftables_rules import read_rule
@@ -17,7 +18,14 @@ def read_nftables(text: str) -> tuple[Filter, ...]:
     tables = [node for node in top if node.words[0] == "table"]
     if top and not tables and any(node.words[0] != "flush" for node in top):
         raise Unreadable("is not what `nft list ruleset` prints: it has no table")
-    return tuple(chain for table in tables for chain in _chains(table))
+    noted = (re.search(r"# handle (\d{1,20})\s*$", line) for line in text.split("\n"))
+    handles = {number: int(found[1]) for number, found in enumerate(noted, 1) if found}
+    return tuple(_with_handles(chain, handles) for table in tables for chain in _chains(table))
+
+
+def _with_handles(chain: Filter, handles: dict[int, int]) -> Filter:
+    rules = tuple(rule.model_copy(update={"handle": handles.get(rule.line.number)}) for rule in chain.rules)
+    return chain.model_copy(update={"rules": rules})
 
 
 def _statements(text: str) -> list[Node]:
@@ -50,7 +58,8 @@ def _statements(text: str) -> list[Node]:
 
 
 def _without_text(words: list[str]) -> list[str]:
-    """Comments and the prefixes of log lines are free text, in which somebody may have noted a secret."""
+    """Comments and the prefixes of log lines are free text, and a long hexadecimal value may spell a community."""
+    words = ["..." if word.startswith("0x") and len(word) > 10 else word for word in words]
     return ['"..."' if at and words[at - 1] in ("comment", "prefix") else word for at, word in enumerate(words)]
 
 
@@ -81,8 +90,8 @@ def _chain(chain: Node, family: str, scope: str, sets: dict[str, list[str] | Non
         if node.words[0] == "type":
             hook = after(node.words, "hook")
             if hook in ("ingress", "egress"):
-                names = tuple(word.strip('"') for word in node.words[5 : node.words.index("priority")])
-                ports = tuple(name for name in names if name not in ("=", "{", "}", ","))
+                names = tuple(word.strip('"') for word in node.words[5:])
+                ports = tuple(name for name in takewhile("priority".__ne__, names) if name not in ("=", "{", "}", ","))
                 limits, hook = (
                     ({"in_ports": ports}, "prerouting") if hook == "ingress" else ({"out_ports": ports}, "postrouting")
                 )

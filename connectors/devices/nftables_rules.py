@@ -58,7 +58,9 @@ def _read(words: list[str], fields: dict[str, Any], scope: str, sets: Sets) -> N
                 fields["target"] = f"{scope} {words[0]}"
             return
         if word in _WITH_A_VALUE:
-            del words[:1]
+            del words[: bool(words) and words[0] not in _VERDICTS]  # none follows in `burst 5 packets drop`
+        elif word == "xt" and words[:1] == ["target"] and "REJECT" in "".join(words[1:2]):
+            fields["action"] = "drop"  # a rule that iptables made
         elif word in _PORTS or (word in _PAIRED and words):
             key = word if word in _PORTS else f"{word} {words.pop(0)}"
             operator = words.pop(0) if words and words[0] in _OPERATORS else "=="

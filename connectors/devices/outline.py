@@ -1,5 +1,6 @@
 """A configuration as a tree of numbered lines."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +18,10 @@ class Unreadable(Exception):
         super().__init__(f", line {number}: {cause}" if number else f": {cause}")
 
 
+class Incomplete(Exception):
+    """Why a file is left out, while the run goes on without it."""
+
+
 @dataclass
 class Node:
     words: list[str]
@@ -28,8 +33,13 @@ class Node:
     def line(self) -> Line:
         under = (*self.parent.line.under, self.parent.line.text) if self.parent else ()
         # A file that is kept by hand may have a note after the command.
-        command = list(takewhile(lambda word: word[0] not in "!#", self.words))
-        return Line(text=masked(command), number=self.number, under=under)
+        command = takewhile(lambda word: word[0] not in "!#", masked(self.words).split())
+        return Line(text=" ".join(command), number=self.number, under=under)
+
+    @property
+    def port_name(self) -> str:
+        """Of an `interface` line, where people type `GigabitEthernet 0/1` as well."""
+        return "".join(self.words[1:3]) if self.words[2:] and self.words[2][0].isdigit() else self.words[1]
 
     def setting(self, value: object = "yes") -> Setting:
         return Setting(value=str(value), line=self.line)
@@ -61,6 +71,8 @@ class Node:
         from netutils.ip import is_netmask, netmask_to_cidr
 
         mask = str(IPv4Address(int(self.network("0.0.0.0" if wildcard == "0" else wildcard)[0]) % 2**32 ^ (2**32 - 1)))
+        if mask == "0.0.0.0":  # which netutils does not take for a mask
+            return self.network(address, "0")
         return self.network(address, str(netmask_to_cidr(mask))) if is_netmask(mask) else None
 
 
@@ -86,7 +98,18 @@ def outline(text: str, dialect: Dialect) -> list[Node]:
         parent = next((node for node in reversed(path) if node.words[0][0] != "#"), None)
         path.append(Node(line.split(), number, parent))
         (parent.children if parent else top).append(path[-1])
+    # Such lines would belong to nothing, and the device would seem to have no address and no neighbour.
+    if stray := next((node for node in top if _is_inner(node.words)), None):
+        raise Unreadable(
+            "this line has lost its indentation; save the configuration as the device prints it", stray.number
+        )
     return top
+
+
+def _is_inner(words: list[str]) -> bool:
+    return words[:2] == ["ip", "address"] or (
+        words[0] in ("neighbor", "peer") and bool({"remote-as", "as-number"} & {*words})
+    )
 
 
 def _nested(text: str, dialect: Dialect) -> Iterator[tuple[str, int, int]]:
@@ -96,6 +119,9 @@ def _nested(text: str, dialect: Dialect) -> Iterator[tuple[str, int, int]]:
         comment_chars = ["!", "#"] if dialect == "frr" else []
         banner_start = []
 
+    if dialect == "ios":
+        # The parser would miss the end of a banner that is on a line like a comment, or on the banner's own.
+        text = re.sub(r"(?m)^ *!.*\^C *$", "^C", re.sub(r"(?m)^banner \S+ ([^^\s]).*\1 *$", "", text))
     try:
         # The parser refuses a text that begins with an indented line.
         parsed = (CiscoConfigParser if dialect == "ios" else Plain)(f"start\n{text}").config_lines[1:]

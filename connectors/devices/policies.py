@@ -47,7 +47,12 @@ def prefix_rule(
     )
 
 
-def rules_of_acl(acl: Filter) -> tuple[PrefixRule, ...] | None:
+def lists_of_acls(acls: Iterable[Filter]) -> dict[str, tuple[PrefixRule, ...]]:
+    """Those access lists that a prefix list can stand for exactly."""
+    return {list_of_acl(acl.name): rules for acl in acls if (rules := _rules_of_acl(acl))}
+
+
+def _rules_of_acl(acl: Filter) -> tuple[PrefixRule, ...] | None:
     """A list of source addresses as it acts on routes: it tests their first address, whatever their length."""
     rules = []
     for rule in acl.rules:

@@ -67,9 +67,11 @@ def _with_ospf(draft: PortDraft, area: Setting, ospf: Ospf, dialect: Dialect) ->
     network = settings.setdefault("ospf_network", Setting(value="point-to-point" if is_serial else "broadcast"))
     is_slow = dialect != "frr" and network.value in ("non-broadcast", "point-to-multipoint")
     hello = settings.setdefault("ospf_hello", Setting(value="30" if is_slow else "10"))
-    # FRR prints the dead interval whenever it is not 40.
-    settings.setdefault("ospf_dead", Setting(value="40" if dialect == "frr" else str(4 * int(hello.value))))
+    settings.setdefault("ospf_dead", Setting(value=str(4 * int(hello.value))))
     settings.setdefault("ospf_area_type", Setting(value="normal"))
+    # VRP compares no MTUs unless it is told to.
+    if dialect == "vrp" and not settings.pop("ospf_mtu_ignore", None):
+        settings["ospf_mtu_ignore"] = Setting(value="yes")
     authentication = settings.setdefault("ospf_authentication", Setting(value="none"))
     if authentication.value == "none":
         settings.pop("ospf_key", None)

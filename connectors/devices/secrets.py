@@ -5,16 +5,20 @@ from collections.abc import Sequence
 # What follows one of these is a secret, or free text in which somebody may have noted one.
 _HIDING = frozenset(
     {"password", "secret", "key", "key-string", "authentication-key", "md5", "community", "cipher", "simple", "plain"}
-    | {"hmac-md5", "hmac-sha256", "description", "name", "remark", "comment"}
+    | {"authentication-mode", "message", "description", "name", "remark", "comment"}
 )
 # The word after one of these is a name, even if it is `secret`.
 _NAMING = frozenset({"route-map", "route-policy", "prefix-list", "ip-prefix", "access-group", "acl"})
+_MODES = frozenset({"null", "simple", "md5", "hmac-md5", "hmac-sha256", "keychain"})
 
 
 def masked(words: Sequence[str]) -> str:
     for at, word in enumerate(words[:-1]):
-        if word.lower() in _HIDING and not (at and words[at - 1] in _NAMING):
-            return " ".join([*words[: at + 1], "..."])
+        # In `neighbor acl password ...`, `acl` is itself a name.
+        is_name = at and words[at - 1] in _NAMING and not (at == 2 and words[0] in ("neighbor", "peer"))
+        if word.lower() in _HIDING and not is_name:
+            shown = at + 1 + (word == "authentication-mode" and words[at + 1] in _MODES)
+            return " ".join([*words[:shown], *["..."] * (shown < len(words))])
     return " ".join(words)
 
 
@@ -46,3 +50,8 @@ def cisco_secret(words: Sequence[str]) -> str | None:
         case [kind, _, *_] if len(kind) == 1 and kind.isdigit():
             return None
     return " ".join(words)
+
+
+def vrp_secret(words: Sequence[str]) -> str | None:
+    """The clear text of `plain SECRET` or `simple SECRET`. Each device enciphers with a key of its own."""
+    return " ".join(words[1:]) if words and words[0] in ("plain", "simple") else None

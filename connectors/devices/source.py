@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from connectors.base import Connector
-from connectors.devices.folder import read_folder
+from connectors.devices.folder import Lack, read_folder
 from connectors.devices.model import Device
+from connectors.devices.stored import read_devices, stored_file
 from connectors.files.answers import FileConnector, Origin, grep
 from connectors.files.options import DEFAULTS, ReadOptions
 from connectors.query import Query, States
@@ -12,18 +13,20 @@ from connectors.reading import Gap, Reading
 
 
 def open_devices(folder: Path, options: ReadOptions = DEFAULTS) -> Connector:
-    devices, lacks = read_folder(folder)
     rename = options.identity.canonical if options.identity else str
-    devices = [device.model_copy(update={"name": rename(device.name)}) for device in devices]
-    return DeviceFiles(devices, [(rename(name), reason) for name, reason in lacks])
+    if path := stored_file(folder):
+        devices = [device.model_copy(update={"name": rename(device.name)}) for device in read_devices(path)]
+        return DeviceFiles(Origin((path.name,)), devices, [])
+    return DeviceFiles(Origin(("configs/", "routes/")), *read_folder(folder, rename))
 
 
 class DeviceFiles(FileConnector):
     kind = "state"
 
-    def __init__(self, devices: list[Device], lacks: list[tuple[str, str]]) -> None:
-        super().__init__(Origin(("configs/", "routes/")))
+    def __init__(self, origin: Origin, devices: list[Device], lacks: list[Lack]) -> None:
+        super().__init__(origin)
         self.devices = devices
+        self.native = f"grep -r '' {' '.join(origin.files)}" if len(origin.files) > 1 else grep(origin.files, ())
         self.lacks = [Gap(status="blind", reason=reason, source=self.name, entity=name) for name, reason in lacks]
 
     def read(self, query: Query) -> Reading:
@@ -37,6 +40,5 @@ class DeviceFiles(FileConnector):
                 gaps.append(Gap(status="truncated", reason=reason, source=self.name, entity=device.name))
                 device = device.model_copy(update={"routes": (), "routes_file": None})
             devices.append(device)
-        files = [name for d in devices for name in (d.config_file, d.filter_file, d.routes_file) if name]
         names = tuple(device.name for device in devices)
-        return self._answer(query, bool(devices), gaps, devices=devices, entities=names, native=grep(files, ()))
+        return self._answer(query, bool(devices), gaps, devices=devices, entities=names, native=self.native)
