@@ -97,6 +97,11 @@ class TextRule(Frozen):
     match: str
 
 
+class LogRule(TextRule):
+    alone: bool = False
+    qualifies: tuple[str, ...] = ()
+
+
 class SeriesRule(Meaning):
     match: str
 
@@ -120,7 +125,7 @@ class RoleFile(Frozen):
     version: Literal[1] = 1
     roles: dict[str, Role] = {}
     series: tuple[SeriesRule, ...] = ()
-    logs: tuple[TextRule, ...] = ()
+    logs: tuple[LogRule, ...] = ()
     changes: tuple[TextRule, ...] = ()
     symptoms: tuple[SymptomRule, ...] = ()
     products: dict[str, Product] = {}
@@ -277,16 +282,25 @@ class Roles:
 
     def tags_of_log(self, message: str, level: str | None, template: str | None = None) -> tuple[str, ...]:
         """Lines of one `template` are judged once, by the first of them."""
-        text, rank = message[:_LINE_CHARS], level_rank(level)
+        text = message[:_LINE_CHARS]
         key = (template or text, level)
         if key not in self._by_line:
-            tags = [rule.role for rule in self._logs if self._finds(rule.match, text)]
-            if rank == 0 and level:  # "0 failed" at INFO is no error
-                tags = [tag for tag in tags if tag != "errors"]
-            if rank == 2 or (rank == 1 and not tags):
-                tags.append("errors")
-            self._by_line[key] = tuple(dict.fromkeys(tags))
+            self._by_line[key] = self._tags_of(text, level)
         return self._by_line[key]
+
+    def _tags_of(self, text: str, level: str | None) -> tuple[str, ...]:
+        tags: list[str] = []
+        for rule in self._logs:
+            if (not rule.qualifies or any(tag in rule.qualifies for tag in tags)) and self._finds(rule.match, text):
+                if rule.alone:  # a user's rule, which comes earlier, still counts
+                    return tuple(dict.fromkeys([*tags, rule.role]))
+                tags.append(rule.role)
+        rank = level_rank(level)
+        if rank == 0 and level:  # "0 failed" at INFO is no error
+            tags = [tag for tag in tags if tag != "errors"]
+        if rank == 2 or (rank == 1 and not tags):
+            tags.append("errors")
+        return tuple(dict.fromkeys(tags))
 
     def of_log(self, message: str, level: str | None) -> str | None:
         return next(iter(self.tags_of_log(message, level)), None)

@@ -1,22 +1,52 @@
 # Log lines and changes to roles. Each expression is searched without regard to case.
 # A line has every role that matches, and the first of them places it in the causal graph.
+#   alone      a line that matches gets this role and no other, whatever its level
+#   qualifies  the rule is tried only on lines that already have one of these roles
 version: 1
 roles:
   # These only qualify a line that has another role first, so that a mechanism can ask for them.
   bad_login: {title: failed logins, up: trouble, prior: 0.6, says: denied, traits: [own], settings: [credentials]}
   bad_shape: {title: data of an unexpected shape, up: trouble, prior: 0.6, traits: [misread]}
   slow_statement: {title: slow statements, up: trouble, prior: 0.7, harm: delay, settings: [query]}
+  prefix_limit: {title: a prefix limit exceeded, up: fault, prior: 0.9, rare: true, settings: [bgp]}
+  bgp_shut: {title: a BGP session shut down, up: fault, prior: 0.9, rare: true, settings: [bgp]}
+  bgp_refused: {title: a BGP session refused, up: fault, prior: 0.9, rare: true, settings: [bgp]}
+  hold_expired: {title: a neighbour that fell silent, up: fault, prior: 0.5, rare: true}
+
+  # Routers
+  daemon_down: {title: a routing daemon that died, up: fault, prior: 1.0, rare: true, traits: [own, local], settings: [stop]}
+  session_up: {title: a session coming up, up: other, prior: 0.1, rare: true, traits: [recovery]}
+  routine: {title: routine protocol messages, up: other, prior: 0.05}
+  ttl_expired: {title: packets whose TTL ran out, up: trouble, prior: 0.7, harm: loss, settings: [route]}
+  packets: {title: packets on a port, up: other, down: quiet, prior: 0.2, traits: [port], family: traffic}
 logs:
-  # Network devices: Cisco, Juniper, Huawei, FRR, Linux
-  - {role: ospf_stuck, match: 'MTU \d+ is larger than|\b(ospf\w*|nbr|neighbou?r)\b.*(exstart|mtu mismatch|mismatch\w* (hello|dead|area|auth)|(hello|dead)\w* ?(interval|timer)? mismatch|area\w* mismatch|auth\w* (type |key )?(mismatch|fail)|too many retransmissions|larger interface mtu)|OSPF.*(ERRRCV|CONFIG_ERROR|IFCFGERR|BADLSA|NOVALIDKEY)'}
+  # Routers say these on the way up, often as warnings or errors. A failed OPEN follows a collision too: its notification says which.
+  - {role: session_up, alone: true, match: 'ADJCHANGE\b.{0,140}\bUp\b(?! to )(?!.*\bdown\b)|\b(open_?confirm|OpenSent) (to|->|event \w+ new state) Established|\b(Loading|Exchange) (to|->) Full\b|\b(Neighbor|Nbr)(Current)?State=Full|\bNbr .{0,80} went FULL|ISIS_ADJUP|BFD_SESS_UP|BFDD_TRAP_\w+_STATE_UP|STACHG_TOUP|SESSION_STATE_UP|state-change: \[.*\] \w+ -> up|\w+ state -> up :'}
+  - role: routine
+    alone: true
+    match: "Connection Collision Resolution|BGP OPEN receipt failed|End-of-RIB|MAXPFX ?:|PREFIX_THRESH|ROUTETHRESHOLD(EXCEED|CLEAR)\
+      |\\b(Down|Attempt|Init|2-?Way) (to|->) (Init|2-?Way|ExStart)\\b|\\bExStart (to|->) Exchange|\\bExchange (to|->) Loading\
+      |PreviousState=(Down|Attempt|Init|2Way), NeighborCurrentState=(Init|2Way|ExStart)|NeighborCurrentState=(Exchange|Loading)\
+      |changed (state )?from (Idle|Connect|Active|OpenSent) to (Connect|Active|Open(Sent|Confirm))\
+      |Packet\\[DD\\].{0,60}(state is|DB Desc|Negotiation done|duplicated)|Initializing \\[DD\\]|nsm_change_state|: Unknown Neighbor \\d\
+      |says hello and bids fair|initial connection attempt failed|disconnected 0 \\w+ (routes|nhgs) removed\
+      |Client '(vnc|system|table|sharp|unknown)' encountered"
+
+  # Network devices: Cisco IOS, IOS XR and NX-OS, Junos, Huawei VRP, FRR, Linux
+  - {role: daemon_down, match: 'Client ''(bgp|ospf6?|isis|rip(ng)?|static|ldp|bfd|pim|eigrp|babel|openfabric)'' encountered an error|client \d+ disconnected\.? [1-9]\d* \w+ (routes|nhgs) removed|\w state -> (down|unresponsive) :|\b(BGP|OSPF6?|ISIS|ZEBRA|BFD|STATIC|LDP)\b.{0,40}(Received signal (4|6|7|8|11) at|Terminating on signal)|\b(bgpd|ospf6?d|isisd|zebra|staticd|bfdd|ldpd)(\[\d+\]: segfault|\W.{0,30}(Terminating on signal|dumped core))|SYSMGR-\d-(ERROR ?: (bgp|ospf|isis|ipv[46]_rib|bfd|mpls_ldp).*(exited|abnormally terminated)|SERVICE_CRASHED: Service "(bgp|ospf|isis|urib|bfd))|DUMPER-\d-\w+ ?:.{0,80}\b(bgp|ospf|isis|ipv[46]_rib)\b|\b(routing|rpd) \(PID \d+\) (terminated by signal|exited with status=[1-9])|RPD_(ABORT|ASSERT|EXIT)\b'}
+  - {role: ospf_stuck, match: 'MTU \d+ is larger than|\b(ospf\w*|nbr|neighbou?r)\b.*(exstart|mtu mismatch|mismatch\w* (hello|dead|area|auth)|(hello|dead)\w* ?(interval|timer)? mismatch|(area\w*|mask|subnet) mismatch|auth\w*[ -](type |key )?(mismatch|fail)|too many retransmissions|larger interface mtu)|OSPF.*(ERRRCV|CONFIG_ERROR|IFCFGERR|BADLSA|NOVALIDKEY|DUP_RTRID)|\[Hello:RECV\]: \w+ mismatch|ospf_read invalid Area|ospf_check_md5|(auth-type mismatch|auth failed),.{0,50}Router-ID'}
   - {role: too_big, match: 'frag(mentation)?\.? (needed|required)|packet too (big|large)|exceeds? (the )?(interface )?mtu|mtu (exceeded|mismatch)|message too long|larger than .*mtu|\bgiants?\b|oversize|超过.*MTU|需要分片'}
   - {role: vlan_errors, match: 'vlan.{0,30}(mismatch|inconsistent|not (allowed|permitted|configured|a member))|(unknown|invalid|unexpected) vlan|PVID|VLAN.*不(匹配|一致)'}
   - {role: optical_alarm, match: '(rx|receive|optical|input) ?(optical )?power.{0,40}(low|below|alarm|warning|abnormal)|(low|below).{0,20}(rx|receive|optical) power|SFF8472|OPT(ICAL)?_?(POWER|PWR|INVALID)|hwOptical|光功率|收光'}
   - {role: link_errors, match: '\b(crc|fcs|symbol) ?errors?|CRCERROR|误码|CRC ?错'}
   - {role: denied, match: 'IPACCESSLOG.*denied|\b(nft|iptables|firewall|ufw|acl|access-list)\b.{0,60}\b(drop|dropped|den(y|ied)|reject|block)|ACL_?DENY|ACLE?/\d/ACLLOG|PFE_FW_SYSLOG\w*:.* [DR] |\b(drop|deny|block|reject)\S* IN=|(ACL|访问控制|防火墙).*(拒绝|丢弃|拦截)'}
   - {role: admin_down, match: 'administratively down|ifAdminStatus[ =]down|AdminStatus=(down|2)|admin(istrative)? (state )?(changed to )?down|\bshut ?down\b.{0,20}\b(interface|port)|\b(interface|port) \S+ (is |was )?(shut ?down|disabled)|IF_DOWN_ADMIN|端口.*(关闭|禁用)'}
-  - {role: bgp_down, match: 'bgp.*(\bdown\b|hold time(r)? expired|notification|from established|established (to|->)|BACKWARD|old state established|cease)|MD5 (digest|hash)|TCP_AUTH_FAILED|BGP.*(中断|断开)'}
-  - {role: ospf_down, match: '(ospf|isis|adjchg|bfd).*(full (to|->) |nbr_?down|NBR_CHG_DOWN|neighbou?r down|to down|went down|session down)|邻居.*(中断|断开|down)'}
+  - {role: bgp_down, match: 'bgp(?!d state).*(\bdown\b|hold ?time(r)? expired|notification|from established|established (to|->)|BACKWARD|old state established|cease|NBR_RESET|unconfigured neighbor)|%ADJCHANGE: neighbor .{0,120} Down\b|%NOTIFICATION|NOTIFICATION (sent to|received from) \S+ \((Ex|In)ternal AS|bgp_read_packet error|bad OPEN,|MD5 (digest|hash)|TCP_AUTH_FAILED|BGP.*(中断|断开)'}
+  - {role: ospf_down, match: '(ospf|isis|adjchg|bfd).*(full (to|->) |nbr_?down|NBR_CHG_DOWN|PreviousState=Full|ADJ_?DOWN|neighbou?r down|to down|went down|session down|SESS(ION_STATE)?_DOWN|STATE_DOWN|TODWN)|ADJCHANGE ?:.{0,8} Adjacency to .{0,120}(\bDown\b|from Up to)|state-change: \[.*\] up -> down|邻居.*(中断|断开|down)'}
+  - {role: prefix_limit, match: 'MAXPFXEXCEED|Maximum Number of Prefixes Reached|PREFIX_LIMIT_EXCEEDED|exceeding (configured )?maximum prefix|maximum prefix-limit\S* exceeded|Peer over prefix limit|BGP/\d/(hwBgpPeer)?ROUTE_?(NUM_?)?EXCEED'}
+  - {role: bgp_shut, qualifies: [bgp_down], match: 'admin(\.|istrative(ly)?)? shutdown|Peer (De-?|Un)configured|Neighbor deleted|unconfigured neighbor'}
+  - {role: bgp_refused, qualifies: [bgp_down], match: 'OPEN Message Error|bad OPEN|bad (peer|remote) AS|peer in wrong AS|(bad )?BGP identifier( wrong)?\)|unacceptable hold time|unsupported.{0,10}(capability|version)|authentication fail|MD5'}
+  - {role: hold_expired, qualifies: [bgp_down, ospf_down, ospf_stuck], match: '(hold(ing)?|dead|detect(ion)?|control)[ -]?(timer? )?expired|event HoldTime|Inactiv(ity|eTimer)|BFD (adjacency |node |session )?down|DetectDown|ECHO FAILURE|Echo function failed'}
   - {role: link_down, match: 'link (is |went )?down|changed state to down|LINK_?DOWN|NO-CARRIER|state DOWN|(lost|no) carrier|carrier (lost|down)|(entered|turned into|into) (the )?down state|OperStatus[ =]down|\b(interface|port) \S+ (is |went )?down|(链路|接口|端口).{0,30}(中断|断开|down)'}
   - {role: link_up, match: 'link (is )?up|changed state to up|LINK_?UP|LOWER_UP|(entered|turned into|into) (the )?up state|OperStatus[ =]up|(链路|接口|端口).{0,30}(恢复|\bup)'}
   - {role: route_change, match: 'null0|black ?hole|discard route|route.{0,40}(withdrawn|deleted|removed|discard)|路由.*(撤销|删除|黑洞)'}
@@ -101,4 +131,4 @@ symptoms:
   - {roles: [latency, transit, job_duration, wait, timeouts, lag], match: 'slow|latency|\bp9\d|response time|慢|卡'}
   - {roles: [timeouts, probe, loss, errors, availability, latency, call_errors], match: 'tim(e|ed|ing).?outs?|超时'}
   - {roles: [errors, availability, loss, probe, up, timeouts, call_errors, exceptions, restarts], match: 'error|fail|availab|\b5(xx|\d\d)\b|\bdown\b|unreachable|错误|失败|不可用|报错'}
-  - {roles: [traffic, work, bytes, loss], match: 'throughput|(cannot|can.t|unable to) (reach|connect)|not (being )?process|(traffic|volume|requests).{0,20}\b(drop|fell|fall|low\b)|no traffic|packet loss|流量|吞吐|丢包'}
+  - {roles: [traffic, work, bytes, packets, loss], match: 'throughput|(cannot|can.t|unable to) (reach|connect)|not (being )?process|(traffic|volume|requests).{0,20}\b(drop|fell|fall|low\b)|no traffic|packet loss|流量|吞吐|丢包'}

@@ -59,7 +59,7 @@ def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
         statements.setdefault(key, (tags, defaultdict(list)))[1][words] += alike
     templates = {}
     for tags, variants in statements.values():
-        is_trouble = bool(tags) and roles[tags[0]].up == "trouble"
+        is_trouble = bool(tags) and roles[tags[0]].up in ("trouble", "fault")
         for words, members in (variants if is_trouble and len(variants) <= _VARIANTS else _merged(variants)).items():
             pattern = LogPattern(entity=members[0].entity, words=words, level=members[0].level)
             if words or pattern.level:

@@ -60,6 +60,7 @@ metrics:
   node_softnet_dropped: drops
   node_softnet_*: ignored
   node_netstat_{Ip_FragFails,Icmp6_InPktTooBigs,Icmp6_OutPktTooBigs,Ip6_FragFails}: {role: too_big, type: counter}
+  node_netstat_{Ip_InHdrErrors,Ip6_InHdrErrors,Icmp_OutTimeExcds,Icmp6_OutTimeExcds}: {role: ttl_expired, type: counter}
   node_netstat_Tcp_RetransSegs: {role: retransmits, type: counter}
   node_netstat_Tcp_AttemptFails: {role: retransmits, type: counter, family: errors}
   node_netstat_TcpExt_{TCPSynRetrans,TCPTimeouts,TCPLostRetransmit,TCPFastRetrans}: {role: retransmits, type: counter}
@@ -77,7 +78,7 @@ metrics:
   node_network_mtu_bytes: mtu
   node_network_speed_bytes: link_speed
   node_network_{receive,transmit}_bytes_total: {role: link_traffic, limit: node_network_speed_bytes}
-  node_network_{receive,transmit}_packets: activity
+  node_network_{receive,transmit}_packets: packets
   node_network_{receive,transmit}_drop: drops
   node_network_receive_{errs,frame}: link_errors
   node_network_transmit_errs: errors
