@@ -89,6 +89,12 @@ def log_files(paths: "Paths", opening: Opening) -> "list[Connector]":
     return [files.open_logs(paths, opening.informed)]
 
 
+def trace_files(paths: "Paths", opening: Opening) -> "list[Connector]":
+    from connectors.traces.files import open_traces
+
+    return [open_traces(paths, opening.informed)]
+
+
 def change_files(paths: "Paths", opening: Opening) -> "list[Connector]":
     """Among several paths, a folder is a git repository."""
     from connectors.changes.options import GitOptions

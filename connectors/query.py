@@ -140,6 +140,7 @@ class TraceSample(BaseQuery):
 
     Up to `limit` are spread over the window whatever became of them; a few more that failed or were slow may be added.
     Leaving traces out is what a sample is for, and does not make it `truncated`.
+    With a `limit` of 0, only `entities` and `span` are filled.
     """
 
     SOURCE_KIND = "traces"

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 Opener = Callable[[Any, openers.Opening], Sequence["Connector"]]
 
-TELEMETRY: "tuple[SourceKind, ...]" = ("metrics", "logs")
+TELEMETRY: "tuple[SourceKind, ...]" = ("metrics", "logs", "traces")
 SUFFICIENT: "tuple[SourceKind, ...]" = (*TELEMETRY, "state")  # one source of such a kind is enough for a diagnosis
 
 
@@ -80,6 +80,14 @@ SOURCES = (
         openers.log_files,
         Flag("logs", "FILE", "Exported logs. Repeatable."),
         InBundle(("logs.jsonl",)),
+    ),
+    Source(
+        "traces",
+        "traces",
+        "files",
+        openers.trace_files,
+        Flag("traces", "FILE", "Exported spans: spans.csv, OTLP, Jaeger or Zipkin JSON. Repeatable."),
+        InBundle(("spans.csv",)),
     ),
     Source(
         "changes",

@@ -31,7 +31,7 @@ class Bundle:
     start: datetime
     end: datetime
     entity: str | None
-    connectors: tuple[Connector, ...]  # metrics, logs, changes and topology, and then those of any state
+    connectors: tuple[Connector, ...]  # metrics, logs, changes and topology, and then those of any state and traces
 
 
 def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
@@ -54,8 +54,8 @@ def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
         assert source.in_bundle
         stored, opening = source.in_bundle, Opening(options, connectors=list(earlier))
         if not (path := next(filter(None, map(find, stored.names)), None)):
-            # Most systems have no state to read, so a bundle without it lacks nothing.
-            return [] if source.kind == "state" else [Missing(stored.names[0], source.kind)]
+            # Most systems have no state or traces to read, so a bundle without them lacks nothing.
+            return [] if source.kind in ("state", "traces") else [Missing(stored.names[0], source.kind)]
         try:
             return list(stored.open(folder, opening) if stored.open else source.open(path, opening))
         except ModuleNotFoundError as error:

@@ -54,6 +54,7 @@ def diagnose(
     elasticsearch: str | None = None,
     metrics: Paths | None = None,
     logs: Paths | None = None,
+    traces: Paths | None = None,
     changes: Paths | None = None,
     topology: Paths | None = None,
     kubernetes: PathName | None = None,

@@ -7,7 +7,7 @@ from connectors import files, registry
 from connectors.base import Connector
 from connectors.errors import InputError
 from connectors.openers import Opening
-from connectors.query import Inventory, Neighbours, Query, States, Window
+from connectors.query import Inventory, Neighbours, Query, States, TraceSample, Window
 from connectors.reading import Reading
 from connectors.router import Router, is_local
 from ops_rca.agent import guard
@@ -56,11 +56,12 @@ def read_options(settings: Settings) -> "files.ReadOptions":
 
 
 def known_entities(connectors: Sequence[Connector], window: Window) -> list[str]:
-    """The names that metrics, logs, state and topology files use. A source that is down or slow adds none."""
+    """The names that metrics, logs, traces, state and topology files use. A source that is down or slow adds none."""
     declared = [each for each in connectors if each.kind != "topology" or is_local(each)]
     queries: list[Query] = [
         Inventory(window=window, of="metrics"),
         Inventory(window=window, of="logs"),
+        TraceSample(window=window, limit=0),
         States(window=window),
         Neighbours(window=window),
     ]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from connectors.base import Connector
 from connectors.errors import InputError
-from connectors.query import Inventory, States, Window
+from connectors.query import Inventory, Query, States, TraceSample, Window
 from connectors.registry import TELEMETRY
 from connectors.router import is_local
 from ops_rca.config import Settings
@@ -105,8 +105,13 @@ def _read_flags(
 
 def _span_of_files(connectors: Sequence[Connector]) -> Period | None:
     """That of the metrics, if there are any: one stray old line stretches a log's span."""
-    for query in (Inventory(window=ALL_TIME, of="metrics"), Inventory(window=ALL_TIME, of="logs")):
-        if spans := [span for each in connectors if each.kind == query.of and (span := each.read(query).span)]:
+    queries: list[Query] = [
+        Inventory(window=ALL_TIME, of="metrics"),
+        Inventory(window=ALL_TIME, of="logs"),
+        TraceSample(window=ALL_TIME, limit=0),
+    ]
+    for query in queries:
+        if spans := [span for each in connectors if each.kind == query.source_kind and (span := each.read(query).span)]:
             first, last = min(span.start for span in spans), max(span.end for span in spans)
             return Period(datetime.fromtimestamp(first, UTC), datetime.fromtimestamp(last, UTC))
     return None

@@ -129,6 +129,7 @@ class Settings(BaseSettings, LoopSettings):
     elasticsearch: ElasticSettings | None = None
     metrics: tuple[Path, ...] = ()
     logs: tuple[Path, ...] = ()
+    traces: tuple[Path, ...] = ()
     changes: tuple[Path, ...] = ()
     topology: tuple[Path, ...] = ()
     cluster: ClusterOptions | None = None

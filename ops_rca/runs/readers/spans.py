@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from connectors.errors import InputError
+from connectors.traces.conventions import is_error_status
+from connectors.traces.otlp import attributes_of
 from ops_rca.runs.readers.messages import Message, as_text, first, is_message, parse_message
 from ops_rca.runs.run import Call
 
@@ -53,18 +55,6 @@ def _decoded(value: Any) -> Any:
     return None if value == _HIDDEN else value
 
 
-def _any_value(value: dict[str, Any]) -> Any:
-    if "arrayValue" in value:
-        return [_any_value(item) for item in value["arrayValue"].get("values", [])]
-    if "kvlistValue" in value:
-        return _attributes(value["kvlistValue"].get("values", []))
-    return next(iter(value.values()), None)
-
-
-def _attributes(pairs: list[dict[str, Any]]) -> dict[str, Any]:
-    return {pair["key"]: _any_value(pair.get("value") or {}) for pair in pairs}
-
-
 def _nested(attributes: dict[str, Any], prefix: str) -> list[Any] | None:
     """Rebuild a list that was flattened into keys such as `prefix.0.message.tool_calls.0.tool_call.id`."""
     tree: dict[str, Any] = {}
@@ -89,7 +79,7 @@ def _nested(attributes: dict[str, Any], prefix: str) -> list[Any] | None:
 
 
 def _otlp_span(raw: dict[str, Any]) -> Span:
-    found = _attributes(raw.get("attributes") or [])
+    found = attributes_of(raw)
     kind = first(found, "openinference.span.kind", "langfuse.observation.type", "gen_ai.operation.name")
     sides = [
         first(found, f"gen_ai.{side}.messages", f"gen_ai.tool.call.{part}", f"langfuse.observation.{side}")
@@ -112,7 +102,7 @@ def _otlp_span(raw: dict[str, Any]) -> Span:
         setting=next((text for key, text in settings.items() if key in found), _GENAI_SETTING),
         agent=as_text(first(found, "gen_ai.agent.name", "agent.name")),
         call_id=as_text(first(found, "gen_ai.tool.call.id", "tool.id")),
-        error=(status.get("message") or "failed") if status.get("code") in (2, "STATUS_CODE_ERROR") else "",
+        error=(status.get("message") or "failed") if is_error_status(status.get("code")) else "",
     )
 
 

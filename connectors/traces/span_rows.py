@@ -1,0 +1,152 @@
+"""Spans from `spans.csv` or a table like it, and from the JSON of OTLP, Jaeger and Zipkin."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import polars as pl
+
+from connectors.errors import InputError
+from connectors.files.answers import Origin
+from connectors.files.formats import fields, records
+from connectors.files.formats.fields import LINE
+from connectors.files.formats.intake import Intake, Intakes, Paths
+from connectors.files.formats.naming import Naming
+from connectors.files.formats.numbers import Numbers
+from connectors.files.formats.tables import event_frames, lacking, no_header
+from connectors.files.formats.times import EARLIEST, LATEST, Clock
+from connectors.files.options import ReadOptions
+from connectors.files.text import parse_json
+from connectors.live import MALFORMED
+from connectors.traces import jaeger_json, otlp, table, zipkin
+from connectors.traces.conventions import ERROR_CHARACTERS, Row, kind_of
+
+_TRACE = ("trace_id", "traceid", "trace")
+_ID = ("span_id", "spanid", "id")
+_PARENT = ("parent_id", "parent_span_id", "parentid", "parentspanid", "parent")
+_NAME = ("name", "operation", "operation_name", "operationname", "span_name")
+_SECONDS = {"duration": 1.0, "duration_seconds": 1.0, "duration_s": 1.0, "duration_ms": 1e-3, "duration_us": 1e-6}
+_KIND = ("kind", "span_kind")
+_REPLICA = ("replica", *fields.POD)
+_OPTIONAL = (*_KIND, "error", "peer", *_REPLICA, "error_message", "picked")
+_FLAGS = {
+    **dict.fromkeys(("1", "1.0", "1.00", "1,0", "1,00", "true", "yes", "error"), True),
+    **dict.fromkeys(("", "0", "0.0", "0.00", "0,0", "0,00", "false", "no", "ok", "unset"), False),
+}
+_NOTHING = ("", "-", "0", "0" * 16, "null", "NULL", "None", "NaN", "nan", "N/A", "NA")
+_FORMATS = (
+    (re.compile(r'"(?:resourceSpans|batches|startTimeUnixNano)"\s*:'), otlp),
+    (re.compile(r'"(?:spanID|processes)"\s*:|^\s*\{\s*"data"\s*:\s*(?:null|\[\s*\])'), jaeger_json),
+    (re.compile(r'"localEndpoint"\s*:'), zipkin),
+)
+
+
+def load_spans(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame]:
+    intakes, naming, parts = Intakes(paths, options), Naming(options), [table.SCHEMA.to_frame()]
+    for intake in intakes:
+        if intake.is_empty:
+            continue
+        is_json = records.json_layout(intake) or intake.head.lstrip().startswith("[")
+        reader = next((one for mark, one in _FORMATS if mark.search(intake.head)), None) if is_json else None
+        for rows in _from_json(intake, reader, naming) if reader else _from_table(intake, naming):
+            rows = intake.drop(rows, rows["entity"].is_null(), "names no entity")
+            rows = intake.drop(rows, rows["duration"] < 0, "ends before it begins")
+            intake.kept += rows.height
+            parts.append(rows.select(table.SCHEMA.names()))
+    return intakes.origin(), table.each_once(naming.finished(pl.concat(parts)))
+
+
+def _from_table(intake: Intake, naming: Naming) -> Iterator[pl.DataFrame]:
+    if (frames := event_frames(intake, _TRACE, (*_ID, *_PARENT, *_NAME, *_SECONDS, *_OPTIONAL))) is None:
+        raise no_header(intake, fields.TIME)
+    clock, numbers = Clock(intake.options), Numbers(intake)
+    for frame in frames:
+        for names in (_ID, tuple(_SECONDS), _NAME):
+            if not fields.having(frame.columns, names):
+                raise lacking(intake, names)
+        if intake.separator and not fields.having(frame.columns, _PARENT):
+            raise lacking(intake, _PARENT)
+        lengths = frame[fields.having(frame.columns, _SECONDS)[0]]
+        unit = fields.plain(lengths.name)
+        failed, parent = _flags(intake, frame, "error"), _text(frame, _PARENT)
+        kinds = fields.text_of(frame, _KIND)
+        rows = frame.select(
+            LINE,
+            trace=_text(frame, _TRACE),
+            id=_text(frame, _ID),
+            parent=pl.when(parent.is_in(_NOTHING)).then(pl.lit("")).otherwise(parent),
+            name=_text(frame, _NAME),
+            duration=numbers.values(lengths, pl.repeat(unit, frame.height, eager=True), frame[LINE]) * _SECONDS[unit],
+            kind=kinds.replace_strict({one: kind_of(one) for one in kinds.unique()}, return_dtype=pl.String),
+            failed=failed,
+            peer=_text(frame, ["peer"]),
+            replica=_text(frame, _REPLICA),
+            error=_text(frame, ["error_message"]).str.slice(0, ERROR_CHARACTERS),
+            entity=naming.column(intake, frame),
+            picked=_flags(intake, frame, "picked"),
+            cell=lengths,
+        )
+        rows = clock.timed(intake, rows, fields.first_of(frame, fields.TIME), "start")
+        unread = ~rows["duration"].is_finite().fill_null(False)
+        rows = intake.drop(rows, unread, "cannot read the duration {}", rows["cell"])
+        yield intake.drop(rows, (rows["trace"] == "") | (rows["id"] == ""), "has no trace_id or no span_id")
+
+
+def _text(frame: pl.DataFrame, names: tuple[str, ...] | list[str]) -> pl.Series:
+    return fields.text_of(frame, names).str.strip_chars().fill_null("")
+
+
+def _flags(intake: Intake, frame: pl.DataFrame, name: str) -> pl.Series:
+    cells = fields.text_of(frame, [name])
+    meanings = {cell: _FLAGS.get((cell or "").strip().lower()) for cell in cells.unique(maintain_order=True)}
+    if odd := next((cell for cell, meaning in meanings.items() if meaning is None), None):
+        raise intake.error(f"`{name}` is {odd[:60]!r}, and must be 0 or 1", frame[LINE][cells.index_of(odd) or 0])
+    return cells.is_in([cell for cell, meaning in meanings.items() if meaning]).fill_null(False)
+
+
+def _from_json(intake: Intake, reader: Any, naming: Naming) -> Iterator[pl.DataFrame]:
+    labels = intake.options.identity.labels if intake.options.identity else ()
+    found = _rows(intake, reader)
+    while batch := list(islice(found, records.BATCH // 10)):
+        numbers, rows = zip(*batch, strict=True)
+        resources = {id(row.resource): row.resource for row in rows}
+        named = [table.naming_fields(resource, labels) | {"service": None} for resource in resources.values()]
+        names = naming.column(intake, pl.DataFrame(named, infer_schema_length=None))
+        entities = dict(zip(resources, names, strict=True))
+        frame = table.frame_of(rows, (entities[id(row.resource)] for row in rows))
+        yield frame.with_columns(pl.Series(LINE, numbers))
+
+
+def _rows(intake: Intake, reader: Any) -> Iterator[tuple[int, Row]]:
+    count = 0
+    for line, document in _documents(intake):
+        try:
+            for span, resource in reader.spans_in(document):
+                count += 1
+                try:
+                    row = reader.read_span(span, resource)
+                except (*MALFORMED, OverflowError) as error:
+                    intake.lose(line or count, f"has no {error}" if isinstance(error, KeyError) else "is no sound span")
+                    continue
+                if EARLIEST <= row.start <= LATEST:
+                    yield line or count, row
+                else:
+                    intake.lose(line or count, "has a start that is no time in its format's unit")
+        except MALFORMED:
+            intake.lose(line or count + 1, "is not laid out as its format has it")
+
+
+def _documents(intake: Intake) -> Iterator[tuple[int | None, Any]]:
+    """With their line, where each has one: the collector's export can be far too large to parse whole."""
+    if not re.match(r"\s*[{\[].*[}\]] *\n\s*[{\[]", intake.head):
+        intake.unit = "span"
+        yield from ((None, document) for document in records.documents(intake))
+        return
+    for chunk in intake.chunks():
+        for number, line in enumerate(chunk.data.decode().split("\n"), chunk.line):
+            try:
+                if line.strip():
+                    yield number, parse_json(line, "")
+            except InputError as error:
+                intake.lose(number, str(error).partition(": ")[2])
