@@ -17,16 +17,20 @@ from connectors.devices.tables import read_table, with_configured_names
 from connectors.devices.vrp import read_vrp
 from connectors.errors import InputError
 from connectors.files import limits
+from connectors.files.answers import Origin
 from connectors.files.text import read_text
+from connectors.reading import Gap
 
-Lack = tuple[str, str]  # a device's name, and what is lacking of it
+ORIGIN = Origin(("configs/", "routes/"))
 
 
-def read_folder(folder: Path, rename: Callable[[str], str]) -> tuple[list[Device], list[Lack]]:
+def read_folder(folder: Path, rename: Callable[[str], str]) -> tuple[list[Device], list[Gap]]:
     reader = _Reader(folder)
     devices = [reader.device(listed) for listed in list_devices(folder, rename)]
     if not any(device.config_file or device.filter_file or device.routes_file for device in devices):
-        cause = reader.lacks[0][1] if reader.lacks else "expected files such as configs/NAME.conf and routes/NAME.json"
+        cause = (
+            reader.lacks[0].reason if reader.lacks else "expected files such as configs/NAME.conf and routes/NAME.json"
+        )
         raise InputError(f"{folder}: holds no configuration or routing table that can be read: {cause}")
     return devices, reader.lacks
 
@@ -35,7 +39,7 @@ class _Reader:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.keyring = Keyring()
-        self.lacks: list[Lack] = []
+        self.lacks: list[Gap] = []
 
     def device(self, listed: Listed) -> Device:
         device = Device(name=listed.name)
@@ -55,7 +59,8 @@ class _Reader:
         except Unreadable as error:
             raise InputError(f"{path}{error}") from None
         except Incomplete as lack:
-            self.lacks.append((name, f"{self._name(path)} was left out: {lack}"))
+            reason = f"{self._name(path)} was left out: {lack}"
+            self.lacks.append(Gap(status=lack.status, reason=reason, source=ORIGIN.name, entity=name))
 
     def _name(self, path: Path, earlier: str | None = None) -> str:
         if earlier:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from ipaddress import IPv4Address, IPv4Network, IPv6Network, ip_interface
 from itertools import takewhile
+from typing import Literal
 
 from connectors.devices.model import Dialect, Line, Setting
 from connectors.devices.secrets import masked
@@ -20,6 +21,12 @@ class Unreadable(Exception):
 
 class Incomplete(Exception):
     """Why a file is left out, while the run goes on without it."""
+
+    status: Literal["blind", "truncated"] = "blind"
+
+
+class TooLong(Incomplete):
+    status = "truncated"
 
 
 @dataclass

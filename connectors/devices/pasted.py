@@ -11,11 +11,13 @@ _PAGER = re.compile(
 _PROMPT = re.compile(
     r"(?m)^(?:[\w.@:/~$()-]{1,80}[#>$]|<[\w.:/-]{1,80}>|\[[~*]?[A-Za-z][\w.:/@ ~-]{0,80}\][#$]?)[^\n]*"
 )
+_FENCE = re.compile(r"(?m)^```\w*$")  # of a chat or a ticket
 _CONTROLS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029\ufeff\u200b]")
 
 
 def without_terminal(text: str) -> str:
     text = _CONTROLS.sub("", _PAGER.sub("", text).replace("\x03", "^C")).replace("\xa0", " ")
+    text = _FENCE.sub("", text)
     return dedent(_PROMPT.sub(lambda found: "^C" * ("^C" in found[0]), text))  # ^C ends a banner
 
 

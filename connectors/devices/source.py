@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from connectors.base import Connector
-from connectors.devices.folder import Lack, read_folder
+from connectors.devices.folder import ORIGIN, read_folder
 from connectors.devices.model import Device
 from connectors.devices.stored import read_devices, stored_file
 from connectors.files.answers import FileConnector, Origin, grep
@@ -17,17 +17,17 @@ def open_devices(folder: Path, options: ReadOptions = DEFAULTS) -> Connector:
     if path := stored_file(folder):
         devices = [device.model_copy(update={"name": rename(device.name)}) for device in read_devices(path)]
         return DeviceFiles(Origin((path.name,)), devices, [])
-    return DeviceFiles(Origin(("configs/", "routes/")), *read_folder(folder, rename))
+    return DeviceFiles(ORIGIN, *read_folder(folder, rename))
 
 
 class DeviceFiles(FileConnector):
     kind = "state"
 
-    def __init__(self, origin: Origin, devices: list[Device], lacks: list[Lack]) -> None:
+    def __init__(self, origin: Origin, devices: list[Device], lacks: list[Gap]) -> None:
         super().__init__(origin)
         self.devices = devices
         self.native = f"grep -r '' {' '.join(origin.files)}" if len(origin.files) > 1 else grep(origin.files, ())
-        self.lacks = [Gap(status="blind", reason=reason, source=self.name, entity=name) for name, reason in lacks]
+        self.lacks = lacks
 
     def read(self, query: Query) -> Reading:
         if not isinstance(query, States):

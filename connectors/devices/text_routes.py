@@ -6,8 +6,9 @@ from ipaddress import ip_address, ip_network
 
 from connectors.devices.frr_routes import age_of
 from connectors.devices.model import NextHop, Route
-from connectors.devices.outline import Incomplete, Unreadable
+from connectors.devices.outline import Incomplete, TooLong, Unreadable
 
+_LINES = 500_000  # a full Internet table would take the templates minutes, and no query asks for so much
 _IOS_CODES = {"C": "connected", "L": "local", "S": "static", "U": "static", "O": "ospf", "B": "bgp", "i": "isis"}
 _IOS_CODES |= {"R": "rip", "D": "eigrp"}
 _VRP_CODES = {"direct": "connected", "ebgp": "bgp", "ibgp": "bgp", "o_ase": "ospf", "o_nssa": "ospf"}
@@ -103,6 +104,8 @@ def _parsed(platform: str, command: str, text: str) -> list[dict[str, str]]:
     from ntc_templates.parse import parse_output  # type: ignore[import-untyped]
     from textfsm import TextFSMError  # type: ignore[import-untyped]
 
+    if text.count("\n") > _LINES:
+        raise TooLong(f"it has more than {_LINES:,} lines")
     try:
         return list(parse_output(platform, command, text))
     except TextFSMError:

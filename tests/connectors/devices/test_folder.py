@@ -87,6 +87,12 @@ def test_a_configuration_that_is_cut_off_is_a_gap(read, write, samples):
     assert "cut off" in reading.gaps[0].reason
 
 
+def test_a_huge_table_is_not_even_parsed(read, write, samples, monkeypatch):
+    monkeypatch.setattr("connectors.devices.text_routes._LINES", 5)
+    reading = read(write({"configs/r": FRR, "routes/r": (samples / "ios/routes/pe1.txt").read_text()}))
+    assert (reading.status, reading.devices[0].routes_file) == ("truncated", None)
+
+
 def test_a_table_over_the_limit_is_left_out(read, samples):
     reading = read(samples / "ios", limit=8)
     assert [device.routes_file for device in reading.devices] == ["routes/ce1.txt", "routes/ce2.txt", None, None]
