@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from connectors.elastic.options import ElasticOptions
     from connectors.files.formats.intake import Paths
     from connectors.identity import Identity
+    from connectors.loki.options import LokiOptions
     from connectors.prometheus.connector import PrometheusConnector
     from connectors.prometheus.options import PrometheusOptions
     from connectors.query import Window
@@ -117,6 +118,12 @@ def elasticsearch(options: "ElasticOptions", opening: Opening) -> "list[Connecto
     from connectors.elastic.connector import ElasticConnector
 
     return [ElasticConnector(options, opening.server_identity, opening.metrics_server)]
+
+
+def loki(options: "LokiOptions", opening: Opening) -> "list[Connector]":
+    from connectors.loki.connector import LokiConnector
+
+    return [LokiConnector(options, opening.server_identity, opening.metrics_server)]
 
 
 def cluster_table(typed: Any) -> dict[str, Any] | None:

@@ -111,6 +111,7 @@ SOURCES = (
         openers.elasticsearch,
         Flag("elasticsearch", "URL", "Elasticsearch or OpenSearch."),
     ),
+    Source("loki", "logs", "server", openers.loki, Flag("loki", "URL", "Grafana Loki.")),
     Source(
         "cluster",
         "state",

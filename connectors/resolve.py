@@ -5,20 +5,25 @@ from collections.abc import Iterable
 from concurrent.futures import wait
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
 
 from connectors.background import in_background
 from connectors.base import Connector
-from connectors.elastic.connector import ElasticConnector
 from connectors.errors import InputError
 from connectors.http import SourceError
-from connectors.identity import Identity, Scope
-from connectors.live import MALFORMED
+from connectors.identity import Identity
+from connectors.live import MALFORMED, LiveConnector
+from connectors.log_names import Places
 from connectors.prometheus.connector import PrometheusConnector
 from connectors.prometheus.labels import labels_for
 from connectors.query import Window
 
 WAIT_SECONDS = 8.0
-Places = dict[tuple[str, Scope], str]
+
+
+@runtime_checkable
+class Catalogued(Protocol):
+    catalog: Any  # whose `estate(window).places` are the entities that it has
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,9 @@ class Resolution:
 
 def resolve(name: str, window: Window, connectors: Iterable[Connector], identity: Identity) -> Resolution:
     """An unknown name, or a source in trouble, gives the name back; only an ambiguous name is an error."""
-    live = [source for source in connectors if isinstance(source, PrometheusConnector | ElasticConnector)]
+    live = [source for source in connectors if isinstance(source, LiveConnector) and isinstance(source, Catalogued)]
 
-    def look(source: PrometheusConnector | ElasticConnector) -> tuple[Places, tuple[str, ...]]:
+    def look(source: Catalogued) -> tuple[Places, tuple[str, ...]]:
         if isinstance(source, PrometheusConnector) and (labels := labels_for(source, name, window)):
             with closing(PrometheusConnector(source.options, identity.model_copy(update={"labels": labels}))) as other:
                 return other.catalog.estate(window).places, labels

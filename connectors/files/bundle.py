@@ -56,12 +56,7 @@ def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
         if not (path := next(filter(None, map(find, stored.names)), None)):
             # Most systems have no state or traces to read, so a bundle without them lacks nothing.
             return [] if source.kind in ("state", "traces") else [Missing(stored.names[0], source.kind)]
-        try:
-            return list(stored.open(folder, opening) if stored.open else source.open(path, opening))
-        except ModuleNotFoundError as error:
-            if error.name not in ("connectors.devices.source", "connectors.cluster.source"):
-                raise
-            return []
+        return list(stored.open(folder, opening) if stored.open else source.open(path, opening))
 
     if not (incident := find("incident.json")):
         raise InputError(

@@ -2,24 +2,30 @@
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from connectors.base import Connector
 from connectors.elastic.connector import ElasticConnector
 from connectors.http import SourceError
-from connectors.identity import Identity, Scope
+from connectors.identity import Identity
 from connectors.live import LiveConnector, covers
+from connectors.log_names import Places
+from connectors.loki.connector import LokiConnector
 from connectors.prometheus.api import Api
 from connectors.prometheus.connector import PrometheusConnector
 from connectors.query import Neighbours, Query, Window
 from connectors.reading import Edge, Reading
-from connectors.topology.from_logs import LogEdges
+from connectors.topology.from_logs import LogEdges, LogSearch
 from connectors.topology.from_metrics import MetricEdges
+from connectors.topology.in_elastic import ElasticSearch
+from connectors.topology.in_loki import LokiSearch
 from connectors.topology.names import Names
 from connectors.topology.routes import by_routes
 from connectors.topology.servers import Servers
 
 Item = TypeVar("Item")
+LogServer = ElasticConnector | LokiConnector
 LOOK_BACK_SECONDS = 3 * 3600
 CAVEAT = "there is no topology file, and edges derived from telemetry can miss a shared database or queue"
 
@@ -30,7 +36,7 @@ class DerivedTopology(LiveConnector):
     name = "derived topology"
     kind = "topology"
 
-    def __init__(self, metrics: PrometheusConnector | None = None, logs: ElasticConnector | None = None) -> None:
+    def __init__(self, metrics: PrometheusConnector | None = None, *logs: LogServer) -> None:
         self._metrics = metrics
         self._logs = logs
         self._lock = threading.Lock()
@@ -39,10 +45,10 @@ class DerivedTopology(LiveConnector):
     @classmethod
     def of(cls, servers: Sequence[Connector]) -> "DerivedTopology":
         metrics = next((one for one in servers if isinstance(one, PrometheusConnector)), None)
-        return cls(metrics, next((one for one in servers if isinstance(one, ElasticConnector)), None))
+        return cls(metrics, *(one for one in servers if isinstance(one, LogServer)))
 
     def close(self) -> None:
-        """The two sources belong to the caller."""
+        """The sources belong to the caller."""
 
     def _read(self, query: Query) -> Reading | None:
         if not isinstance(query, Neighbours):
@@ -72,11 +78,11 @@ class DerivedTopology(LiveConnector):
 
         metrics, logs = self._metrics, self._logs
         in_metrics = attempt(lambda: [metrics.catalog.estate(window)] if metrics else [])
-        in_logs = attempt(lambda: [logs.catalog.estate(window)] if logs else [])
-        places: dict[tuple[str, Scope], str] = {}
-        for found in (*(estate.places for estate in in_logs), *(estate.places for estate in in_metrics)):
+        in_logs = [found for server in logs for found in attempt(partial(_searched, server, window))]
+        places: Places = {}
+        for found in (*(places for _, places, _ in in_logs), *(estate.places for estate in in_metrics)):
             places |= found
-        source = metrics or logs
+        source = metrics or next(iter(logs), None)
         addresses = [one for estate in in_metrics for one in estate.addresses]
         names = Names(source.identity if source else Identity(), places, addresses)
         edges: list[Edge] = []
@@ -92,15 +98,27 @@ class DerivedTopology(LiveConnector):
                 edges += [edge for found in metrics.http.each(attempt, (*ways, *guesses)) for edge in found]
                 servers = finder.servers
             troubles += api.warnings
-        if logs and in_logs:
-            lines = LogEdges(logs.transport, in_logs[0], names, servers, window)
+        for server, _, search in in_logs:
+            lines = LogEdges(search, names, servers)
             names.add(attempt(lines.listeners))
-            edges += [edge for found in logs.http.each(attempt, (lines.fields, lines.mentions)) for edge in found]
+            edges += [edge for found in server.http.each(attempt, (lines.fields, lines.mentions)) for edge in found]
             placed = {edge.source for edge in edges if edge.relation == "depends_on" and edge.target not in probed}
             if unplaced := servers.proxies - placed:
-                edges += attempt(lambda: by_routes(unplaced, lines.paths(), *(one.routes() for one in finders)))
-            troubles += lines.warnings
+                edges += attempt(partial(_routed, unplaced, lines, finders))
+            troubles += search.warnings
         return _merged(_with_probes(edges, probed, servers.proxies)), list(dict.fromkeys(troubles))
+
+
+def _searched(server: LogServer, window: Window) -> list[tuple[LogServer, Places, LogSearch]]:
+    if isinstance(server, LokiConnector):
+        streams = server.catalog.estate(window)
+        return [(server, streams.places, LokiSearch(server, streams, window))]
+    indices = server.catalog.estate(window)
+    return [(server, indices.places, ElasticSearch(server.transport, indices, window))]
+
+
+def _routed(proxies: set[str], lines: LogEdges, finders: Sequence[MetricEdges]) -> Iterable[Edge]:
+    return by_routes(proxies, lines.paths(), *(one.routes() for one in finders))
 
 
 def _with_probes(edges: list[Edge], probed: set[str], proxies: set[str]) -> list[Edge]:

@@ -52,6 +52,7 @@ def diagnose(
     end: Moment | None = None,
     prometheus: str | None = None,
     elasticsearch: str | None = None,
+    loki: str | None = None,
     metrics: Paths | None = None,
     logs: Paths | None = None,
     traces: Paths | None = None,

@@ -46,7 +46,7 @@ def initialise(
     if not any(
         source.kind in registry.SUFFICIENT and source.form != "files" for source in registry.configured(settings)
     ):
-        raise InputError("give the sources to probe: ops-rca init --prometheus URL --elasticsearch URL")
+        raise InputError("give the sources to probe: ops-rca init --prometheus URL --elasticsearch URL (or --loki URL)")
     case = open_case(config=settings, **question)
     try:
         if progress:

@@ -8,8 +8,9 @@ from typing import get_args
 
 from connectors.base import Connector
 from connectors.elastic.connector import ElasticConnector
+from connectors.facts import Described, Name
 from connectors.http import SourceError
-from connectors.live import MALFORMED
+from connectors.live import MALFORMED, LiveConnector
 from connectors.prometheus.connector import PrometheusConnector
 from connectors.query import Changes, Inventory, Neighbours, Query, SourceKind, States, Window
 from connectors.reading import Reading
@@ -19,7 +20,6 @@ from ops_rca.api.sources import read_guarded
 from ops_rca.config import Settings
 
 CHANGE_DAYS = 7
-Name = tuple[str, str, str]  # an entity, a label or field, and its value
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def next_step_for(probe: Probe) -> str:
     if probe.view.kind == "state":
         return "Check the files, or that `kubectl --context NAME get pods` works from here."
     if "refused the login" in reason:
-        return f"Export {variable}TOKEN, or __API_KEY, or __USERNAME and __PASSWORD; Mimir also needs __TENANT."
+        return f"Export {variable}TOKEN, or __API_KEY, or __USERNAME and __PASSWORD; Mimir and Loki need __TENANT."
     if "TLS" in reason:
         return f"Export {variable}CA_FILE for a private CA; __CERT_FILE and __KEY_FILE for a client certificate."
     if "did not answer within" in reason:
@@ -58,6 +58,8 @@ def next_step_for(probe: Probe) -> str:
         return (
             "Give the URL in front of /api/v1: Mimir's ends in /prometheus, VictoriaMetrics' in /select/0/prometheus."
         )
+    if "HTTP 404" in reason and "loki" in name:
+        return "Give the URL in front of /loki/api/v1, such as http://loki:3100."
     return "Check the address, its scheme and port, and that this machine can reach it."
 
 
@@ -97,6 +99,8 @@ def _summary(reading: Reading) -> str:
 
 
 def _facts(connector: Connector, window: Window) -> tuple[dict[str, str], float | None, Sequence[Name]]:
+    if isinstance(connector, LiveConnector) and isinstance(connector, Described):
+        return connector.facts(window)
     if isinstance(connector, PrometheusConnector):
         metrics = connector.describe(window)
         return (

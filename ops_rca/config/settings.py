@@ -25,6 +25,7 @@ from connectors.endpoint import Endpoint
 from connectors.errors import InputError
 from connectors.files.text import read_text
 from connectors.identity import Identity
+from connectors.loki.options import LokiOptions
 from connectors.prometheus.options import PrometheusOptions
 from ops_rca.agent.settings import LoopSettings, Section
 from ops_rca.config.times import parse_zone
@@ -74,6 +75,9 @@ class PrometheusSettings(PrometheusOptions, Login): ...
 
 
 class ElasticSettings(ElasticOptions, Login): ...
+
+
+class LokiSettings(LokiOptions, Login): ...
 
 
 class GitHubSettings(GitHubOptions, Login): ...
@@ -127,6 +131,7 @@ class Settings(BaseSettings, LoopSettings):
     # One field for each source in `connectors.registry`.
     prometheus: PrometheusSettings | None = None
     elasticsearch: ElasticSettings | None = None
+    loki: LokiSettings | None = None
     metrics: tuple[Path, ...] = ()
     logs: tuple[Path, ...] = ()
     traces: tuple[Path, ...] = ()

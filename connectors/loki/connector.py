@@ -1,0 +1,151 @@
+"""Answer log queries from Loki."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from connectors.elastic.sample import varied
+from connectors.facts import Facts
+from connectors.files.answers import iso
+from connectors.http import Http, SourceError
+from connectors.identity import Identity
+from connectors.live import LiveConnector
+from connectors.log_names import LogNames
+from connectors.loki import freshness
+from connectors.loki.api import Api
+from connectors.loki.catalog import Catalog
+from connectors.loki.count import Grid, count
+from connectors.loki.lines import Reader, Shape
+from connectors.loki.options import LokiOptions
+from connectors.loki.sample import Sampler, shape_of
+from connectors.query import Inventory, LogCount, LogSample, Query, Window
+from connectors.reading import Gap, LogLine, PatternCount, Reading
+
+if TYPE_CHECKING:
+    from connectors.prometheus.connector import PrometheusConnector
+
+MAX_STEPS = 40_000
+Item = TypeVar("Item")
+
+
+class LokiConnector(LiveConnector):
+    kind = "logs"
+
+    def __init__(
+        self, options: LokiOptions, identity: Identity | None = None, metrics: "PrometheusConnector | None" = None
+    ) -> None:
+        """With `metrics`, an entity that the two sources spell differently gets the name it has there."""
+        self.name = options.name
+        self.identity = identity or Identity()
+        self.http = Http(options)
+        self.reader = Reader(options.level_label)
+        self.catalog = Catalog(self.http, options, self.identity, lambda span: LogNames(self.identity, metrics, span))
+        self._lock, self._measuring = threading.Lock(), threading.Lock()
+        self._heard: dict[Window, float | None] = {}
+        self._shapes: dict[str, Shape] = {}
+
+    def close(self) -> None:
+        self.http.close()
+
+    def facts(self, window: Window) -> Facts:
+        api, estate = Api(self.http), self.catalog.estate(window)
+        entries = [entry for streams in estate.everything for entry in api.entries(streams, window, 200).entries]
+        shape = shape_of(self.reader.lines(entries, ""))
+        lag = max(window.end - max(entry.nanoseconds for entry in entries) / 10**9, 0) if entries else None
+        said = {
+            "server": f"Loki {api.version()}".strip() + f" at {self.http.endpoint.url}",
+            "entity labels": ", ".join(dict.fromkeys(found.label for found in estate.owners)),
+            "level fields": ", ".join(sorted({one.name for one in shape.levels})),
+            "message fields": ", ".join(sorted({one.name for one in shape.messages | shape.details})),
+            "lag": "" if lag is None else f"{lag:,.0f} s",
+        }
+        return Facts(said, lag, [*dict.fromkeys((name, one.label, one.value) for one, name in estate.owners.items())])
+
+    def _read(self, query: Query) -> Reading | None:
+        match query:
+            case Inventory(of="logs"):
+                return self._inventory(query)
+            case LogSample():
+                lines, gaps = self._per_entity(
+                    query, lambda *where: varied(self._draw(*where, query.window), query.limit)
+                )
+                members = self.catalog.estate(query.window, query.entities).members
+                native = "\n".join(streams for entity in query.entities for streams in members.get(entity, ()))
+                return self._answer(query, bool(lines), gaps, lines=lines, native=native)
+            case LogCount():
+                return self._counts(query)
+        return None
+
+    def _inventory(self, query: Inventory) -> Reading:
+        estate = self.catalog.estate(query.window)
+        names = list(estate.members)
+        gaps = self._short(estate.warnings) + self._over(len(names), query.limit, "entities")
+        if not names:
+            gaps.append(self._gap("blind", f"{self.name} has no streams at that time; is the tenant right?"))
+        native = "\n".join(estate.everything)
+        return self._answer(query, bool(names), gaps, entities=names[: query.limit], native=native)
+
+    def _per_entity(
+        self, query: LogSample | LogCount, work: Callable[[Api, str, Sequence[str]], list[Item]]
+    ) -> tuple[list[Item], list[Gap]]:
+        entities = list(dict.fromkeys(query.entities))
+        estate = self.catalog.estate(query.window, entities)
+
+        def answer(entity: str) -> tuple[list[Item], list[Gap]]:
+            if not (selectors := estate.members.get(entity)):
+                return [], [self._gap("blind", f"{self.name} has no logs of {entity} at that time", entity)]
+            api = Api(self.http)
+            try:
+                items = work(api, entity, selectors)
+                return items, self._short(api.warnings, entity) + self._late(entity, estate.everything, query.window)
+            except SourceError as error:
+                return [], [self._gap("failed", str(error), entity)]
+
+        answers = self.http.each(answer, entities)
+        gaps = [*self._short(estate.warnings), *(gap for _, found in answers for gap in found)]
+        return [item for items, _ in answers for item in items], gaps
+
+    def _draw(self, api: Api, entity: str, selectors: Sequence[str], window: Window) -> list[LogLine]:
+        """Also learns where the entity's lines have their level and their words."""
+        lines = [one for streams in selectors for one in Sampler(api, self.reader, entity, streams, window).draw()]
+        with self._lock:
+            self._shapes[entity] = self._shapes.get(entity, Shape()) | shape_of(lines)
+        return [one.line for one in lines]
+
+    def _counts(self, query: LogCount) -> Reading:
+        if query.step <= 0 or query.window.length / query.step > MAX_STEPS:
+            return Reading.lacking(query, self.name, "failed", f"a step of {query.step:g} s is too fine")
+        counted, gaps = self._per_entity(query, lambda *where: self._count(query, *where))
+        found, nothing = {one.pattern: one for one in counted}, np.zeros(Grid(query).steps)
+        counts = [found.get(pattern) or PatternCount(pattern=pattern, counts=nothing) for pattern in query.patterns]
+        return self._answer(query, any(one.counts.any() for one in counted), gaps, counts=counts)
+
+    def _count(self, query: LogCount, api: Api, entity: str, selectors: Sequence[str]) -> list[PatternCount]:
+        patterns = list(dict.fromkeys(pattern for pattern in query.patterns if pattern.entity == entity))
+        if entity not in self._shapes:  # a recheck counts without sampling first
+            self._draw(api, entity, selectors, query.window)
+        shape = self._shapes[entity]
+        natives = [[streams + self.reader.pipeline(pattern, shape) for streams in selectors] for pattern in patterns]
+        tallies = iter(count(api, [lines for own in natives for lines in own], Grid(query)))
+        counts = []
+        for pattern, own in zip(patterns, natives, strict=True):
+            parts = [next(tallies) for _ in own]
+            moments = [moment for part in parts for moment in part.moments]
+            first, last = min(moments, default=None), max(moments, default=None)
+            total = np.sum([part.counts for part in parts], axis=0)
+            counts.append(PatternCount(pattern=pattern, counts=total, first=first, last=last, native="\n".join(own)))
+        return counts
+
+    def _late(self, entity: str, everything: Sequence[str], window: Window) -> list[Gap]:
+        with self._measuring:  # once, so that every count of a window is judged alike
+            if window not in self._heard:
+                self._heard[window] = freshness.heard_until(Api(self.http), everything, window)
+        if (until := self._heard[window]) is None:
+            return [self._gap("blind", f"{self.name} received no lines at all at that time", entity)]
+        reason = f"{self.name} has no line of any entity after {iso(round(until))}: logs are late or were lost"
+        return [self._gap("partial", reason, entity, Window(start=until, end=window.end))] if until < window.end else []
+
+    def _short(self, warnings: Iterable[str], entity: str | None = None) -> list[Gap]:
+        return [self._gap("partial", f"{self.name}: {text}", entity) for text in dict.fromkeys(warnings)][:3]

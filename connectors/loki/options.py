@@ -1,0 +1,19 @@
+"""Settings of a Loki source."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from connectors.endpoint import Endpoint
+
+# LogQL cannot quote a label's name.
+Label = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+
+
+class LokiOptions(Endpoint):
+    """A label that is not given is discovered."""
+
+    name: str = "loki"
+    match: dict[Label, str] = Field({}, description="Labels that every stream must have.")
+    entity_label: Label | None = None
+    level_label: Label | None = Field(None, description="A stream's label, or a key of structured metadata.")
