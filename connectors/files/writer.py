@@ -18,7 +18,7 @@ from connectors.files.samples import SeriesKey, microseconds
 from connectors.files.sidecar import SIDECAR, VERSION, Answer, SeriesNote, Sidecar
 from connectors.files.text import PathName
 from connectors.merging import merge
-from connectors.query import ToolCall
+from connectors.query import States, ToolCall
 from connectors.reading import Change, Edge, LogLine, Reading, TimeSeries
 from connectors.registry import SOURCES
 
@@ -40,12 +40,14 @@ def write_bundle(
             by_query[reading.query.key][reading.source] = reading
     merged = [merge(list(sources.values())) for sources in by_query.values()]
     lines = sorted({line for reading in merged for line in reading.lines}, key=_line_order)
+    # The edges of a state are drawn from it again when it is read.
+    edges = [edge for reading in merged if not isinstance(reading.query, States) for edge in reading.edges]
     incident = {"version": VERSION, "title": title, "start": iso(start.timestamp()), "end": iso(end.timestamp())}
     files = {
         "metrics.csv.gz": _metrics([series for reading in merged for series in reading.series]),
         "logs.jsonl.gz": _json_lines(lines),
         "changes.jsonl": _json_lines(dict.fromkeys(change for reading in merged for change in reading.changes)),
-        "topology.json": _topology(list(dict.fromkeys(edge for reading in merged for edge in reading.edges))),
+        "topology.json": _topology(list(dict.fromkeys(edges))),
         f"{SIDECAR}.gz": _sidecar(merged, lines).model_dump_json(),
         # Last, so that a folder which was left half written is not taken for a bundle.
         "incident.json": _json(incident | {"entity": entity}, indent=1),

@@ -179,7 +179,8 @@ def _spots_of_sources(probes: Sequence[Probe]) -> Iterator[BlindSpot]:
         if own and kind in ("metrics", "logs") and all(probe.view.status == "blind" for probe in own):
             advice = "identity.labels and the tenant" if kind == "metrics" else f"the settings of {own[0].view.name}"
             step = step if is_local(own[0].connector) else f"Check the window (--start, --end), {advice}."
-        if all(probe.view.status == "blind" for probe in own):
+        is_stated = kind == "topology" and any(probe.reading.edges for probe in probes)  # by a cluster's objects
+        if all(probe.view.status == "blind" for probe in own) and not is_stated:
             yield BlindSpot(summary=summary, next_step=step)
     for probe in probes:
         name = probe.view.name

@@ -58,7 +58,7 @@ def initialise(
         raise InputError(f"{failed[0].view.summary}. {next_step_for(failed[0])} Nothing was written.")
 
     settings = settings.model_copy(update={"identity": case.settings.identity})
-    edges = [edge for probe in probes for edge in probe.reading.edges]
+    edges = [edge for probe in probes if probe.view.kind == "topology" for edge in probe.reading.edges]
     texts = {}
     if edges and not settings.topology:
         if (topology := target.with_name(TOPOLOGY)).exists() and not force:

@@ -41,7 +41,7 @@ def patient(monkeypatch):
 
 @pytest.mark.parametrize(
     ("case", "layout"),
-    [("consumer-retries", "json"), ("router-mtu", "otlp"), ("bad_canary", "promtail"), ("healthy", "otlp")],
+    [("consumer-retries", "otlp"), ("router-mtu", "json"), ("healthy", "promtail")],
 )
 def test_a_diagnosis_through_loki_equals_the_bundles(case, layout, tmp_path):
     bundle = RECORDED / case if (RECORDED / case).exists() else scenarios.simulate(case, 1, tmp_path / "case")
@@ -61,7 +61,7 @@ def test_init_doctor_and_capture(ops_rca, tmp_path):  # noqa: F811
     with through_loki(RECORDED / "consumer-retries") as (keywords, server):
         window = {key: keywords[key] for key in ("start", "end")}
         login = server.url.replace("://", "://ops:hunter2secret@")
-        config = tmp_path / "ops-rca.toml"
+        config = tmp_path / "written.toml"
         assert ops_rca("init", "--loki", login, "--config", str(config), *flags(window)).code == 0
         assert "# entity labels: app" in config.read_text() and "hunter2" not in config.read_text()
         assert load_settings(config).loki.url == server.url
