@@ -95,8 +95,11 @@ class ControlPlane:
 
 
 @contextmanager
-def control_plane(folder: Path) -> Iterator[ControlPlane]:
-    """Start an empty cluster that keeps its data and logs in `folder`. Its `default` namespace is ready for pods."""
+def control_plane(folder: Path, *, without: Sequence[str] = ()) -> Iterator[ControlPlane]:
+    """Start an empty cluster that keeps its data and logs in `folder`. Its `default` namespace is ready for pods.
+
+    `without` names controllers to leave off.
+    """
     if not is_installed():
         raise NotInstalled(
             f"Kubernetes is not installed: micromamba create -p {_programs().parent}"
@@ -122,7 +125,7 @@ def control_plane(folder: Path) -> Iterator[ControlPlane]:
         def start(name: str, flags: Mapping[str, object], ready: str | None = None) -> None:
             command = [str(_programs() / name), *(f"--{flag}={value}" for flag, value in flags.items())]
             log = folder / f"{name}.log"
-            process = stack.enter_context(running(command, log))
+            process = stack.enter_context(running(command, log, {"GOGC": "400"}))  # memory for CPU time
             if ready:
                 wait_until(lambda: answers(ready), process, log)
 
@@ -134,8 +137,6 @@ def control_plane(folder: Path) -> Iterator[ControlPlane]:
                 "listen-client-urls": store_url,
                 "advertise-client-urls": store_url,
                 "listen-peer-urls": f"http://127.0.0.1:{peer}",
-                "heartbeat-interval": 10,  # a lone member need not wait long to elect itself
-                "election-timeout": 100,
             },
         )
         start(
@@ -171,7 +172,7 @@ def control_plane(folder: Path) -> Iterator[ControlPlane]:
             | {
                 "service-account-private-key-file": "sa.key",
                 # No node sends heartbeats, so this controller would soon declare them all lost.
-                "controllers": "*,-node-lifecycle-controller",
+                "controllers": ",-".join(("*", "node-lifecycle-controller", *without)),
                 "pvclaimbinder-sync-period": "1s",
                 "flex-volume-plugin-dir": folder / "plugins",
             },
