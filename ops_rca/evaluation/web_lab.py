@@ -1,4 +1,4 @@
-"""Diagnose each window of the web lab as a user would, with two URLs and nothing else, and mark the reports."""
+"""Diagnose each window of the web lab as a user would, by default with two URLs alone, and mark the reports."""
 
 import os
 import re
@@ -8,15 +8,21 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
 from ops_rca.model.report import Report
 from ops_rca.render.text import render_text
+from scenarios.labs.processes import LabError
 from scenarios.labs.web.serving import Sources
 from scenarios.labs.web.truth import Window
 
 NAMED_SHARE = 0.85
 REPORT_SECONDS = 10
 _GIVE_UP_SECONDS = 180
+
+Given = Literal["traces", "topology"]
+_FILES: dict[Given, str] = {"traces": "spans.jsonl", "topology": "topology.json"}
 
 
 @dataclass(frozen=True)
@@ -49,11 +55,22 @@ class Result:
         return bool(names and re.search(rf"(?<![\w-])(?<!\w/)(?<! /)({names})(?![\w-])", text, re.IGNORECASE))
 
 
-def diagnose_window(window: Window, sources: Sources) -> Result:
+def given_flags(folder: Path, given: Sequence[Given]) -> list[str]:
+    """The flags that hand a recording's files to `diagnose`. An older recording has neither file."""
+    flags = []
+    for kind in dict.fromkeys(given):
+        if not (path := folder / _FILES[kind]).is_file():
+            raise LabError(f"{folder} has no {path.name}; record again to score with {kind}")
+        flags += [f"--{kind}", str(path.resolve())]
+    return flags
+
+
+def diagnose_window(window: Window, sources: Sources, given: Sequence[Given] = ()) -> Result:
     """Runs the command, so the time includes its start. It sees none of the user's settings."""
     command = [sys.executable, "-c", "from ops_rca.cli import main; main()", "diagnose", "--entity", window.entity]
     command += ["--start", window.start.isoformat(), "--end", window.end.isoformat()]
     command += ["--prometheus", sources.prometheus, "--elasticsearch", sources.elasticsearch, "--format", "json"]
+    command += given_flags(sources.folder, given)
     with tempfile.TemporaryDirectory(prefix="ops-rca-") as home:
         env = {"HOME": home} | {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
         began = time.monotonic()

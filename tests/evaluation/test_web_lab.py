@@ -1,16 +1,20 @@
 """The parts of the web lab that need no server."""
 
+import json
 import subprocess
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+import yaml
 
-from ops_rca.evaluation.web_lab import Result, describe, totals
-from scenarios.labs.web import shipper
+from ops_rca.evaluation.web_lab import Result, describe, given_flags, totals
+from scenarios.labs.processes import LabError
+from scenarios.labs.web import host, shipper
 from scenarios.labs.web.load import Visit, harm
 from scenarios.labs.web.plan import CASES
+from scenarios.labs.web.spans import keep_spans
 from scenarios.labs.web.stack import edited
 from scenarios.labs.web.truth import Harm, Window
 
@@ -78,6 +82,35 @@ def test_every_bad_release_still_applies_to_the_source():
     for service, edits in releases:
         compile(source := edited(service, edits), service, "exec")
         assert source != edited(service, [])
+
+
+def test_a_file_is_given_by_its_whole_path_and_only_if_recorded(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert given_flags(Path(), []) == []
+    with pytest.raises(LabError, match=r"has no spans\.jsonl; record again"):
+        given_flags(Path(), ["traces"])
+    (spans := tmp_path / "spans.jsonl").touch()
+    (topology := tmp_path / "topology.json").touch()
+    assert given_flags(Path(), ["traces", "topology", "traces"]) == [
+        "--traces",
+        str(spans),
+        "--topology",
+        str(topology),
+    ]
+
+
+def test_the_topology_uses_the_names_in_the_telemetry():
+    edges = json.loads((host.CONFIG / "topology.json").read_text())["edges"]
+    jobs = {job["job_name"] for job in yaml.safe_load((host.CONFIG / "prometheus.yml").read_text())["scrape_configs"]}
+    programs = jobs - {"node", "process", "blackbox"}
+    assert {edge[end] for edge in edges for end in ("from", "to")} == programs | {host.NAME, host.SITE, host.PROVIDER}
+
+
+def test_a_torn_batch_of_spans_is_left_out(tmp_path):
+    whole = '{"resourceSpans":[]}\n'
+    (tmp_path / "exported").write_text(f"{whole}{whole[:9]}{whole}{whole}{whole[:9]}")
+    keep_spans(tmp_path / "exported", tmp_path / "kept")
+    assert (tmp_path / "kept").read_text() == whole * 2
 
 
 def test_the_manual_lists_the_windows_in_order():

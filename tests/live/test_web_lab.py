@@ -1,9 +1,13 @@
+import json
+import re
+
 import pytest
 import requests
 
 from ops_rca.evaluation.web_lab import describe, diagnose_window
 from scenarios.labs.web.recording import record
 from scenarios.labs.web.serving import INDEX, served
+from scenarios.labs.web.stack import REPLICAS
 from scenarios.labs.web.truth import read_truth
 from tests.support import servers
 
@@ -33,6 +37,28 @@ def test_the_faults_harm_visitors_and_are_in_the_served_telemetry(shop):
     down = requests.get(f"{api}/query", {"query": "up == 0", "time": windows[0].end.timestamp()}).json()
     assert "catalog" in [series["metric"]["job"] for series in down["data"]["result"]]
     assert requests.get(f"{api}/metadata").json()["data"]["redis_memory_max_bytes"][0]["type"] == "gauge"
+
+
+def test_spans_cross_the_services_and_log_lines_name_their_traces(shop):
+    folder = shop[1].folder
+    spans = {}
+    for line in (folder / "spans.jsonl").read_text().splitlines():
+        for batch in json.loads(line)["resourceSpans"]:
+            resource = {one["key"]: one["value"]["stringValue"] for one in batch["resource"]["attributes"]}
+            for scope in batch["scopeSpans"]:
+                library = scope["scope"]["name"].rpartition(".")[2]
+                spans |= {span["spanId"]: span | resource | {"library": library} for span in scope["spans"]}
+    assert {span["library"] for span in spans.values()} == {"flask", "requests", "psycopg", "redis"}
+    replicas = {(service, replica) for service in REPLICAS for replica in REPLICAS[service]}
+    assert {(span["service.name"], span["service.instance.id"]) for span in spans.values()} == replicas
+    pairs = [(spans[span["parentSpanId"]], span) for span in spans.values() if span.get("parentSpanId") in spans]
+    calls = {(parent["service.name"], span["service.name"]) for parent, span in pairs if span["library"] == "flask"}
+    assert calls == {("storefront", "catalog"), ("storefront", "orders")}
+    edges = json.loads((folder / "topology.json").read_text())["edges"]
+    assert calls <= {(edge["from"], edge["to"]) for edge in edges}
+
+    logged = set(re.findall(r"ERROR .*?trace_id=(\w+)", (folder / "raw-logs/shop/storefront-1.log").read_text()))
+    assert logged and logged <= {span["traceId"] for span in spans.values() if span["status"].get("code") == 2}
 
 
 def test_the_first_line_names_the_culprit(shop):

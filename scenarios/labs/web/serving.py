@@ -23,6 +23,7 @@ INDEX = f"filebeat-{VERSION}-shop"
 class Sources:
     prometheus: str
     elasticsearch: str
+    folder: Path  # the recording, for the files that no server serves
 
 
 @contextmanager
@@ -34,7 +35,7 @@ def served(folder: Path, opensearch: str | None = None) -> Iterator[Sources]:
     with ExitStack() as stack:
         opensearch = opensearch or stack.enter_context(servers.opensearch()).url
         stack.enter_context(_indexed(folder / "logs.ndjson", opensearch))
-        yield Sources(stack.enter_context(_prometheus(folder)), opensearch)
+        yield Sources(stack.enter_context(_prometheus(folder)), opensearch, folder)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from scenarios.labs.processes import as_user, hand_over, program, run, wait_until
 from scenarios.labs.servers import postgres_binaries
-from scenarios.labs.web.host import ETC, INVOICES, LOGS, PROVIDER, ROOT, SITE, TLS
+from scenarios.labs.web.host import ETC, INVOICES, LOGS, NAME, PROVIDER, ROOT, SITE, TLS
 
 APPS = Path(__file__).with_name("apps")
 REPLICAS = {
@@ -41,6 +41,7 @@ ENVIRONMENT = {
 }
 MEMORY_LIMIT = 768 << 20
 CONDUCT = ROOT / "run/provider.json"
+SPANS = ROOT / "run/spans.jsonl"  # every replica appends to it, a batch in one write
 _COLLECTORS = ("cpu", "diskstats", "filefd", "filesystem", "loadavg", "meminfo", "netdev", "netstat", "uname", "vmstat")
 EXPORTERS = {
     "nginx": "-web.listen-address=127.0.0.1:9113 -nginx.scrape-uri=http://127.0.0.1:8080/stub_status",
@@ -87,7 +88,7 @@ def sql(statements: str, url: str = ADMIN_URL) -> None:
 
 
 class Stack:
-    """Nothing is stopped at the end: every process ends with the lab's process namespace."""
+    """Nothing needs stopping at the end: every process ends with the lab's process namespace."""
 
     def __init__(self) -> None:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
@@ -135,9 +136,15 @@ class Stack:
         port = REPLICAS[service][replica]
         flags = [f"--bind=127.0.0.1:{port}", f"--chdir={ROOT / replica}", "--access-logfile=-", "--no-control-socket"]
         command = [program("prlimit"), f"--as={MEMORY_LIMIT}", "--nofile=1024", *_GUNICORN, *flags]
+        version = f"2.{14 + self._releases[service]}.0"
         # Without a cap on arenas, each thread reserves 64 MB of the address space that is limited.
-        release = {"VERSION": f"2.{14 + self._releases[service]}.0", "MALLOC_ARENA_MAX": "2"}
-        settings = {**ENVIRONMENT[service], **release, **(env or {})}
+        release = {"VERSION": version, "MALLOC_ARENA_MAX": "2"}
+        tracing = {
+            "OTEL_SERVICE_NAME": service,
+            "OTEL_RESOURCE_ATTRIBUTES": f"service.instance.id={replica},service.version={version},host.name={NAME}",
+            "SPANS_FILE": str(SPANS),
+        }
+        settings = {**ENVIRONMENT[service], **release, **tracing, **(env or {})}
         self._run(replica, [*command, f"shop.{service}:app"], f"shop/{replica}.log", settings, port)
 
     def send(self, name: str, number: int) -> None:
@@ -146,6 +153,12 @@ class Stack:
     def stop(self, name: str) -> None:
         self.processes[name].terminate()
         self.processes[name].wait(60)
+
+    def flush_spans(self) -> None:
+        """A service exports its last batch as it ends. Callers end first, so that no call fails."""
+        for replicas in REPLICAS.values():
+            for replica in replicas:
+                self.stop(replica)
 
     def set_provider(self, **conduct: float) -> None:
         CONDUCT.with_suffix(".new").write_text(json.dumps(conduct))

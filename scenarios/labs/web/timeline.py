@@ -18,7 +18,8 @@ from scenarios.labs.web import host, shipper
 from scenarios.labs.web.faults import Shop
 from scenarios.labs.web.load import Load, harm
 from scenarios.labs.web.plan import CASES, Case
-from scenarios.labs.web.stack import Stack
+from scenarios.labs.web.spans import keep_spans
+from scenarios.labs.web.stack import SPANS, Stack
 from scenarios.labs.web.truth import Window, write_truth
 
 ENTITY = "nginx"
@@ -89,6 +90,9 @@ def main(folder: Path, seconds: int, names: list[str]) -> None:
     keep_metadata(folder)
     shop.stack.stop("prometheus")
     (folder / "visits.ndjson").write_text("".join(json.dumps(asdict(one)) + "\n" for one in list(shop.load.visits)))
+    shop.stack.flush_spans()
+    keep_spans(SPANS, folder / "spans.jsonl")
+    shutil.copyfile(host.CONFIG / "topology.json", folder / "topology.json")
     write_truth(folder, windows)
 
 

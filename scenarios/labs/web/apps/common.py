@@ -1,6 +1,5 @@
-"""What the shop's services share: logging, request metrics and connections."""
+"""What the shop's services share: logging, tracing, request metrics and connections."""
 
-import logging
 import os
 import time
 from typing import Any
@@ -11,13 +10,15 @@ from flask import Flask, Response, g, request
 from prometheus_client import CONTENT_TYPE_LATEST, Counter, Histogram, Info, generate_latest
 from psycopg.rows import dict_row
 
+from .tracing import instrument
+
 REQUESTS = Counter("http_requests", "HTTP requests", ["method", "endpoint", "status"])
 DURATION = Histogram("http_request_duration_seconds", "HTTP request duration", ["method", "endpoint"])
 
 
 def create_app(name: str) -> Flask:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s [%(name)s] %(message)s")
     app = Flask(name)
+    instrument(app)
     Info("app", "The running release").info({"version": os.environ["VERSION"]})
     app.logger.info("Starting version %s", os.environ["VERSION"])
 
