@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 
 from tests.support.built import FOREVER, System
-from tests.support.telemetry import END, ONSET, STEP, TIMES, curve
+from tests.support.telemetry import END, ONSET, START, STEP, TIMES, curve
 
 CABLES = [*pairwise(["alpha", "ce1", "pe1", "p1", "pe2", "ce2", "beta"]), ("pe1", "p2"), ("p2", "pe2")]
 CORE = ("pe1", "p1", "p2", "pe2")
@@ -20,6 +20,7 @@ ROUTERS = ("ce1", *CORE, "ce2")
 LANS = {"alpha": "10.1.0.0/24", "beta": "10.2.0.0/24"}
 NUMBERS = {"ce1": 65001, "ce2": 65002} | dict.fromkeys(CORE, 64500)
 MODULES = ("icmp", "http_small", "http_large", "tcp_sip")
+_FIRST = 140  # a quarter of an hour before the fault is baseline enough
 NEW = END - ONSET  # the age of a route that came with the fault
 
 
@@ -42,6 +43,7 @@ def loopback(router):
 class Network(System):
     def __init__(self, title="alpha cannot reach beta"):
         super().__init__("alpha", title=title)
+        self._series = {}
         self.graph = nx.Graph(CABLES)
         ends = [*CABLES, *(cable[::-1] for cable in CABLES)]
         self.edges = [{"from": a, "to": b, "from_port": port(b), "to_port": port(a)} for a, b in ends]
@@ -52,6 +54,18 @@ class Network(System):
         for a, b in ends:
             self.port_state(a, b, up=True).flow(a, b, 200)
         self.probes()
+
+    def _put(self, entity, metric, values, labels):
+        """Rows are made only when the bundle is written, since most series are set several times."""
+        self._series[entity, metric, *labels.items()] = values
+        return self
+
+    def silence(self, entity=None, metric=None, since=START):
+        """These series have no samples from then on."""
+        for key, values in self._series.items():
+            if entity in (None, key[0]) and metric in (None, key[1]):
+                self._series[key] = values[: np.searchsorted(TIMES, since)]
+        return self
 
     def _config(self, name):
         lines = ["frr version 8.4.4", "frr defaults traditional", f"hostname {name}"]
@@ -151,6 +165,9 @@ class Network(System):
         return self
 
     def write(self, folder):
+        self.metrics = []
+        for (entity, metric, *labels), values in self._series.items():
+            self.metric(entity, metric, values[_FIRST:].tolist(), TIMES[_FIRST : len(values)].tolist(), **dict(labels))
         super().write(folder)
         files = {f"configs/{name}.conf": text for name, text in self.configs.items()}
         files |= {f"configs/{name}.nft": text for name, text in self.filters.items()}

@@ -34,7 +34,8 @@ class Addresses:
             return Whereabouts([self._probed[entity]], is_whole=True)
         if net.configured(entity):
             return Whereabouts(self._of_a_router(entity)[:1], is_whole=True)
-        subnets = self._subnets(entity)
+        subnets = [subnet for cable in net.cables_of(entity) for subnet in net.subnets(cable.far)]
+        subnets = [subnet for subnet in subnets if subnet.version == 4] or subnets
         parts = [address for subnet in subnets or self._routed_to(entity) for address in self._parts(subnet)]
         return Whereabouts(list(dict.fromkeys(parts))[:_MOST], is_whole=bool(subnets))
 
@@ -47,18 +48,6 @@ class Addresses:
             return sum(map(bool, lengths)), max(lengths, default=0)
 
         return sorted(net.own_addresses(entity), key=reach, reverse=True)
-
-    def _subnets(self, entity: str) -> list[Prefix]:
-        net, found = self._net, []
-        for cable in net.cables_of(entity):
-            device = net.devices.get(cable.far.entity)
-            connected = [
-                prefix_of(route.prefix)
-                for route in (device.routes if device else ())
-                if route.protocol == "connected" and any(hop.port == cable.far.port for hop in route.next_hops)
-            ]
-            found += net.subnets(cable.far) or connected
-        return [subnet for subnet in found if not subnet.is_link_local]
 
     def _routed_to(self, entity: str) -> Iterator[Prefix]:
         """What is sent to the unread router in front of it, and is nobody else's subnet."""

@@ -75,10 +75,10 @@ def _filtered(
     if refused.is_explicit:
         what, commands = said("net.denies", name=refused.name, prefix=prefix, way=way), console.remove(line)
     elif refused.prefix_list:
-        what, commands = (
-            said("net.omits", name=refused.name, prefix=prefix, way=way),
-            console.permit(refused.name, str(prefix)),
-        )
+        what = said("net.omits", name=refused.name, prefix=prefix, way=way)
+        commands = (
+            "" if " " in refused.name else console.permit(refused.name, str(prefix))
+        )  # an access list has two words
     else:
         what, commands = said("net.no_policy", prefix=prefix, way=way), ""
     made = watch.made(entity, line) if refused.is_explicit else None

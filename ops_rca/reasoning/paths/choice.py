@@ -99,9 +99,11 @@ class Inspection:
                 is_cut = self._ways.is_cut(flow.source, flow.target, routers, cables)
                 is_near_an_end = place in journey.usual and not place.isdisjoint(journey.unread)
                 if suspect.mechanism in _PARTIAL:
-                    is_on = place in journey.walked | journey.usual and (
-                        flow.health == "ailing" or place in journey.walked or is_cut
+                    # Routing goes round a link while it is down, and TCP gets over a small loss.
+                    kills = (
+                        is_cut if suspect.mechanism == "link_flap" else suspect.proofs[0].values["share"] > LIMITS.faint
                     )
+                    is_on = place in journey.walked | journey.usual and (flow.health == "ailing" or kills)
                 elif journey.is_walked:
                     is_used = place in journey.walked and (
                         suspect.cable is not None or suspect.mechanism == "router_dark"
@@ -115,7 +117,7 @@ class Inspection:
                     is_on = self._is_in_the_way(suspect, journey, is_cut)
                 if is_on:
                     firm.journeys.append(journey)
-                elif place in journey.usual and not journey.is_walked:
+                elif place in journey.usual and (suspect.mechanism in _PARTIAL or not journey.is_walked):
                     loose.journeys.append(journey)
             yield firm if firm.journeys else loose
 

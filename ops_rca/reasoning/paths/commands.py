@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from connectors.devices.model import Dialect, Filter, Line
+from connectors.devices.model import Dialect, Filter, FilterRule, Line
 from ops_rca.reasoning.paths.net import Net, Prefix
 
 _SHOW: dict[str, dict[Dialect, str]] = {
@@ -24,6 +24,7 @@ _SHOW: dict[str, dict[Dialect, str]] = {
     "daemons": {"frr": "show watchfrr", "ios": "show ip protocols", "vrp": "display ip routing-table statistics"},
 }
 _RESET: dict[Dialect, str] = {"frr": "clear bgp {}", "ios": "clear ip bgp {}", "vrp": "reset bgp {}"}
+_MASKED = re.compile(r"(?: name| description| [07])? \.\.\..*")
 # VRP takes back a numbered line by its number alone, and a setting without its value.
 _VRP_HEAD = re.compile(
     r"ip ip-prefix \S+ index \d+|rule \d+|peer \S+ (?:password|ignore)"
@@ -52,7 +53,7 @@ class Console:
         for word in ("no ", "undo "):
             if text.startswith(word):
                 return text.removeprefix(word)
-        text = text.partition(" ...")[0]
+        text = _MASKED.sub("", text)
         if self.dialect != "vrp":
             return f"no {text}"
         return f"undo {head[0] if (head := _VRP_HEAD.match(text)) else text}"
@@ -98,10 +99,10 @@ class Console:
             return shlex.join(["nft", "-a", "list", "chain", *one.name.split()])
         return "nft -a list ruleset" if self.dialect == "frr" else self.show("filter", one and one.name)
 
-    def remove_rule(self, one: Filter, line: Line) -> str:
+    def remove_rule(self, one: Filter, rule: FilterRule) -> str:
         if one.is_nftables:
-            return f"{shlex.join(['nft', 'delete', 'rule', *one.name.split()])} handle HANDLE"
-        return self.remove(line)
+            return f"{shlex.join(['nft', 'delete', 'rule', *one.name.split()])} handle {rule.handle or 'HANDLE'}"
+        return self.remove(rule.line)
 
     def _typed(self, lines: list[str]) -> str:
         if self.dialect == "frr":

@@ -25,12 +25,17 @@ def account_of(case: Case) -> Account:
         asked = flows
     harmed = [flow for flow in asked if flow.is_harmed]
     onset = min((flow.onset for flow in harmed if flow.onset), key=lambda one: one.end, default=None)
+    recovered = max((flow.recovered for flow in flows if onset and flow.recovered < onset.start), default=0)
     # With no harm to date things by, what is new is what began shortly before the complaint.
     recently = Window(start=case.scope.noticed - 2 * LIMITS.slack, end=case.scope.window.end)
     is_measured = any(flow.signal or flow.testimony for flow in harmed)
     # Traffic that is only said to fail may never have worked, unless there is telemetry to show how things were.
     has_history = bool(case.seen.signals or case.seen.templates)
-    watch = Watch(net, onset) if is_measured else Watch(net, recently if has_history else None, is_dated=False)
+    watch = (
+        Watch(net, onset, recovered=recovered)
+        if is_measured
+        else Watch(net, recently if has_history else None, is_dated=False)
+    )
     ways, sessions = UsualWays(net, watch), sessions_of(watch)
     guide = Guide(net, ways, flows, sessions)
     ordered = sorted(flows, key=lambda flow: (flow not in asked, not flow.is_harmed))[:_MOST_FLOWS]

@@ -22,6 +22,7 @@ _SERVICES = {"ssh": 22, "smtp": 25, "dns": 53, "https": 443, "http": 80, "diamet
 _SIZE = re.compile(r"(?i)size|mtu|large|big|jumbo|\bdf\b|[_=]\d{4}\b")
 _DEAD = 0.8  # of the probes
 _SLOW = 5  # times the usual duration
+_MINUTES = 60
 _LULL = 60.0  # seconds without a bad probe that part two episodes
 
 
@@ -35,6 +36,7 @@ class Flow:
     port: int | None = None
     likely_port: int | None = None  # by the name of the probe
     onset: Window | None = None  # None if it was never seen to work
+    recovered: float = 0  # from an earlier outage
     signal: Signal | None = None  # the probe's success
     bad: int = 0  # of its samples since the incident was noticed, those that failed or were slow
     samples: int = 0
@@ -96,10 +98,15 @@ def _measured(flow: Flow, success: Signal, duration: Signal | None, net: Net) ->
     if not bad:
         return replace(flow, health="well", samples=samples)
     moments = times[is_bad]
-    lulls = np.flatnonzero((np.diff(moments) > max(_LULL, 6 * success.step)) & (moments[:-1] < scope.noticed))
+    spacing = success.step * samples / bad
+    lulls = np.flatnonzero(
+        (np.diff(moments) > max(_LULL, 6 * success.step, 2 * spacing)) & (moments[:-1] < scope.noticed)
+    )
     first = float(moments[lulls[-1] + 1 if len(lulls) else 0])
     onset = Window(start=first - 2 * success.step, end=first) if first > times[0] else None
     health: Literal["dead", "ailing"] = "dead" if failed[is_now].mean() >= _DEAD else "ailing"
+    outages = times[2:][failed[2:] & failed[1:-1] & failed[:-2] & (times[2:] < first)]
+    flow = replace(flow, recovered=float(outages[-1]) + 2 * success.step if len(outages) else 0)
     return replace(flow, health=health, onset=onset, bad=bad, samples=samples)
 
 
@@ -132,19 +139,21 @@ def _placed(flows: list[Flow], net: Net) -> list[Flow]:
     between: dict[frozenset[str], list[Flow]] = defaultdict(list)
     for flow in flows:
         between[frozenset((flow.source, flow.destination))].append(flow)
-    harmed = {flow for pair in between.values() if _is_beyond_chance(pair, net) for flow in pair}
+    harmed = {flow for pair in between.values() if _is_beyond_chance(pair) for flow in pair}
     return [flow if flow in harmed else replace(flow, health="well", onset=None) for flow in flows]
 
 
-def _is_beyond_chance(pair: list[Flow], net: Net) -> bool:
+def _is_beyond_chance(pair: list[Flow]) -> bool:
     if any(flow.health == "dead" for flow in pair):
         return True
     began = min((flow.onset.end for flow in pair if flow.onset), default=0)
-    past = max((earlier.end for earlier in net.case.scope.earlier), default=0)
-    before = [s.values[(s.times < began) & (s.times > past)] for flow in pair if (s := flow.signal)]
-    usual = 1 - float(np.concatenate(before).mean()) if any(map(len, before)) else 0
+    times, values = (np.concatenate([getattr(flow.signal, part) for flow in pair]) for part in ("times", "values"))
+    # The median minute, so that an earlier outage does not pass for the usual.
+    minutes = (began - times[times < began]) // _LULL
+    shares = [1 - values[times < began][minutes == minute].mean() for minute in np.unique(minutes)[:_MINUTES]]
     bad, samples = sum(flow.bad for flow in pair), sum(flow.samples for flow in pair)
-    return bool(began) and bad >= 3 and bad > samples * (3 * usual + 0.03)
+    chance = 3 * float(np.quantile(shares, 0.4)) + 0.03 if shares else LIMITS.faint
+    return bad >= 3 and bad > samples * chance
 
 
 def _testified(subject: str, net: Net) -> list[Flow]:

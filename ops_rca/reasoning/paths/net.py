@@ -98,12 +98,16 @@ class Net:
 
     @cached_property
     def _addresses(self) -> list[tuple[End, Address, Prefix]]:
-        return [
-            (End(device.name, port.name), (own := ip_interface(text)).ip, own.network)
-            for device in self.devices.values()
-            for port in device.ports
-            for text in port.addresses
-        ]
+        found: list[tuple[End, Address, Prefix]] = []
+        for device in self.devices.values():
+            written = [(port.name, ip_interface(text)) for port in device.ports for text in port.addresses]
+            found += [(End(device.name, port), own.ip, own.network) for port, own in written]
+            # An address that Linux set shows only in the table.
+            for route in (one for one in device.routes if one.protocol == "connected" and one.next_hops):
+                subnet, port = prefix_of(route.prefix), route.next_hops[0].port
+                if not subnet.is_link_local and all(own.network != subnet for _, own in written):
+                    found.append((End(device.name, port), subnet.network_address, subnet))
+        return found
 
     @cached_property
     def _by_entity(self) -> dict[str, list[Cable]]:

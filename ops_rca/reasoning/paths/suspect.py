@@ -85,7 +85,9 @@ def filtering(entity: str, drop: Drop, packets: Message, watch: Watch) -> Suspec
     counted = watch.rise(watch.rule_counters(entity, drop))
     change = watch.made(entity, drop.line) or (None if drop.rule else watch.changed(entity, ("filter",)))
     if drop.rule:
-        operation = said("net.unfilter", entity=entity, commands=console.remove_rule(drop.filter, drop.line))
+        operation = said("net.unfilter", entity=entity, commands=console.remove_rule(drop.filter, drop.rule))
+        if drop.filter.is_nftables and not drop.rule.handle:
+            operation = said("net.unfilter.handle", what=operation, commands=console.show_filter(drop.filter))
     else:
         operation = said("net.admit", entity=entity, name=name, packets=packets)
     return Suspect(

@@ -12,6 +12,7 @@ from ops_rca.reasoning.paths.suspect import Suspect
 from ops_rca.reasoning.paths.watch import Watch
 
 _LEADS = 3
+_STRAY = 0.05  # of the samples
 
 
 def of_passing_probes(flows: Sequence[Flow], suspects: Sequence[Suspect], watch: Watch) -> Account:
@@ -20,11 +21,12 @@ def of_passing_probes(flows: Sequence[Flow], suspects: Sequence[Suspect], watch:
     probed = {s.key for flow in flows for s in case.seen.signals[flow.source] if s.metric.startswith("probe_")}
     # What the probes do not try may still fail.
     felt = (f for f in case.symptoms if f.signal not in probed and f.role != "retransmits" and f.nature != "loss")
-    if any(finding.severity >= LIMITS.felt for finding in felt):
+    bad, samples = sum(flow.bad for flow in flows), sum(flow.samples for flow in flows)
+    if any(finding.severity >= LIMITS.felt for finding in felt) or bad > _STRAY * samples:
         return Account()
     of_routers = [f for f in case.findings if len(net.cables_of(f.entity)) > 1 or f.port]
     news = [one for one in suspects if not one.is_old and one.proofs]
-    message = said("net.all_pass", count=len(flows), ends=pairs_of(flows), samples=sum(flow.samples for flow in flows))
+    message = said("net.all_pass", count=len(flows), ends=pairs_of(flows), good=samples - bad, samples=samples)
     return Account(
         set_aside=[*of_routers, *case.symptoms],
         facts=[as_fact(one, said("net.routed_around", what=one.what), watch) for one in news],

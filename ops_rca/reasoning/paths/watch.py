@@ -45,7 +45,7 @@ class Said(NamedTuple):
 
 
 class Watch:
-    def __init__(self, net: Net, onset: Window | None, *, is_dated: bool = True) -> None:
+    def __init__(self, net: Net, onset: Window | None, *, recovered: float = 0, is_dated: bool = True) -> None:
         """`onset` is that of the harm, if the traffic was ever seen to work; unless `is_dated`, only a guess at it."""
         self.net, self.case, self.onset, self.is_dated = net, net.case, onset, is_dated
         self._slack = LIMITS.slack if is_dated else LIMITS.lead
@@ -53,7 +53,7 @@ class Watch:
         self.began = onset.start if onset else scope.noticed
         self.noticed, self.end = scope.noticed, scope.window.end
         past = max((earlier.end for earlier in scope.earlier if earlier.end < self.began), default=0)
-        self.calm = max(past, self.began - _BEFORE) if onset else 0.0  # since when all was well
+        self.calm = max(past, recovered, self.began - _BEFORE) if onset else 0.0  # since when all was well
 
     def signals(self, entity: str, role: str, port: str | None = None) -> list[Signal]:
         own = self.case.seen.signals.get(entity, ())

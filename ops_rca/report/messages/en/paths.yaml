@@ -5,7 +5,7 @@ messages:
   net.fails: "traffic between {source} and {target} fails"
   net.probes: "{bad:count} of {samples:count} probes between {source} and {target} failed or were slow since it was noticed ({kinds:listed}){passing}"
   net.others_pass: "; {kinds:listed} still pass"
-  net.all_pass: "all {count} end-to-end probes pass ({ends:listed}; {samples:count} samples since it was noticed)"
+  net.all_pass: "the {count} end-to-end probes pass ({ends:listed}; {good:count} of {samples:count} samples since it was noticed)"
   net.borne_out: "the {count} probes that it would stop do suffer ({ends:listed}); of the {rest} others, {passing} pass"
   net.neighbour_lost: it has lost a neighbour
   net.packets: "{protocol} packets from {source} to {target}"
@@ -109,6 +109,7 @@ messages:
   net.restart: "Save the logs and any core file on {entity}, then start routing again: {commands}"
   net.reconfigure: "Restore the {daemon} process and its configuration on {entity}"
   net.unfilter: "Remove the rule on {entity}: {commands}"
+  net.unfilter.handle: "{what} (its handle is shown by: {commands})"
   net.admit: "Add a rule to {name} on {entity} that lets {packets} through"
   net.unroute: "Remove {prefix} on {entity}: {commands}"
   net.withdraw: "Have {entity} withdraw {prefix}, or filter it on {peer}"

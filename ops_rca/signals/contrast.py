@@ -1,0 +1,123 @@
+"""Compare requests since the episode began with those of the same kind in quiet time."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from statistics import median
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from connectors.query import Window
+from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.finding import Scope
+from ops_rca.signals.stretches import quiet, reference
+
+Item = TypeVar("Item")
+LEAST = 3  # requests of a kind, in quiet time and since
+_SURPRISE = 7.0  # a log-likelihood ratio that some kind of some service reaches by luck
+_LEAST_SHARE = 0.05
+_SLOW = 2.0  # times what nine in ten took in quiet time
+
+
+class Sample(NamedTuple, Generic[Item]):
+    at: float
+    kind: Hashable  # only like is compared with like
+    value: float
+    item: Item
+
+
+@dataclass(frozen=True)
+class Contrast(Generic[Item]):
+    odd: list[Sample[Item]]  # since the episode began
+    among: int
+    usual: dict[Hashable, float]  # the median of each kind in quiet time
+    odd_before: int
+    before: int
+    onset: Window
+    ended: float | None
+
+    @property
+    def share(self) -> float:
+        return len(self.odd) / self.among - self.odd_before / max(self.before, 1)
+
+    @property
+    def kind(self) -> Hashable:
+        """That which adds most."""
+        added: Counter[Hashable] = Counter()
+        for one in self.odd:
+            added[one.kind] += abs(one.value - self.usual[one.kind])  # type: ignore[assignment]
+        return added.most_common(1)[0][0]
+
+    @property
+    def typical(self) -> Sample[Item]:
+        kind = self.kind
+        alike = sorted((one for one in self.odd if one.kind == kind), key=lambda one: (one.value, one.at))
+        return alike[len(alike) // 2]
+
+    @property
+    def added(self) -> float:
+        return median(one.value - self.usual[one.kind] for one in self.odd)
+
+
+def slower(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | None:
+    return contrast(samples, scope, lambda usual: max(_SLOW * (high := _high(usual)), high + LIMITS.felt_delay))
+
+
+def more(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | None:
+    """For a count: at least twice as many as nearly any request had."""
+    return contrast(samples, scope, lambda usual: 2 * max(_high(usual), 1) - 0.5)
+
+
+def oftener(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | None:
+    """For what happens or does not, as 1 or 0."""
+    return contrast(samples, scope, lambda _: 0.5)
+
+
+def _high(values: list[float]) -> float:
+    return sorted(values)[round(0.9 * (len(values) - 1))]
+
+
+def contrast(samples: Iterable[Sample[Item]], scope: Scope, bound: Callable[[list[float]], float]) -> Contrast[Item] | None:
+    """`bound` gives the value above which a request is odd, from those of its kind in quiet time."""
+    ordered = sorted(samples, key=lambda one: one.at)
+    times = np.array([one.at for one in ordered])
+    is_quiet = quiet(times, scope)
+    # A cause comes before the episode, so the last of quiet time may be part of it, unless it is all that there is.
+    calm = reference(is_quiet, scope) if is_quiet.sum() > 20 * LEAST else np.flatnonzero(is_quiet)
+    values = defaultdict(list)
+    for index in calm:
+        values[ordered[index].kind].append(ordered[index].value)
+    bounds = {kind: bound(usual) for kind, usual in values.items() if len(usual) >= LEAST}
+    before = [ordered[index].value > bounds[ordered[index].kind] for index in calm if ordered[index].kind in bounds]
+    later = [one for one in ordered[calm[-1] + 1 :] if one.kind in bounds] if bounds else []
+    later = [one for one in later if all(not past.start <= one.at <= past.end for past in scope.earlier)]
+    is_odd = np.array([one.value > bounds[one.kind] for one in later], dtype=bool)
+    recent = np.array([one.at >= scope.began for one in later], dtype=bool)
+    count, among, rate = int((is_odd & recent).sum()), int(recent.sum()), (sum(before) + 0.5) / (len(before) + 1)
+    if count < LEAST or count < among * max(_LEAST_SHARE, 2.5 * rate) or _surprise(count, among, rate) < _SURPRISE:
+        return None
+    # It began where the odd ones start to outweigh the others, and it is over if they stop for long enough.
+    often = min(count / among, 0.95)
+    gains = np.where(is_odd, math.log(often / rate), math.log((1 - often) / (1 - rate)))
+    totals = np.concatenate([[0.0], np.cumsum(gains)])
+    last = int(np.argmax(totals - np.minimum.accumulate(totals)))
+    first = last - int(np.argmin(totals[last::-1]))
+    previous = later[first - 1].at if first else ordered[calm[-1]].at
+    odd = [one for one, flag in zip(later[first:], is_odd[first:], strict=True) if flag]
+    return Contrast(
+        odd,
+        len(later) - first if totals[last] - totals[-1] < _SURPRISE else last - first,
+        {kind: median(usual) for kind, usual in values.items()},
+        sum(before),
+        len(before),
+        Window(start=previous, end=later[first].at),
+        later[last - 1].at if totals[last] - totals[-1] >= _SURPRISE else None,
+    )
+
+
+def _surprise(count: int, among: int, rate: float) -> float:
+    share = count / among
+    rest = (among - count) * math.log((1 - share) / (1 - rate)) if share < 1 else 0.0
+    return count * math.log(share / rate) + rest

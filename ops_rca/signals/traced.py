@@ -1,0 +1,113 @@
+"""What sampled traces show of each service: its time, its failures, and the calls that it makes."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from connectors.traces.model import Trace
+from ops_rca.model.finding import Scope
+from ops_rca.signals.contrast import Contrast, Sample, more, oftener, slower
+from ops_rca.signals.visits import Call, Visit, visits_in
+
+Made = tuple[Visit, Call]
+_ALWAYS = 8  # requests of a kind that must all have had a step, for it to be one that they always have
+_NEARLY_ALL = 0.9
+_HANDLES_FAILURE = re.compile(r"(?i)error|exception|retry|rollback|fallback|connect")
+
+
+@dataclass
+class Calls:
+    """Those of one service to one callee."""
+
+    made: list[Made] = field(default_factory=list)
+    slow: Contrast[Made] | None = None  # as the caller sees it
+    transit: Contrast[Made] | None = None
+    unanswered: Contrast[Made] | None = None  # they failed, and the callee has no span that did
+    multiplied: Contrast[Visit] | None = None
+
+
+@dataclass
+class Service:
+    visits: list[Visit] = field(default_factory=list)
+    slow: Contrast[Visit] | None = None
+    own: Contrast[Visit] | None = None
+    failing: Contrast[Visit] | None = None
+    skipped: Contrast[Visit] | None = None  # its kind is the operation and the step
+    calls: dict[str, Calls] = field(default_factory=dict)  # by the callee's name, or its address, or else ""
+
+
+class Traces:
+    """Cut into visits once; compared again for each scope."""
+
+    def __init__(self, traces: Iterable[Trace]) -> None:
+        self.traces = list({trace.id: trace for trace in traces}.values())
+        self.visits = [visit for trace in self.traces for visit in visits_in(trace)]
+
+    @cached_property
+    def _homes(self) -> dict[str, str]:
+        """Who answers at each address. One that several answer at, as behind a proxy, names nobody."""
+        answering: dict[str, set[str]] = defaultdict(set)
+        for call in (call for visit in self.visits for call in visit.calls if call.callee and call.span.peer):
+            answering[call.span.peer].add(call.callee.entity if call.callee else "")
+        return {peer: min(names) for peer, names in answering.items() if len(names) == 1}
+
+    def callee_of(self, call: Call) -> str:
+        return call.callee.entity if call.callee else self._homes.get(call.span.peer, call.span.peer)
+
+    def services(self, scope: Scope) -> dict[str, Service]:
+        found: dict[str, Service] = defaultdict(Service)
+        for visit in self.visits:
+            found[visit.entity].visits.append(visit)
+            for call in visit.calls:
+                found[visit.entity].calls.setdefault(self.callee_of(call), Calls()).made.append((visit, call))
+        for service in found.values():
+            self._compare(service, scope)
+        return dict(found)
+
+    def _compare(self, service: Service, scope: Scope) -> None:
+        visits = [visit for visit in service.visits if not visit.trace.is_picked]
+        # A span that went missing would make its time look like its parent's own.
+        whole = [visit for visit in visits if visit.is_whole]
+        service.slow = slower((Sample(v.span.start, kind_of(v), v.span.duration, v) for v in visits), scope)
+        service.own = slower((Sample(v.span.start, v.span.name, v.own, v) for v in whole), scope)
+        service.failing = oftener((Sample(v.span.start, "", v.span.failed, v) for v in visits), scope)
+        service.skipped = max(_skipped(whole, scope), key=lambda one: len(one.odd), default=None)
+        for name, calls in service.calls.items():
+            made = [(visit, call) for visit, call in calls.made if not visit.trace.is_picked]
+            times = ((pair, pair[1].span) for pair in made)
+            calls.slow = slower((Sample(span.start, _call_kind(pair[1]), span.duration, pair) for pair, span in times), scope)
+            ways = (Sample(pair[1].span.start, "", took, pair) for pair in made if (took := pair[1].transit) is not None)
+            calls.transit = slower(ways, scope)
+            # By the request, so that an address that was never called before is compared too.
+            lost = {visit: call for visit, call in made if call.span.failed and not (call.callee and call.callee.span.failed)}
+            if lost:
+                calls.unanswered = oftener((Sample(v.span.start, "", v in lost, (v, lost.get(v, made[0][1]))) for v in visits), scope)
+            counts = Counter(visit for visit, _ in made)
+            if name and max(counts.values(), default=0) > 1:
+                calls.multiplied = more((Sample(v.span.start, v.span.name, counts[v], v) for v in whole if counts[v]), scope)
+
+
+def kind_of(visit: Visit) -> str:
+    """A gateway has one name for all its routes; the call that it passes on tells them apart."""
+    only = visit.calls[0].callee if len(visit.calls) == 1 else None
+    return only.span.name if only and "*" in visit.span.name else visit.span.name
+
+
+def _call_kind(call: Call) -> str:
+    return call.callee.span.name if call.callee else call.span.name
+
+
+def _skipped(visits: Sequence[Visit], scope: Scope) -> Iterator[Contrast[Visit]]:
+    """Steps that every request of a kind had, and that next to none has now. A failure explains that by itself."""
+    by_name = defaultdict(list)
+    for visit in visits:
+        by_name[visit.span.name] += [] if visit.span.failed else [visit]
+    for name, alike in by_name.items():
+        before = [visit.steps for visit in alike if visit.span.start < scope.began]
+        for step in sorted(set.intersection(*before)) if len(before) >= _ALWAYS else ():
+            samples = (Sample(visit.span.start, (name, step), step not in visit.steps, visit) for visit in alike)
+            is_work = not _HANDLES_FAILURE.search(step) and step not in alike[-1].steps
+            if is_work and (found := oftener(samples, scope)) and found.share >= _NEARLY_ALL and not found.ended:
+                yield found
