@@ -119,7 +119,8 @@ def _differing(old: Any, new: Any) -> tuple[Any, Any]:
         pairs = {key: _differing(old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)}
         names = {"name": old["name"]} if "name" in old and "name" not in pairs else {}
         before = {key: pair[0] for key, pair in pairs.items() if key in old}
-        return names | before, names | {key: pair[1] for key, pair in pairs.items() if key in new}
+        after = {key: pair[1] for key, pair in pairs.items() if key in new}
+        return before and names | before, after and names | after
     is_named = isinstance(old, list) and isinstance(new, list) and all(isinstance(one, dict) for one in (*old, *new))
     if is_named and [one.get("name", 0) for one in old] == [one.get("name", 1) for one in new]:
         edited = [_differing(one, other) for one, other in zip(old, new, strict=True) if one != other]

@@ -44,7 +44,9 @@ def condensed(objects: Objects, context: str = "") -> model.Cluster:
     config_maps: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
     for (namespace, name), data in objects.each("ConfigMap", lambda item: (key_of(item), texts(item.get("data")))):
         config_maps[namespace][name] = data
-    names = {service.name for service in services}
+    names = {
+        key_of(one)[1] for kind in ("Service", "Deployment", "StatefulSet") for one in objects.by_kind.get(kind, ())
+    }
     inhabited = {item["metadata"]["namespace"] for items in objects.by_kind.values() for item in items}
     families = Workloads(objects)
     workloads = families.read({namespace: Templates(config_maps[namespace], names) for namespace in inhabited})

@@ -151,6 +151,7 @@ class Workload(Named):
     conditions: tuple[Condition, ...] = ()  # only those that report trouble
     pods: tuple[Pod, ...] = ()
     runs: tuple[Run, ...] = ()  # the oldest first
+    succeeded: float = 0  # when a CronJob last did
 
 
 class Service(Named):

@@ -14,6 +14,7 @@ _HOST_AND_PORT = re.compile(rf"(?:^|(?<=[\s,;=\"'(\[])|(?<=///))({_HOST}):(\d{{2
 _KEYED_HOST = re.compile(
     rf"(?i)(?:host(?:name)?|addr(?:ess)?|server)[\"']?(?: ?[=:] ?| )[\"']?({_HOST})(?=$|[\s,;\"'])"
 )
+_LOCAL = re.compile(r"(?:\w+://)?(?:localhost|127\.0\.0\.1)(?::(\d{2,5}))?(?:/|$)")
 _BARE_HOST = re.compile(_HOST)
 _WORD = re.compile(r"(?<![\w./-])[a-z][a-z0-9.-]+(?![\w/=-])")
 _WAITS = re.compile(
@@ -98,6 +99,8 @@ def in_environment(variables: Mapping[str, tuple[str, str]], services: Collectio
             found = [(host.lower(), "") for host in _KEYED_HOST.findall(value) if _is_host(host)]
         if not found and says_so and _BARE_HOST.fullmatch(value) and _is_host(value):
             found = [(value.lower(), "")]
+        if not found and says_so and (local := _LOCAL.match(value)):
+            found = [("localhost", local[1] or "")]
         for host, port in found:
             # Under another name, `word:1234` may be a user and a password.
             if not says_so and "://" not in value and host.partition(".")[0] not in services:

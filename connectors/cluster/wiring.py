@@ -53,7 +53,8 @@ class Wiring:
             end = parts.index("svc", 2)
             return parts[end - 1], parts[end - 2]
         if len(parts) == 1:
-            return namespace, host
+            is_a_pseudonym = host.startswith("[")
+            return None if is_a_pseudonym or host == "localhost" else (namespace, host)
         if len(parts) == 2 and (namespace, parts[1]) in self.services and (parts[1], parts[0]) not in self.services:
             return namespace, parts[1]  # one pod of a headless Service
         if len(parts) <= 3 and parts[-1] in self.cluster.namespaces:

@@ -143,6 +143,7 @@ class Workloads:
             is_paused=bool(spec.get("paused") or spec.get("suspend")),
             conditions=_conditions(item, revisions),
             pods=pods,
+            succeeded=moment(status.get("lastSuccessfulTime")),
             runs=tuple(sorted(family.runs, key=lambda run: run.created)),
         )
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from connectors.base import Connector
+from connectors.cluster.withholding import without_entities
 from connectors.merging import stated_gaps
 from connectors.query import Inventory, LogCount, LogSample, Movers, Query, Series, ToolCall, Window
 from connectors.reading import Gap, PatternCount, Reading
@@ -81,11 +82,17 @@ def without_forbidden(reading: Reading, policy: GuardPolicy) -> Reading:
     parts: dict[str, Sequence[Any]] = {"series": reading.series, "lines": reading.lines, "changes": reading.changes}
     if policy.entities == ("*",) and not policy.deny_entities:
         return reading
-    forbidden = {one for one in {item.entity for part in parts.values() for item in part} if not permits(policy, one)}
+    stated = {*(device.name for device in reading.devices), *(reading.entities if reading.clusters else ())}
+    named = stated.union(item.entity for part in parts.values() for item in part)
+    forbidden = {one for one in named if not permits(policy, one)}
     if not forbidden:
         return reading
     gaps = [Gap(status="blind", reason=_not_permitted([one]), source=SOURCE, entity=one) for one in sorted(forbidden)]
     kept = {name: tuple(item for item in part if item.entity not in forbidden) for name, part in parts.items()}
+    if stated:
+        kept["entities"] = tuple(one for one in reading.entities if one not in forbidden)
+        kept["devices"] = tuple(device for device in reading.devices if device.name not in forbidden)
+        kept["clusters"] = tuple(without_entities(cluster, forbidden) for cluster in reading.clusters)
     return reading.model_copy(update={**kept, "status": "partial", "gaps": (*stated_gaps(reading), *gaps)})
 
 

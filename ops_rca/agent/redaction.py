@@ -1,11 +1,12 @@
 """Replace secrets and personal data with stable pseudonyms, such as `[email-1a2b3c]`."""
 
 import hmac
+import operator
 import os
 import re
 import secrets
 import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache, partial
@@ -36,6 +37,12 @@ _TEXT_FIELDS = {
     "counts": ("native",),
     "changes": ("summary", "diff", "native"),
 }
+# The free text in a state, at any depth. Names, labels and a device's addresses join its parts, and stay.
+_STATE_FIELDS = {
+    "clusters": frozenset({"message", "host", "address", "external_name", "path", "image"}),
+    "devices": frozenset({"text", "under"}),
+}
+_WITHOUT_TEXT = frozenset({"labels", "routes", "requests", "limits"})
 
 
 class Redactor:
@@ -71,6 +78,15 @@ class Redactor:
         return Incident.model_validate(self.data(incident.model_dump()))
 
     def reading(self, reading: Reading) -> Reading:
+        for part, fields in _STATE_FIELDS.items():
+            if state := getattr(reading, part):
+                found: list[str] = []
+                _rewritten(state, fields, partial(_noted, found))
+                if hidden := self._changes(found, set(reading.entities)):
+                    reading = reading.model_copy(update={part: _rewritten(state, fields, hidden.get)})
+        return self._telemetry(reading)
+
+    def _telemetry(self, reading: Reading) -> Reading:
         parts = {name: getattr(reading, name) for name in _TEXT_FIELDS}
         texts = [getattr(item, field) for name, part in parts.items() for item in part for field in _TEXT_FIELDS[name]]
         links = {item.link for name in ("series", "counts", "changes") for item in parts[name] if item.link}
@@ -203,6 +219,30 @@ def _find_all(name: str, pattern: str, texts: list[str]) -> list[list[str]]:
             f"redaction.patterns.{name} is not a usable pattern: {cause.removeprefix('error: ')}"
         ) from None
     return found
+
+
+def _noted(found: list[str], text: str) -> None:
+    found.append(text)
+
+
+def _rewritten(value: Any, fields: Collection[str], new: Callable[[str], str | None], is_text: bool = False) -> Any:
+    """With the texts of these fields replaced, where `new` has another. What does not change is not copied."""
+    if isinstance(value, str):
+        return (new(value) or value) if is_text else value
+    if isinstance(value, tuple):
+        items = [_rewritten(item, fields, new, is_text) for item in value]
+        return value if all(map(operator.is_, items, value)) else tuple(items)
+    if not isinstance(value, dict | BaseModel):
+        return value
+    changed = {
+        name: after
+        for name, item in (value if isinstance(value, dict) else vars(value)).items()
+        if item and (name in fields or (type(item) not in (str, int, float, bool) and name not in _WITHOUT_TEXT))
+        if (after := _rewritten(item, fields, new, name in fields)) is not item
+    }
+    if not changed:
+        return value
+    return value | changed if isinstance(value, dict) else value.model_copy(update=changed)
 
 
 def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:

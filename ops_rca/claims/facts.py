@@ -7,6 +7,7 @@ from connectors.query import Window
 from ops_rca.claims.vocabulary import Topic
 from ops_rca.model import checks as spec
 from ops_rca.model.hypothesis import Mechanism
+from ops_rca.model.message import said
 from ops_rca.model.report import Result
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
@@ -36,6 +37,8 @@ def site_at(entity: str, port: str | None, assessment: Assessment) -> Site:
 
 def fact_at(site: Site, topic: Topic, mechanism: Mechanism | None, case: Case, *, port_is_named: bool) -> Fact:
     entity = site.origin
+    if decided := _by_state(entity, topic, mechanism, case):
+        return decided
     stated = _stated(topic, site, case)
     required = [_alternatives(check, site, case) for check in mechanism.requires] if mechanism else []
     extra = [proof for check in topic.show for proof in evaluate(check, site, case) if proof.result != "unknown"]
@@ -54,6 +57,22 @@ def fact_at(site: Site, topic: Topic, mechanism: Mechanism | None, case: Case, *
     if failed := [proof for proofs in deciding if proofs[0].result == "fails" for proof in proofs]:
         return Fact(entity, "fails", [*failed, *extra])
     return Fact(entity, "unknown", [proof for proofs in deciding for proof in proofs if proof.result == "unknown"])
+
+
+def _by_state(entity: str, topic: Topic, mechanism: Mechanism | None, case: Case) -> Fact | None:
+    """A defect shows its own mechanism. One that only state can show is not so where a cluster shows none."""
+    defect, account = case.account.defect_at(entity), case.account
+    if defect and defect.mechanism and defect.mechanism in (topic.mechanism, *topic.also):
+        return Fact(entity, "holds", [proof_of(defect.finding, case), *defect.proofs])
+    state = case.seen.state
+    if not mechanism or mechanism.requires or not state or not state.clusters or entity not in case.seen.stated:
+        return None
+    if defect:
+        return None if defect.questions else Fact(entity, "fails", [proof_of(defect.finding, case)])
+    if any(one.entity == entity for part in (account.harms, account.facts, account.dismissals) for one in part):
+        return None
+    message, query = said("check.not_stated", title=mechanism.title), said("query.state", entity=entity)
+    return Fact(entity, "fails", [Proof("fails", entity, "state", message, query)])
 
 
 def _stated(topic: Topic, site: Site, case: Case) -> list[Proof]:

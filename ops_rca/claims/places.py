@@ -9,7 +9,8 @@ _STORES = ("database", "cache", "queue", "resolver")
 
 
 def known_entities(case: Case) -> list[str]:
-    return sorted({*case.seen.listed, *case.topology.calls, *(change.entity for change in case.seen.changes)})
+    changed = (change.entity for change in case.seen.changes)
+    return sorted({*case.seen.listed, *case.seen.stated, *case.topology.calls, *changed})
 
 
 def related(case: Case) -> list[str]:

@@ -10,6 +10,41 @@
 #   of_client   it is the first named entity's, though the words beside it may name a server
 version: 1
 topics:
+  - name: image_pull_failure
+    says: |-
+      (can.?t|cannot|couldn.?t|could not|unable to|fail\w* to) pull( \w+){0,2}|image ?pull\w*( secrets?)?|errimage\w+|pull secrets?
+      |(wrong|bad|missing|incorrect|invalid) (image|tag)\b|\b(image|tag) (is missing|is wrong|(does not|doesn.?t) exist|(is |was )?not found)
+      |镜像(拉取失败|拉不下来|不存在|错误)|(无法|不能)?拉取?(不到|不了)?镜像
+  - name: missing_reference
+    says: |-
+      (missing|lacks?|lacking|without|deleted|no such|has no|can.?t find|cannot find) (\S+ ){0,2}(secrets?|config ?maps?|service ?accounts?)\b
+      |(secrets?|config ?maps?|service ?accounts?)\b(?=.{0,40}\b(missing|deleted|gone|absent))|createcontainerconfigerror|missing reference
+      |(secrets?|config ?maps?|service ?accounts?) (\S+ ){0,3}((does not|doesn.?t) exist|not found)
+      |(缺少|缺失|找不到|没有) ?(secret|configmap|密钥)|(secret|configmap) ?(不存在|缺失|被删)
+  - name: quota_exceeded
+    says: 'resource ?quotas?|limit ?ranges?|(namespace.{0,20}|(cpu|memory|pods?|storage) )quotas?|(exceeded|exceeds) (its |the )?quota|资源配额(不足|不够)?'
+  - name: volume_unbound
+    says: |-
+      (unbound|pending|unavailable) (\w+ )?(volume|claim|pvc)s?|(\bpvcs?|persistent ?volume ?(claim)?s?|volume claims?|storage ?class)\b(?!.{0,40}\b(full|fill))( (is |are )?(not bound|pending|unbound|missing))?
+      |(volume|claim) (is |was )?(not bound|unbound|not attached)|(can.?t|cannot|fail\w* to) (mount|attach|bind)|multi-attach|存储卷(未|没有?|无法)(绑定|挂载)
+  - name: unschedulable
+    says: |-
+      unschedulable|(can.?t|cannot|could not|is not|isn.?t|not) (be |being |get )?scheduled|failed ?scheduling|\btaint(s|ed)?\b|cordon\w*|node ?selectors?|(anti.?)?affinity
+      |insufficient (cpu|memory)|pods? (is|are) (stuck )?pending|(无法|不能)调度|调度(失败|不上)|污点|亲和性
+  - name: probe_failure
+    says: '((wrong|bad|failing|broken) )?(liveness|readiness|startup) (probe|check)s?( (has|uses) (the|a) wrong \w+)?|failing probe|(存活|就绪|启动)探针'
+  - name: scaled_to_zero
+    says: 'scaled?[ -](\w+ ){0,2}to (zero|0)\b|(no|zero|\b0) replicas|replicas (is|are|set to|=) (zero|0)\b|缩容[到至为] ?[0零]|副本数?[为是] ?[0零]'
+  - name: service_mismatch
+    says: '(wrong |bad )?(selector|target ?port)s?( (matches no \w+|(does not|doesn.?t) match))?|no endpoints|service mismatch|选择器(不匹配)?'
+  - name: network_policy
+    says: 'network ?polic(y|ies)|netpol|网络策略'
+  - name: node_failure
+    says: 'node (failure|failed|(is |was |went )?(not ?ready|down|dead))|(is|was|went) notready|(memory|disk|pid) ?pressure|kubelet|节点(故障|宕机|异常|不可用)'
+  - name: stuck_rollout
+    says: '(stuck|stalled) roll.?out|roll.?out (is |was |got )?(stuck|stalled)|progress ?deadline\w*|(发布|滚动更新)卡住'
+  - name: autoscaler_at_maximum
+    says: '\bhpa\b|autoscaler( limit)?|max ?replicas|扩容(到了?)?上限'
   - name: connection_leak
     title: connection leak
     mechanism: pool_exhaustion

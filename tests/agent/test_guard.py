@@ -2,7 +2,8 @@ import sys
 
 import pytest
 
-from connectors.query import Changes, Inventory, LogCount, LogPattern, LogSample, Series, ToolCall, Window
+from connectors.devices.model import Device
+from connectors.query import Changes, Inventory, LogCount, LogPattern, LogSample, Series, States, ToolCall, Window
 from connectors.reading import Change, Reading
 from ops_rca.agent.guard import DAY, as_planned, rule_on, without_forbidden
 from ops_rca.agent.settings import GuardPolicy, LoopSettings
@@ -111,3 +112,11 @@ def test_a_high_risk_call_with_nobody_to_ask_is_refused_and_listed():
     report = run([Source(), tool], tools={"restart": {}})
     assert not tool.asked
     assert report.unknowns[-1].summary == "restart on db was not run: it is high-risk and there was nobody to ask."
+
+
+def test_a_forbidden_device_is_left_out():
+    devices = (Device(name="r1"), Device(name="r2"))
+    query = States(window=Window(start=0, end=1))
+    reading = Reading(query=query, source="x", status="complete", entities=("r1", "r2"), devices=devices)
+    kept = without_forbidden(reading, GuardPolicy(deny_entities=("r2",)))
+    assert (kept.devices, kept.entities, kept.gaps[0].entity) == (devices[:1], ("r1",), "r2")

@@ -2,8 +2,9 @@ import re
 
 import pytest
 
+from connectors.devices.model import Device, Line, Port, Setting
 from connectors.errors import InputError
-from connectors.query import Series
+from connectors.query import Series, States, Window
 from connectors.reading import Change, Gap, LogLine, Reading, TimeSeries
 from ops_rca.agent.redaction import BATCH, PSEUDONYM, Redactor
 from ops_rca.agent.settings import Redaction
@@ -153,3 +154,11 @@ def test_texts_and_patterns_that_make_a_backtracking_engine_hang(tmp_path):
     hints = " x@y.z password: token: --token ://a@ phone eyJ value: +123456789 !"
     for unit in ("a", "a.", "1 ", "eyJ", "://a:", "phone1", "-\n", "password "):
         assert redactor.text(unit * 10_000 + hints).endswith("!")
+
+
+def test_the_lines_of_a_device_are_redacted(redactor):
+    line = Line(text="description ask ann@example.com", number=3, under=("interface eth0",))
+    device = Device(name="r1", ports=(Port(name="eth0", settings={"mtu": Setting(value="1400", line=line)}),))
+    reading = Reading(query=States(window=Window(start=0, end=1)), source="x", status="complete", devices=(device,))
+    cleaned = redactor.reading(reading).devices[0].ports[0].settings["mtu"]
+    assert (cleaned.value, "ann@" in cleaned.line.text) == ("1400", False)

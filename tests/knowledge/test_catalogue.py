@@ -25,7 +25,7 @@ refuted_by:
 def test_every_shipped_mechanism_uses_known_roles_and_has_a_remedy():
     mechanisms = load_mechanisms(Roles())
     assert len(mechanisms) == len(list(HERE.glob("mechanisms/*.yaml"))) > 0
-    assert [m.name for m in mechanisms if unknown_roles(m, Roles()) or not m.remedy or not m.signs] == []
+    assert [m.name for m in mechanisms if unknown_roles(m, Roles()) or not m.remedy or not (m.signs or m.stated)] == []
 
 
 def test_the_shipped_schema_is_the_models():

@@ -1,6 +1,19 @@
 """Ways to blame each mechanism, naming no entity."""
 
 WORDINGS = {
+    "autoscaler_at_maximum": ["the HPA is maxed out", "it is at maxReplicas"],
+    "image_pull_failure": ["ImagePullBackOff", "it cannot pull its image", "镜像拉取失败"],
+    "job_failed": ["a failed Job"],
+    "missing_reference": ["it is missing a secret", "the ConfigMap does not exist", "缺少 secret"],
+    "network_policy": ["a NetworkPolicy", "网络策略"],
+    "node_failure": ["the node is NotReady", "disk pressure", "节点宕机"],
+    "probe_failure": ["the readiness probe has the wrong port", "存活探针"],
+    "quota_exceeded": ["the ResourceQuota is used up", "a LimitRange", "资源配额不足"],
+    "scaled_to_zero": ["it was scaled to zero", "it has no replicas", "副本数为0"],
+    "service_mismatch": ["the selector does not match", "wrong targetPort"],
+    "stuck_rollout": ["the rollout is stuck", "发布卡住了"],
+    "unschedulable": ["it cannot be scheduled", "insufficient cpu", "无法调度"],
+    "volume_unbound": ["the PVC is pending", "it cannot mount its volume"],
     "acl_block": ["the firewall is dropping our traffic", "an ACL blocks it", "防火墙把流量拦截了"],
     "bad_deploy": ["a bad deploy", "the last release broke it", "新版本上线导致的"],
     "bgp_session_down": ["the BGP session is down", "BGP keeps flapping", "BGP邻居断了"],

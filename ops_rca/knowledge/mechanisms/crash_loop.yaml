@@ -2,6 +2,7 @@ version: 1
 name: crash_loop
 title: crash loop
 priority: 18
+stated: true
 signs: [restarts, crashes]
 requires:
   - {check: shifted, role: [restarts, crashes, up, replicas]}

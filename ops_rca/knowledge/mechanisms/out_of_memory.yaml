@@ -3,6 +3,7 @@ version: 1
 name: out_of_memory
 title: out of memory
 priority: 21
+stated: true
 signs: [memory_errors]
 requires:
   - any_of:

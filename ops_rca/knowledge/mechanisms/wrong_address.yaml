@@ -2,6 +2,7 @@ version: 1
 name: wrong_address
 title: wrong address or port
 priority: 9
+stated: true
 signs: [unreachable, dns_errors]
 requires:
   - {check: stray_address}

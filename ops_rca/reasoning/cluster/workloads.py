@@ -1,0 +1,306 @@
+"""Whether a workload has the pods that it wants, and if not, why and since when."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from connectors.cluster.model import Event, Pod, Workload
+from ops_rca.model.message import Message, said
+from ops_rca.reasoning.account import Question
+from ops_rca.reasoning.cluster.creation import full_quota, why_not_created
+from ops_rca.reasoning.cluster.running import is_flapping, why_not_up
+from ops_rca.reasoning.cluster.scheduling import why_unscheduled
+from ops_rca.reasoning.cluster.starting import why_not_started
+from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Extent, Trouble
+from ops_rca.reasoning.cluster.view import View, is_live, matching, path_of, ready_pods
+
+_EXAMINED = 8  # pods of one workload
+_OVERDUE = 600  # seconds; the default progress deadline
+_BACKOFF = 300  # the longest wait between two restarts
+_FRESH = 300  # an Event that is older says nothing of a pod that is ready now
+_WEEK = 7 * 86_400
+
+
+def workload_troubles(view: View) -> Iterator[Trouble]:
+    for workload in view.cluster.workloads:
+        if workload.kind in ("Job", "CronJob"):
+            trouble = _failed_job(workload, view)
+        elif workload.wanted == 0:
+            trouble = _scaled_to_zero(workload, view)
+        else:
+            trouble = _short_of_pods(workload, view) if workload.kind != "Ingress" else None
+        if trouble:
+            yield trouble
+    yield from _autoscalers(view)
+
+
+def _pod_cause(pod: Pod, workload: Workload, view: View) -> Cause | None:
+    events = view.events_about("Pod", pod.namespace, pod.name)
+    # Events from before it was last ready belong to an earlier spell.
+    if pod.is_ready and not any(is_flapping(state, view.now) for state in pod.containers):
+        events = [event for event in events if event.last >= max(pod.since, view.now - _FRESH) and event.count > 1]
+        events = list(matching(events, "Liveness"))
+    cause = why_unscheduled(pod, workload, events, view) or why_not_started(pod, workload, events, view)
+    return cause or why_not_up(pod, workload, events, view)
+
+
+def _on_a_failed_node(pod: Pod, view: View) -> Cause | None:
+    node, events = view.nodes.get(pod.node), view.events_about("Pod", pod.namespace, pod.name)
+    told = matching(events, "^(?:NodeNotReady|TaintManagerEviction: Marking|Evicted: .*node)")
+    is_evicted = pod.reason in ("Evicted", "NodeLost") and bool(re.search(r"(?i)\bnode\b", pod.message))
+    if node:
+        is_down = any(one.type not in ("MemoryPressure", "DiskPressure", "PIDPressure") for one in node.conditions)
+        is_victim = (is_down and pod.phase not in ("Succeeded", "Failed")) or (is_evicted and bool(node.conditions))
+    else:
+        is_victim = bool(pod.node) and not pod.is_ready and (is_evicted or bool(told))
+    if not is_victim:
+        return None
+    gist = said("cluster.evicted" if is_evicted else "cluster.stranded", node=pod.node)
+    return Cause(None, gist, gist, told[:1], pod.message, node=pod.node)
+
+
+def _short_of_pods(workload: Workload, view: View) -> Trouble | None:
+    live = [pod for pod in workload.pods if is_live(pod)]
+    wanted = len(live) if workload.wanted is None else workload.wanted
+    lost = [(pod, cause) for pod in workload.pods if (cause := _on_a_failed_node(pod, view))]
+    ready = ready_pods(workload) - sum(pod.is_ready and is_live(pod) for pod, _ in lost)
+    sick = [
+        pod for pod in live if not pod.is_ready or pod.containers or view.events_about("Pod", pod.namespace, pod.name)
+    ]
+    sick = sorted(sick or _known_by_events(workload, view), key=lambda pod: (pod.is_ready, pod.is_outdated))
+    sick = [pod for pod in sick if not any(pod is gone for gone, _ in lost)]
+    found = [(pod, cause) for pod in sick[:_EXAMINED] if (cause := _pod_cause(pod, workload, view))]
+    found.sort(key=lambda pair: (pair[0].is_ready, pair[1].is_passive, pair[0].is_outdated))
+    pod, cause = next(iter(found), (None, None))
+    if (
+        lost
+        and ready < wanted
+        and (not cause or cause.is_passive or cause.mechanism in ("unschedulable", "volume_unbound", None))
+    ):
+        pod, cause = lost[0]
+    current = sum(not pod.is_outdated for pod in live) if workload.pods else ready
+    is_refused = any(one.type == "ReplicaFailure" for one in workload.conditions)
+    # In a rollout that goes well, the old pods make up the number.
+    if (is_refused or (current < wanted and not workload.is_paused)) and (
+        not cause or cause.is_passive or (pod and pod.is_outdated)
+    ):
+        refusal = why_not_created(workload, view)
+        is_current = refusal and (
+            is_refused or (len(live) < wanted if workload.pods else ready < wanted) or (not current and refusal.events)
+        )
+        pod, cause = (None, refusal) if is_current else (pod, cause)
+    if cause and cause.mechanism == "volume_unbound" and "not found" in cause.quote:
+        cause = full_quota(workload.namespace, "storage|persistentvolumeclaims", view) or cause
+    certainty: Certainty = "sure"
+    if not cause:
+        pod = next((one for one in sick if not one.is_ready), None)
+        cause, certainty = _unexplained(workload, pod, ready, wanted, view), "unsure"
+    if not cause:
+        return None
+    extent: Extent = "outage" if ready <= 0 else "partial"
+    if pod and pod.is_ready and not cause.node:
+        extent, certainty = "flapping", "unsure" if cause.is_passive else "sure"
+    elif ready > 0 and (is_refused or any(one.is_outdated and one.is_ready for one in live)) and ready >= wanted * 0.75:
+        extent = "rollout"
+    if workload.kind == "Pod" and not view.services_of(workload):
+        extent = "job"
+    state = _state(workload, pod, cause, max(ready, 0), wanted)
+    return _trouble(workload, pod, cause, state, extent, _since(workload, pod, cause, view), certainty, view)
+
+
+def _known_by_events(workload: Workload, view: View) -> list[Pod]:
+    """Where pods were not read, their Events stand in for them."""
+    is_short = workload.ready is not None and workload.ready < (workload.wanted or 0)
+    if workload.pods or view.cluster.lists("Pod", workload.namespace):
+        return []
+    events = [one for one in view.events_under(workload) if one.kind == "Pod" and one.reason != "Killing"]
+    if not is_short and not workload.conditions:
+        events = [one for one in events if one.last >= view.now - _FRESH and one.reason != "Unhealthy"]
+    firsts = {one.name: min(e.first for e in events if e.name == one.name) for one in events[:_EXAMINED]}
+    return [Pod(name=name, namespace=workload.namespace, created=first) for name, first in firsts.items()]
+
+
+def _unexplained(workload: Workload, pod: Pod | None, ready: int, wanted: int, view: View) -> Cause | None:
+    evicted = next((one for one in reversed(workload.pods) if one.reason == "Evicted"), None)
+    look = view.kubectl(workload.namespace, "describe", f"pod/{pod.name}" if pod else path_of(workload))
+    doubt = Question(
+        workload.entity, said("cluster.doubt.unexplained", entity=workload.entity), said("cluster.run", command=look)
+    )
+    if evicted and ready < wanted and re.search(r"exceed", evicted.message) and "node was low" not in evicted.message:
+        events = matching(view.events_about("Pod", evicted.namespace, evicted.name), "^Evicted")
+        gist, mend = (
+            said("cluster.words", text=evicted.message),
+            said("cluster.storage.mend", command=view.edit(workload)),
+        )
+        return Cause("disk_full", gist, mend, events[:1], evicted.message, ("ephemeral-storage", "sizeLimit"))
+    is_stuck = any(one.reason == "ProgressDeadlineExceeded" for one in workload.conditions)
+    began = max(pod.created, pod.since) if pod else max(workload.rolled_out, workload.edited, workload.created)
+    is_short = bool(pod) or (ready < wanted and (bool(workload.pods) or workload.ready is not None))
+    has_been_ready = pod is not None and pod.since > pod.created + _OVERDUE
+    is_overdue = view.now - began >= (_OVERDUE if ready > 0 else _OVERDUE / 5) or has_been_ready
+    if not (is_short and is_overdue) and not (is_stuck and (pod or not workload.pods or ready < wanted)):
+        return None
+    gist = said("cluster.stuck" if is_stuck else "cluster.not_ready" if pod else "cluster.no_pods")
+    mend = said("cluster.stuck.mend", command=view.kubectl(workload.namespace, "rollout", "undo", path_of(workload)))
+    if not workload.earlier:
+        mend = said("cluster.run", command=look)
+    return Cause("stuck_rollout", gist, mend, is_passive=bool(pod and pod.phase == "Running"), doubt=doubt)
+
+
+def _state(workload: Workload, pod: Pod | None, cause: Cause, ready: int, wanted: int) -> Message:
+    count = said("cluster.ready", kind=workload.kind, name=workload.name, ready=ready, wanted=wanted)
+    if pod and pod.phase:
+        restarts = sum(state.restarts for state in pod.containers)
+        idle = f"{pod.phase}, {restarts} restarts" if restarts else f"{pod.phase}, not ready"
+        return said("cluster.ready.pod", count=count, pod=pod.name, text=cause.quote or idle)
+    return said("cluster.ready.quoted", count=count, text=cause.quote) if cause.quote else count
+
+
+def _since(workload: Workload, pod: Pod | None, cause: Cause, view: View) -> float | None:
+    times = [one.since for one in workload.conditions]
+    if pod:
+        times.append(max(pod.since, pod.created) if pod.phase != "Pending" else pod.created)
+        # Readiness is lost anew with each restart, so it dates only the last of them.
+        restarts = max((one.restarts for one in pod.containers if one.exit and one.running_since is None), default=0)
+        if restarts and (not cause.events or restarts > 100):
+            times.append(
+                max(
+                    pod.created,
+                    view.now
+                    - sum(min(10 * 2**n, _BACKOFF) for n in range(min(restarts, 5)))
+                    - _BACKOFF * max(restarts - 5, 0),
+                )
+            )
+    if not pod or not pod.is_ready or pod.containers:
+        times += [event.first for event in cause.events if not pod or pod.containers or event.first >= pod.since]
+    since = min(filter(None, times), default=None)
+    # A revision that fails in its own way is no older than itself.
+    is_new = pod is not None and not pod.is_outdated and workload.earlier is not None
+    is_first = not any(one.type == "Available" for one in workload.conditions)
+    return max(since, workload.rolled_out) if since and is_new and is_first else since
+
+
+def _trouble(
+    workload: Workload,
+    pod: Pod | None,
+    cause: Cause,
+    state: Message,
+    extent: Extent,
+    since: float | None,
+    certainty: Certainty,
+    view: View,
+) -> Trouble:
+    look = view.kubectl(workload.namespace, "describe", f"pod/{pod.name}" if pod else path_of(workload))
+    is_rolled = workload.kind in ("Deployment", "StatefulSet", "DaemonSet")
+    verb = ("rollout", "status") if is_rolled else ("get",)
+    command = view.kubectl(workload.namespace, *verb, path_of(workload))
+    verify = said("cluster.verify.rollout" if is_rolled else "cluster.verify.shown", command=command)
+    return Trouble(workload.entity, workload.namespace, cause, state, look, verify, extent, since, certainty, workload)
+
+
+def _scaled_to_zero(workload: Workload, view: View) -> Trouble | None:
+    if workload.kind in ("DaemonSet", "ReplicaSet"):
+        return None
+    services, callers = view.services_of(workload), view.callers_of(workload)
+    if services and all(map(view.is_served, services)):
+        return None  # the idle half of a blue and green pair
+    downs = matching(view.events_under(workload), r"Scaled down .* to 0\b|New size: 0\b|^SuccessfulDelete")
+    downs = tuple(sorted(downs, key=lambda event: event.reason == "SuccessfulDelete"))
+    since = max([workload.edited, *(event.last for event in downs)]) or None
+    certainty: Certainty = "sure"
+    doubt = None
+    if not callers and not any(map(view.is_used, services)):
+        is_unmapped = not view.knows_callers(workload.namespace)
+        may_be_called = bool(services) or not view.cluster.lists("Service", workload.namespace)
+        certainty = "unsure" if (is_unmapped or downs) and may_be_called else "hint"
+        doubt = Question(
+            workload.entity, said("cluster.doubt.callers", entity=workload.entity), said("cluster.doubt.callers.next")
+        )
+    if any(one.target == workload.name and one.name.startswith("keda-") for one in view.cluster.autoscalers):
+        certainty = "hint"
+    gist = said("cluster.zero.called", callers=[one.entity for one in callers]) if callers else said("cluster.zero")
+    command = view.kubectl(workload.namespace, "scale", path_of(workload), f"--replicas={_replicas_before(downs)}")
+    cause = Cause(
+        "scaled_to_zero", gist, said("cluster.zero.mend", command=command), downs[:1], words=("to 0",), doubt=doubt
+    )
+    state = said("cluster.zero.state", kind=workload.kind, name=workload.name)
+    return _trouble(workload, None, cause, state, "outage", since, certainty, view)
+
+
+def _replicas_before(events: tuple[Event, ...]) -> str:
+    return next((found[1] for event in events if (found := re.search(r"from ([1-9]\d*)", event.message))), "1")
+
+
+def _failed_job(workload: Workload, view: View) -> Trouble | None:
+    last_good = max((run.created for run in workload.runs if run.is_complete), default=-1)
+    runs = [run for run in workload.runs if run.created > last_good]
+    failed = [run for run in runs if run.failure]
+    if workload.is_paused or (workload.runs and not runs):
+        return None
+    pods = [pod for pod in reversed(workload.pods) if pod.created >= last_good and not pod.is_ready]
+    pods = [pod for pod in pods if is_live(pod) or (failed and pod.phase == "Failed")]
+    found = [(pod, cause) for pod in pods[:_EXAMINED] if (cause := _pod_cause(pod, workload, view))]
+    pod, cause = next(iter(found), (None, None))
+    if runs and not failed and not pods and matching(view.events_under(workload), "^FailedCreate:"):
+        cause = why_not_created(workload, view)
+    since = _since(workload, pod, cause, view) if cause else None
+    state = (
+        said("cluster.job.waits", kind=workload.kind, name=workload.name, text=cause.quote or "Pending")
+        if cause
+        else None
+    )
+    if failed and (failure := failed[-1].failure):
+        events = matching(view.events_under(workload), "^(?:BackoffLimitExceeded|DeadlineExceeded|PodFailurePolicy)")
+        state = said("cluster.job.failed", name=failed[-1].name, text=f"{failure.reason}: {failure.message}")
+        since = min(run.failure.since or run.created for run in failed if run.failure) or None
+        if cause and cause.mechanism != "crash_loop":
+            cause = replace(cause, events=(*cause.events, *events[:1]))
+        else:
+            logs = view.kubectl(workload.namespace, "logs", f"job/{failed[-1].name}")
+            gist = said("cluster.job", reason=failure.reason, why=cause.gist if cause else failure.message)
+            is_passive, quote = (cause.is_passive, cause.quote) if cause else (True, "")
+            mend = said("cluster.job.mend", command=logs)
+            cause = Cause(
+                "job_failed",
+                gist,
+                mend,
+                events[:1],
+                quote,
+                is_passive=is_passive,
+                doubt=cause.doubt if cause else None,
+                look=logs,
+            )
+    elif cause and cause.mechanism == "crash_loop" and pod and not any(one.restarts > 2 for one in pod.containers):
+        return None  # it has retries left
+    if not cause or not state:
+        return None
+    # Few failed Jobs are kept, so the last success is what dates a long run of failures.
+    well_until = max(workload.succeeded, last_good, workload.created)
+    if (
+        workload.kind == "CronJob"
+        and 0 < well_until < view.now - _WEEK
+        and (workload.succeeded or failed[1:] or last_good < 0)
+    ):
+        since = well_until if workload.succeeded or last_good > 0 else since
+    return _trouble(workload, pod, cause, state, "job", since, "sure", view)
+
+
+def _autoscalers(view: View) -> Iterator[Trouble]:
+    for one in view.cluster.autoscalers:
+        workload = view.workloads.get((one.namespace, one.target))
+        if workload and one.limited and one.current >= one.most:
+            events = matching(
+                view.events_about("HorizontalPodAutoscaler", one.namespace, one.name), "^SuccessfulRescale"
+            )
+            patch = f'{{"spec":{{"maxReplicas":{2 * one.most}}}}}'
+            mend = said(
+                "cluster.autoscaler.mend", command=view.kubectl(one.namespace, "patch", "hpa", one.name, "-p", patch)
+            )
+            look = view.kubectl(one.namespace, "describe", "hpa", one.name)
+            doubt = Question(
+                workload.entity, said("cluster.doubt.load", entity=workload.entity), said("cluster.doubt.load.next")
+            )
+            gist = said("cluster.autoscaler", name=one.name, most=one.most)
+            cause = Cause("autoscaler_at_maximum", gist, mend, events[:1], doubt=doubt, look=look)
+            state = said("cluster.autoscaler.state", name=one.name, text=one.limited.message)
+            yield _trouble(workload, None, cause, state, "flapping", one.limited.since or None, "unsure", view)
