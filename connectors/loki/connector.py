@@ -68,9 +68,7 @@ class LokiConnector(LiveConnector):
             case Inventory(of="logs"):
                 return self._inventory(query)
             case LogSample():
-                lines, gaps = self._per_entity(
-                    query, lambda *where: varied(self._draw(*where, query.window), query.limit)
-                )
+                lines, gaps = self._per_entity(query, lambda *where: self._sample(query, *where))
                 members = self.catalog.estate(query.window, query.entities).members
                 native = "\n".join(streams for entity in query.entities for streams in members.get(entity, ()))
                 return self._answer(query, bool(lines), gaps, lines=lines, native=native)
@@ -106,6 +104,9 @@ class LokiConnector(LiveConnector):
         answers = self.http.each(answer, entities)
         gaps = [*self._short(estate.warnings), *(gap for _, found in answers for gap in found)]
         return [item for items, _ in answers for item in items], gaps
+
+    def _sample(self, query: LogSample, api: Api, entity: str, selectors: Sequence[str]) -> list[LogLine]:
+        return varied(self._draw(api, entity, selectors, query.window), query.limit)
 
     def _draw(self, api: Api, entity: str, selectors: Sequence[str], window: Window) -> list[LogLine]:
         """Also learns where the entity's lines have their level and their words."""
