@@ -12,21 +12,13 @@ from connectors.elastic.hits import first_value, showing, shuffled
 from connectors.elastic.layout import Layout
 from connectors.elastic.options import ElasticOptions
 from connectors.elastic.transport import Json, Transport, shortfalls
-from connectors.identity import Identity, Matcher, Scope, Sighting, is_container_key
+from connectors.identity import Scope, Sighting
 from connectors.live import NothingThere, covers
+from connectors.log_names import LogNames
 from connectors.query import Window
 
 MAX_NAMES = 10_000
 _TEXT_ROUNDS, _TEXT_LINES, _TEXT_NAMES = 8, 500, 800
-
-Places = Mapping[tuple[str, Scope], str]  # (name without scope, scope) -> entity
-
-
-class Known(NamedTuple):
-    """The entities that the metrics have."""
-
-    places: Places = {}
-    other_names: Mapping[str, str] = {}
 
 
 class Found(NamedTuple):
@@ -67,13 +59,10 @@ def scope_fields(layout: Layout) -> list[Field]:
 class Catalog:
     """Discovery is done once, and again only for an entity that is missing in a window not yet looked at."""
 
-    def __init__(
-        self, transport: Transport, options: ElasticOptions, identity: Identity, known: Callable[[Window], Known]
-    ) -> None:
+    def __init__(self, transport: Transport, options: ElasticOptions, names: Callable[[Window], LogNames]) -> None:
         self._transport = transport
         self._options = options
-        self._identity = identity
-        self._known = known
+        self._names = names
         self._lock = threading.Lock()
         self._windows: list[Window] = []
         self._latest: Estate | None = None
@@ -93,14 +82,12 @@ class Catalog:
             estate = Estate(list(earlier.layouts), earlier.skipped, list(earlier.warnings), dict(earlier.owners))
         else:
             estate = Estate(*layouts.discover(self._transport, self._options))
-        known = self._known(window)
-        names = sorted({name for name, _ in known.places})
-        matcher = Matcher(self._identity, names, known.other_names)
+        names = self._names(window)
         found = []
         for number, layout in enumerate(estate.layouts):
             seen = self._find(layout, window, estate.warnings)
             is_settled = any(item.layout == layout for item in estate.owners)
-            if not is_settled and (better := self._by_known_names(layout, seen, window, names, matcher)):
+            if not is_settled and (better := self._by_known_names(layout, seen, window, names)):
                 layout = estate.layouts[number] = better
                 seen = self._find(layout, window, estate.warnings)
             found += seen
@@ -111,33 +98,12 @@ class Catalog:
             raise NothingThere(
                 f"no field in {self._options.url} is known to name an entity; set entity_field (found: {spare})"
             )
-        self._name(estate, [*estate.owners, *found], known.places, matcher)
+        keys = list(dict.fromkeys(one.name for layout in estate.layouts for one in layout.entity))
+        entities, estate.places = names.entities([item.sighting for item in (*estate.owners, *found)], keys)
+        for item in found:
+            estate.owners.setdefault(item, entities[item.sighting])
         estate.members = _filters(estate.owners)
         return estate
-
-    def _name(self, estate: Estate, found: list[Found], known: Places, matcher: Matcher) -> None:
-        """Use the name that the metrics have for the same thing, where they have one."""
-        keys = list(dict.fromkeys(one.name for layout in estate.layouts for one in layout.entity))
-        bases = self._identity.base_names([item.sighting for item in found], keys)
-        taken = set(bases.values())
-        for seen, name in bases.items():
-            # Two services that the logs tell apart stay apart, however alike their names are.
-            if (other := self._in_metrics(seen, name, matcher)) and (other not in taken or is_container_key(seen.key)):
-                bases[seen] = other
-        scopes = defaultdict(list)
-        for (name, scope), entity in known.items():
-            scopes[name].append((scope, entity))
-        estate.places = self._identity.entity_names((name, seen.scope) for seen, name in bases.items())
-        for name, scope in estate.places:
-            same = {entity for other, entity in scopes[name] if scope.overlaps(other)}
-            if len(same) == 1:
-                estate.places[name, scope] = same.pop()
-        for item in found:
-            seen = item.sighting
-            estate.owners.setdefault(item, estate.places[bases[seen], seen.scope])
-
-    def _in_metrics(self, seen: Sighting, name: str, matcher: Matcher) -> str | None:
-        return matcher.match(name) or (matcher.match_upstream(seen.value) if is_container_key(seen.key) else None)
 
     def _search(self, layout: Layout, body: Json, warnings: list[str]) -> Json:
         answer = self._transport.search(layout.index, {"size": 0, "track_total_hits": False, **body})
@@ -198,13 +164,10 @@ class Catalog:
                 break
         return [item for item in found if item.value]
 
-    def _by_known_names(
-        self, layout: Layout, seen: list[Found], window: Window, known: list[str], matcher: Matcher
-    ) -> Layout | None:
+    def _by_known_names(self, layout: Layout, seen: list[Found], window: Window, names: LogNames) -> Layout | None:
         """If no usual field holds the names that the metrics have, look for the field that does."""
-        sightings = [item.sighting for item in seen]
-        matches = (self._in_metrics(one, self._identity.base_name(one), matcher) for one in sightings)
-        if not known or not layout.spare or any(matches):
+        known = names.in_metrics
+        if not known or not layout.spare or any(names.is_in_metrics(item.sighting) for item in seen):
             return None
         tests = [
             one.one_of(known[:MAX_NAMES] if one.exact else known[: _TEXT_NAMES // _TEXT_ROUNDS]) for one in layout.spare

@@ -4,15 +4,13 @@ import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from connectors.background import in_background
 from connectors.elastic import freshness, sample
-from connectors.elastic.catalog import Catalog, Estate, Known
+from connectors.elastic.catalog import Catalog, Estate
 from connectors.elastic.count import MAX_BUCKETS, Tally, add_counts, steps_of
 from connectors.elastic.dsl import all_of, any_of, as_lucene, between, discover_link
 from connectors.elastic.layout import Layout
@@ -21,7 +19,8 @@ from connectors.elastic.transport import Json, Transport
 from connectors.files.answers import iso
 from connectors.http import Http, SourceError
 from connectors.identity import Identity
-from connectors.live import MALFORMED, LiveConnector
+from connectors.live import LiveConnector
+from connectors.log_names import LogNames
 from connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
 from connectors.reading import Gap, LogLine, PatternCount, Reading
 from connectors.templates import words_of
@@ -29,7 +28,6 @@ from connectors.templates import words_of
 if TYPE_CHECKING:
     from connectors.prometheus.connector import PrometheusConnector
 
-NAMES_WAIT_SECONDS = 6.0
 Item = TypeVar("Item")
 
 
@@ -58,8 +56,7 @@ class ElasticConnector(LiveConnector):
         self.identity = identity or Identity()
         self.http = Http(options)
         self.transport = Transport(self.http)
-        self.catalog = Catalog(self.transport, options, self.identity, self._names_in_metrics)
-        self._metrics = metrics
+        self.catalog = Catalog(self.transport, options, lambda window: LogNames(self.identity, metrics, window))
         self._lock, self._measuring = threading.Lock(), threading.Lock()
         self._heard: dict[tuple[Layout, Window], float | None] = {}
         self._sampled: dict[str, deque[LogLine]] = defaultdict(lambda: deque(maxlen=1_000))
@@ -80,14 +77,6 @@ class ElasticConnector(LiveConnector):
     def close(self) -> None:
         self.transport.close()
         self.http.close()
-
-    def _names_in_metrics(self, window: Window) -> Known:
-        """Trouble with the metrics must not cost us the logs as well."""
-        if self._metrics:
-            with suppress(SourceError, TimeoutError, *MALFORMED):
-                estate = in_background(self._metrics.catalog.estate, [window])[0].result(NAMES_WAIT_SECONDS)
-                return Known(estate.places, estate.other_names)
-        return Known()
 
     def _read(self, query: Query) -> Reading | None:
         match query:

@@ -55,10 +55,10 @@ def messages_of(hits: Sequence[Json], layout: Layout) -> list[str]:
         return pl.Series([cell_text(first_value(hit, fields)) or None for hit in hits], dtype=pl.String)
 
     record = pl.DataFrame({name: column([Field(name, None)]) for name in layout.details})
-    return [_shortened(message or "") for message in with_details(column(layout.message), record)]
+    return [shortened(message or "") for message in with_details(column(layout.message), record)]
 
 
-def _shortened(message: str) -> str:
+def shortened(message: str) -> str:
     """A traceback gives its cause at the end, so frames are left out of its middle."""
     if len(message) <= MESSAGE_CHARS:
         return message

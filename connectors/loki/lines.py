@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from connectors.elastic.hits import _shortened
+from connectors.elastic.hits import shortened
 from connectors.files.formats import fields, log_details
 from connectors.loki import logql
 from connectors.loki.api import Entry
@@ -74,7 +74,7 @@ class Reader:
         for entry, record, found, shape, text, bare in zip(entries, records, values, shapes, whole, said, strict=True):
             spelt = next((record[one] for one in shape.levels), None)
             line = LogLine(
-                timestamp=entry.nanoseconds / 10**9, entity=entity, level=spelt, message=_shortened(text or "")
+                timestamp=entry.nanoseconds / 10**9, entity=entity, level=spelt, message=shortened(text or "")
             )
             lines.append(Line(line, entry, found, shape if text != bare else Shape(shape.levels, shape.messages)))
         return lines

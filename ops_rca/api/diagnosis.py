@@ -23,7 +23,6 @@ from ops_rca.model.report import Report
 Paths = PathName | Sequence[PathName]
 Progress = Callable[[str], None]
 
-SERVER_FLAGS, FILE_FLAGS = tuple(registry.FLAGS), ()  # as `serve` imports them
 NO_SOURCE = (
     f"no metrics or logs to read, and no state: give --bundle DIR, {registry.ways_to_give(*registry.SUFFICIENT)}. "
     "`ops-rca init` saves the URLs, and `ops-rca demo` needs nothing."

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from connectors.errors import InputError
+from connectors.registry import refuse_beside_bundle
 from ops_rca.cli.source_options import Sources, source_options
 from ops_rca.server.extras import require
 
@@ -61,10 +61,9 @@ def mcp(sources: Sources) -> None:
 
 
 def _settings(sources: Sources) -> "tuple[Settings, Path | None]":
-    from ops_rca.api.diagnosis import FILE_FLAGS, SERVER_FLAGS
     from ops_rca.config import load_settings
 
     bundle = sources.pop("bundle", None)
-    if bundle and (others := [name for name in (*SERVER_FLAGS, *FILE_FLAGS) if name in sources]):
-        raise InputError(f"a bundle holds all of its sources: leave out either --bundle or --{others[0]}")
+    if bundle:
+        refuse_beside_bundle(sources)
     return load_settings(sources.pop("config", None), **sources), bundle
