@@ -19,9 +19,29 @@ roles:
   routine: {title: routine protocol messages, up: other, prior: 0.05}
   ttl_expired: {title: packets whose TTL ran out, up: trouble, prior: 0.7, harm: loss, settings: [route]}
   packets: {title: packets on a port, up: other, down: quiet, prior: 0.2, traits: [port], family: traffic}
+
+  # Kubernetes Events
+  pod_fault: {title: pods that cannot start, up: trouble, prior: 0.9, rare: true, traits: [own, local]}
+  probe_failed: {title: failed health checks, up: trouble, prior: 0.6, traits: [own, local]}
 logs:
+  # The kubelet, the scheduler and the controllers. What they could not reach is nothing that the workload calls.
+  - role: pod_fault
+    alone: true
+    match: "^(Failed(Scheduling|Mount|AttachVolume|MapVolume|Create|CreatePodSandBox|CreatePodContainer|PostStartHook|Binding)\
+      |ProvisioningFailed|InspectFailed|ErrImageNeverPull|BackoffLimitExceeded): |^Evicted: (The node|Pod|Container|Usage)\
+      |^Failed: (Error: |Failed to pull image)|Back-off pulling image|\\b(ErrImagePull|ImagePullBackOff|CreateContainerConfigError)\\b"
+  - {role: probe_failed, alone: true, match: '^Unhealthy: (Liveness|Readiness|Startup) probe (failed|errored)'}
+
+  # Open5GS. A handset that leaves, or whose sequence number is put right, is no fault of the core.
+  - {role: routine, alone: true, match: 'Try to discover \[|Authentication failure ?(\[21\]|\(Synch failure)|UE Context Release \[Action|Implicit De-?registered|\] +Deregistration request|Mobile Reachable Timer Expired|Unknown UE by (SUCI|5G-S_TMSI|GUTI|IMSI|S_TMSI)'}
+  - {role: unreachable, match: 'No Heartbeat from (UPF|SMF|SGW-?[CU])|\] No heartbeat\b|PFCP de-associated|No Res?ponse\. Give up|Retry (registration with NRF|(to )?association with peer)|Cannot discover \[|No \[n[a-z]+-[a-z]+\]|No UPFs? (are PFCP associated|available)|Cannot receive SBI message'}
+  - {role: rejected, match: '(Registration|Attach|Service|Authentication|PDU session establishment) reject\b|Cannot find (SUCI|SUPI|IMSI|Served TAI|Requested NSSAI)|Authentication failure ?(\[\d|\(MAC)|DNN Not Supported|NG-Setup failure'}
+  - {role: call_errors, match: 'HTTP response (error|status code) \[5\d\d\]'}
+  - {role: exhausted, match: 'All IP addresses in all subnets are occupied|Maximum number of (session|UE)'}
+  - {role: crashes, match: 'Assertion .{1,200}failed\. \(\.\.|backtrace\(\) returned \d'}
+
   # Routers say these on the way up, often as warnings or errors. A failed OPEN follows a collision too: its notification says which.
-  - {role: session_up, alone: true, match: 'ADJCHANGE\b.{0,140}\bUp\b(?! to )(?!.*\bdown\b)|\b(open_?confirm|OpenSent) (to|->|event \w+ new state) Established|\b(Loading|Exchange) (to|->) Full\b|\b(Neighbor|Nbr)(Current)?State=Full|\bNbr .{0,80} went FULL|ISIS_ADJUP|BFD_SESS_UP|BFDD_TRAP_\w+_STATE_UP|STACHG_TOUP|SESSION_STATE_UP|state-change: \[.*\] \w+ -> up|\w+ state -> up :'}
+  - {role: session_up, alone: true, match: 'ADJCHANGE\b.{0,140}\bUp\b(?! to )(?!.*\bdown\b)|\b(open_?confirm|OpenSent) (to|->|event \w+ new state) Established|\b(Loading|Exchange) (to|->) Full\b|\b(Neighbor|Nbr)(Current)?State=Full|\bNbr .{0,80} went FULL|ISIS_ADJUP|(?<!are )PFCP associated|BFD_SESS_UP|BFDD_TRAP_\w+_STATE_UP|STACHG_TOUP|SESSION_STATE_UP|state-change: \[.*\] \w+ -> up|\w+ state -> up :'}
   - role: routine
     alone: true
     match: "Connection Collision Resolution|BGP OPEN receipt failed|End-of-RIB|MAXPFX ?:|PREFIX_THRESH|ROUTETHRESHOLD(EXCEED|CLEAR)\
@@ -47,7 +67,7 @@ logs:
   - {role: bgp_shut, qualifies: [bgp_down], match: 'admin(\.|istrative(ly)?)? shutdown|Peer (De-?|Un)configured|Neighbor deleted|unconfigured neighbor'}
   - {role: bgp_refused, qualifies: [bgp_down], match: 'OPEN Message Error|bad OPEN|bad (peer|remote) AS|peer in wrong AS|(bad )?BGP identifier( wrong)?\)|unacceptable hold time|unsupported.{0,10}(capability|version)|authentication fail|MD5'}
   - {role: hold_expired, qualifies: [bgp_down, ospf_down, ospf_stuck], match: '(hold(ing)?|dead|detect(ion)?|control)[ -]?(timer? )?expired|event HoldTime|Inactiv(ity|eTimer)|BFD (adjacency |node |session )?down|DetectDown|ECHO FAILURE|Echo function failed'}
-  - {role: link_down, match: 'link (is |went )?down|changed state to down|LINK_?DOWN|NO-CARRIER|state DOWN|(lost|no) carrier|carrier (lost|down)|(entered|turned into|into) (the )?down state|OperStatus[ =]down|\b(interface|port) \S+ (is |went )?down|(链路|接口|端口).{0,30}(中断|断开|down)'}
+  - {role: link_down, match: 'link (is |went )?down|changed state to down|LINK_?DOWN(?!_clear)|IF_DOWN_LINK_FAILURE|NO-CARRIER|state DOWN|(lost|no) carrier|carrier (lost|down)|(entered|turned into|into) (the )?down state|OperStatus[ =]down|\b(interface|port) \S+ (is |went )?down|(链路|接口|端口).{0,30}(中断|断开|down)'}
   - {role: link_up, match: 'link (is )?up|changed state to up|LINK_?UP|LOWER_UP|(entered|turned into|into) (the )?up state|OperStatus[ =]up|(链路|接口|端口).{0,30}(恢复|\bup)'}
   - {role: route_change, match: 'null0|black ?hole|discard route|route.{0,40}(withdrawn|deleted|removed|discard)|路由.*(撤销|删除|黑洞)'}
   - {role: no_route, match: 'no route to|network (is )?unreachable|没有路由|路由不可达'}

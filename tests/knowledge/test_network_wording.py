@@ -135,6 +135,32 @@ def test_other_harmless_lines_get_no_fault(message):
     assert all(ROLES[tag].up == "other" for tag in tags(message, "INFO"))
 
 
+@pytest.mark.parametrize(
+    ("role", "message"),
+    [
+        ("unreachable", "[smf] WARNING: No Heartbeat from UPF [192.0.2.7]:8805 (../src/smf/pfcp-sm.c:340)"),
+        ("unreachable", "[sbi] WARNING: [1f5f8108] Retry registration with NRF (../lib/sbi/nf-sm.c:182)"),
+        ("unreachable", "[smf] ERROR: No UPFs are PFCP associated that are suited to RR (../src/smf/context.c:1100)"),
+        ("rejected", "[amf] WARNING: [suci-0-001-01-0-0-0-01] Registration reject [7] (../src/amf/nas-path.c:219)"),
+        ("rejected", "[gmm] WARNING: [suci-0-001-01-0-0-0-01] Cannot find SUCI [404] (../src/amf/gmm-sm.c:527)"),
+        ("call_errors", "[gmm] ERROR: [suci-0-001-01-0-0-0-01] HTTP response error [500] (../src/amf/gmm-sm.c:1675)"),
+        ("crashes", "[amf] FATAL: amf_ue_add: Assertion `amf_ue' failed. (../src/amf/context.c:1100)"),
+        ("signalling", "[gmm] INFO: Registration request (../src/amf/gmm-sm.c:1165)"),
+        ("session_up", "[smf] INFO: PFCP associated [192.0.2.7]:8805 (../src/smf/pfcp-sm.c:188)"),
+        ("routine", "[app] WARNING: Try to discover [AUSF] (../lib/sbi/path.c:109)"),
+        ("routine", "[gmm] WARNING: Authentication failure(Synch failure) (../src/amf/gmm-sm.c:1500)"),
+        ("pod_fault", 'Failed: Error: secret "db" not found'),
+        ("pod_fault", 'Failed: Failed to pull image "registry.example/api:9": dial tcp 192.0.2.1:443: i/o timeout'),
+        ("pod_fault", "FailedScheduling: 0/3 nodes are available: 3 Insufficient cpu."),
+        ("pod_fault", 'FailedCreate: Error creating: pods "api-1" is forbidden: exceeded quota: team'),
+        ("probe_failed", "Unhealthy: Readiness probe failed: dial tcp 192.0.2.1:80: connect: connection refused"),
+        ("crashes", "BackOff: Back-off restarting failed container api in pod api-1"),
+    ],
+)
+def test_a_5g_core_and_kubernetes_events(role, message):
+    assert tags(message, "WARNING")[0] == role
+
+
 def test_an_adjacency_that_is_lost_is_not_counted_with_one_that_forms():
     lead = "OSPF: AdjChg: Nbr 10.0.0.1, NbrIP 192.0.2.1 (default) on eth1:192.0.2.2: "
     changes = ["Full -> Deleted (KillNbr)", "Full -> Init (1-WayReceived)", "Loading -> Full (LoadingDone)"]

@@ -15,7 +15,7 @@ def _names(text: str) -> tuple[str, ...]:
 
 
 TIME = _names("""
-    timestamp time ts realtime_timestamp datetime date_time time_stamp timestamp_utc time_utc utc timestamp_ms
+    timestamp tsns time ts realtime_timestamp datetime date_time time_stamp timestamp_utc time_utc utc timestamp_ms
     timestamp_us timestamp_ns time_ms epoch unix_time time_unix_nano event_time log_time asctime date created_at t
     时间 时间戳
 """)

@@ -3,11 +3,11 @@
 import polars as pl
 
 from connectors.files.answers import Origin
-from connectors.files.formats import fields, log_details
+from connectors.files.formats import cluster_logs, fields, log_details
 from connectors.files.formats.intake import Intake, Intakes, Paths
 from connectors.files.formats.naming import Naming
-from connectors.files.formats.tables import event_frames, lacking
-from connectors.files.formats.text_logs import ESCAPES, TAG, text_frames
+from connectors.files.formats.tables import event_frames, label_fields, lacking
+from connectors.files.formats.text_logs import ESCAPES, TAG, read_as_text, text_frames
 from connectors.files.formats.times import Clock
 from connectors.files.options import ReadOptions
 
@@ -34,6 +34,9 @@ def load_logs(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame]
 
 
 def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) -> pl.DataFrame:
+    frame = cluster_logs.with_labels(frame, label_fields(intake))
+    if [fields.plain(name) for name in fields.having(frame.columns, fields.MESSAGE)] == ["line"]:
+        frame = read_as_text(frame)
     entity, message = naming.column(intake, frame), fields.text_of(frame, fields.MESSAGE)
     message = log_details.with_details(message, frame)
     if not fields.having(frame.columns, fields.MESSAGE) and message.null_count() == len(message) and not intake.kept:

@@ -35,6 +35,8 @@ class FileName:
     @classmethod
     def of(cls, path: Path) -> "FileName":
         stem = _FILE_ENDING.sub("", path.name.encode(errors="replace").decode())
+        if stem.startswith("Explore-logs-"):
+            return cls(None, False)
         if panel := _GRAFANA_FILE.fullmatch(stem):
             return cls(tidy(panel[1]), True)
         stem = tidy(_FILE_NOISE.sub("", _FILE_NOISE.sub("", stem)))

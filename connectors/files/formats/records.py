@@ -24,7 +24,9 @@ BATCH = 100_000
 SMALL_PIECE = 2**15
 _PREAMBLE = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)*+\s*+")  # a code fence or comments
 _DECORATION = ("```", "//", "#")
-_ENVELOPE = re.compile(r'"(?:resultType|hits|edges)"\s*:\s*["{\[]|"errorType"\s*:|"values"\s*:\s*\[')
+_ENVELOPE = re.compile(
+    r'"(?:resultType|hits|edges)"\s*:\s*["{\[]|"errorType"\s*:|"values"\s*:\s*\[|"(?:involvedObject|regarding)"\s*:\s*\{'
+)
 # The few lines of a log that have an exception are seldom among its first.
 _RARE_KEYS = r'race":|stack":|traceback":|exc_info":|"err":|"error":|"error\.|"exception'
 _KEY = re.compile(r" ?[\w.@-]++=")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from connectors.errors import InputError
-from connectors.files.formats import fields, records
+from connectors.files.formats import cluster_logs, fields, records
 from connectors.files.formats.delimited import Table, find_header, likely_header
 from connectors.files.formats.intake import Intake, listed
 
@@ -13,6 +13,8 @@ from connectors.files.formats.intake import Intake, listed
 def event_frames(intake: Intake, text: Sequence[str], more: Sequence[str]) -> Iterator[pl.DataFrame] | None:
     """Records with a time, an entity and one of the `text` fields. None for a file that has no fields at all."""
     names = {*fields.TIME, *text, *more, *naming_fields(intake)}
+    if is_log := "line" in text:
+        names |= {cluster_logs.LABELS, *(f"{cluster_logs.LABELS}_{name}" for name in label_fields(intake))}
 
     def wanted(name: str) -> bool:
         return name != fields.LINE and fields.plain(name) in names
@@ -24,7 +26,8 @@ def event_frames(intake: Intake, text: Sequence[str], more: Sequence[str]) -> It
         rare = [name for name in ("level", "kind", "diff", "native", "link") if name in names]
         frames = records.JsonLines(intake, wanted, (fields.TIME, text, fields.ENTITY), rare).frames()
     elif layout:
-        found = (record for one in records.documents(intake) for record in records.document_records(intake, one))
+        records_in = cluster_logs.records_in if is_log else records.document_records
+        found = (record for one in records.documents(intake) for record in records_in(intake, one))
         frames = records.record_frames(intake, found, wanted)
     elif records.is_logfmt(intake):
         frames = records.logfmt_frames(intake, wanted)
@@ -45,6 +48,10 @@ def event_frames(intake: Intake, text: Sequence[str], more: Sequence[str]) -> It
 def naming_fields(intake: Intake) -> tuple[str, ...]:
     configured = map(fields.plain, intake.options.identity.labels if intake.options.identity else ())
     return (*configured, *fields.ENTITY, *fields.NAMESPACE, *fields.ENVIRONMENT, *fields.CLUSTER)
+
+
+def label_fields(intake: Intake) -> tuple[str, ...]:
+    return (*naming_fields(intake), *fields.LEVEL)
 
 
 def _checked(intake: Intake, frames: Iterator[pl.DataFrame], needed: Sequence[Sequence[str]]) -> Iterator[pl.DataFrame]:

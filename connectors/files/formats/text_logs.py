@@ -1,4 +1,4 @@
-"""Logs that are lines of text: syslog, `kubectl logs --timestamps`, and applications' own files."""
+"""Logs that are lines of text: syslog, devices' buffers, `kubectl logs`, `logcli`, and applications' own files."""
 
 import json
 import re
@@ -8,6 +8,7 @@ import polars as pl
 
 from connectors.files import limits
 from connectors.files.formats import fields, log_details, records
+from connectors.files.formats.cluster_logs import LABELS
 from connectors.files.formats.fields import LINE
 from connectors.files.formats.intake import Intake, lines_of, quoted
 from connectors.files.formats.naming import HINT
@@ -22,17 +23,38 @@ _RFC5424 = (
     rf"^{_PRIORITY}1 (?P<time>[^ ]+) (?P<host>[^ ]+) (?P<tag>[^ ]+) [^ ]+ [^ ]+ "
     r'(?:-|(?:\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\])+)(?: \x{feff}?|$)'
 )
-_RFC3164 = rf"^{_PRIORITY}?(?P<time>{TIMESTAMP}):? (?P<host>[^ :\[]+):? (?:(?P<tag>[^ :\[]+)(?:\[[0-9]+\])?: ?)?"
-_CISCO = rf"^{_PRIORITY}(?:[0-9]+: )?(?P<host>[^ :]+): (?:[0-9]+: )?[*.]?(?P<time>{TIMESTAMP}): (?P<tag>)"
+_RFC3164 = (
+    rf"^{_PRIORITY}?(?P<time>{TIMESTAMP}(?: 20[0-9]{{2}})?)(?: DST)?:? +(?P<host>[^ :\[%]+):? "
+    r"(?:(?P<tag>[^ :\[]+)(?:\[[0-9]+\])?: ?)?"
+)
+# Before the time: sequence numbers, a host, IOS XR's node, and a mark for a clock that is not in step.
+# After it: a zone under whatever name the device was given, which then needs --timezone.
+_CISCO = (
+    rf"^{_PRIORITY}?(?:[0-9]+: )*(?:(?P<host>[^ :]+): (?:[0-9]+: )?)?(?:[A-Z0-9]+(?:/[A-Za-z0-9]+)+:)?"
+    rf"[*.]?(?P<time>{TIMESTAMP})(?: [A-Za-z]+)? ?: (?P<tag>)"
+)
+_CISCO_CODE = r"(?:[^ ]+: )?%[A-Z]"
+_OPEN5GS = r"^(?P<time>[01][0-9]/[0-3][0-9] [0-9:]{8}\.[0-9]{3}): "
+# What stands above the first line of a device's buffer, of Open5GS's file or of a download from Grafana.
+_BANNER = (
+    r"[#>] ?(?:sh(?:ow)?|dis(?:play)?) log"
+    r"|^(?:Log Buffer \(|Logging buffer|Open5GS daemon|Common labels:|Line limit:|Total bytes processed:)"
+)
+_PROMPT = r"^[^ ]+[#>] *(?:exit|quit)?$|^\{(?:master|primary)[^ ]*\}$"
 # `kubectl logs --prefix` and `docker compose logs` put the source first.
 _SOURCE = r"(?:\[pod/(?P<pod>[^/\]]+)/[^\]]*\] |(?P<container>[A-Za-z][A-Za-z0-9_.-]*?)(?:[-_][0-9]+)? +\| )?"
 _EPOCH = r"1[0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?(?-u:\b)"
 _BRACKETED = rf"{TIMESTAMP}(?: 20[0-9]{{2}}\])?"  # Apache puts the year last
-_TIME_FIRST = rf"^{_SOURCE}\[?(?P<time>{_BRACKETED}|{_EPOCH})\]?(?: (?:stdout|stderr) [FP])?(?:[ \t]|$|[:,|] ?)"
+# After the time, a container runtime puts the stream, Grafana the time once more, and logcli the labels.
+_TIME_FIRST = (
+    rf"^{_SOURCE}\[?(?P<time>{_BRACKETED}|{_EPOCH})\]?(?: (?:stdout|stderr) [FP]|\t[0-9T:.-]{{23}}Z)?"
+    rf'(?: (?P<{LABELS}>\{{(?:[A-Za-z0-9_]+="(?:[^"\\]|\\.)*"(?:, )?)*\}}) +|[ \t]|$|[:,|] ?)'
+)
 _TIME_INSIDE = rf"^(?P<before>[^ \t].{{0,80}}?[ \t]|)\[?(?P<time>{_BRACKETED})\]?:? ?"
 _KLOG = r"^(?P<letter>[IWEF])(?P<time>[01][0-9][0-3][0-9] [0-9:]{8}\.[0-9]+) +[0-9]+ "
 _LEVEL_FIRST = rf"^[-| \t]*(?:\[ ?((?i:{_LEVELS})) *\]|({_LEVELS})(?-u:\b))(?::? +[-|] |:|\|)?[ \t]*"
 _LEVEL_INSIDE = rf"^.{{0,100}}?(?:(?:^|[ \t\[|])({_LEVELS})(?:[ \t\]:|]|$)|\[((?i:{_LEVELS}))\])"
+_FRR_LEVEL = r"^(emergencies|alerts|critical|errors|warnings|notifications|informational|debugging): [A-Z0-9]+: "
 _STACK = (
     r"^(?:\t| {2,}|\s+at |Caused by: |(?:[a-z]+\.)+[A-Z][A-Za-z]*(?:Exception|Error)(?::|$)|Traceback \(most recent)"
 )
@@ -49,6 +71,10 @@ _MONTH_NAMES = dict(
 def text_frames(intake: Intake, is_known: Callable[[str], object]) -> Iterator[pl.DataFrame]:
     """A line that starts no record, such as one of a stack trace, belongs to the record above it."""
     patterns = _patterns(intake)
+    banner = "\n".join(intake.head_lines(10))
+    common = found[1] if (found := re.search(r"Common labels: (\{.*\})", banner)) else ""
+    if re.search(r"^Line limit: .*reached", banner, re.MULTILINE):
+        intake.notes.append("Grafana's line limit was reached, so lines are missing")
     carried = None
     for chunk in intake.chunks():
         lines = _split(intake, chunk, patterns)
@@ -56,16 +82,20 @@ def text_frames(intake: Intake, is_known: Callable[[str], object]) -> Iterator[p
         starts = lines["starts"].arg_true()
         if carried is None or not carried.height:
             stray = pl.int_range(lines.height, eager=True) < (starts[0] if len(starts) else lines.height)
-            lines, starts = intake.drop(lines, stray, "starts with no time: {}", lines["text"]), starts - stray.sum()
+            if lines["text"].filter(stray).str.contains(_BANNER).any():
+                lines = lines.filter(~stray)
+            else:
+                lines = intake.drop(lines, stray, "starts with no time: {}", lines["text"])
+            starts -= stray.sum()
         last = starts[-1] if len(starts) else 0
         carried = lines[last:]
         if carried["text"].str.len_bytes().sum() > limits.LINE_BYTES:
             limit = limits.size_text(limits.LINE_BYTES)
             raise intake.error(f"starts a record of more than {limit}, which is the limit", carried[LINE][0])
         if last:
-            yield _records(lines[:last], is_known)
+            yield _records(lines[:last], is_known, common)
     if carried is not None and carried.height:
-        yield _records(carried, is_known)
+        yield _records(carried, is_known, common)
 
 
 def _patterns(intake: Intake) -> list[str]:
@@ -74,11 +104,15 @@ def _patterns(intake: Intake) -> list[str]:
         ESCAPES, ""
     )
     first, inside, klog = (int(sample.str.contains(pattern).sum()) for pattern in (_TIME_FIRST, _TIME_INSIDE, _KLOG))
+    if sample.str.contains(_OPEN5GS).sum() > first:
+        return [_OPEN5GS]
+    if sample.str.contains(_CISCO + _CISCO_CODE).sum() * 2 > first:
+        return [_RFC5424, _CISCO, _RFC3164]
     old = sample.str.extract_groups(_RFC3164).struct.unnest().drop_nulls("time")
     # With an ISO time and no priority, only "host program[pid]:" on nearly every line tells syslog from other text.
     tagged = old.filter(pl.col("tag").is_not_null(), ~pl.col("host").str.contains(rf"(?i)^(?:{_LEVELS})$")).height
     has_pids = sample.str.contains(rf"^{TIMESTAMP} [^ ]+ [^ ]+\[[0-9]+\]: ").any()
-    by_month = old["time"].str.contains(r"^[A-Z][a-z]{2} +[0-9]+ (?:[0-9]{4} )?[0-9]{2}:").any()
+    by_month = old["time"].str.contains(r"^(?:[0-9]{4} )?[A-Z][a-z]{2} +[0-9]+ (?:[0-9]{4} )?[0-9]{2}:").any()
     by_host = has_pids or old["host"].is_in(list(intake.options.entities)).any()
     if sample.str.contains(r"^<[0-9]{1,3}>").any() or by_month or (by_host and tagged >= 0.9 * first):
         return [_RFC5424, _RFC3164, _CISCO]
@@ -98,6 +132,8 @@ def _split(intake: Intake, chunk: Chunk, patterns: list[str]) -> pl.DataFrame:
     if b"\x1b" in chunk.data or b"\xc2\xa0" in chunk.data:
         lines = lines.with_columns(text.str.replace_all(ESCAPES, "").str.replace_all("\xa0", " ", literal=True))
     lines = lines.filter(text.str.strip_chars() != "", ~text.str.contains(r"^(?:```|-- .* --$)"))
+    if _CISCO in patterns:
+        lines = lines.filter(~text.str.contains(_PROMPT))
     pieces = []
     for pattern in patterns:
         fits = lines["text"].str.contains(pattern)
@@ -122,7 +158,8 @@ def _split(intake: Intake, chunk: Chunk, patterns: list[str]) -> pl.DataFrame:
     return joined.with_columns(pl.col("time").str.strip_suffix("]"), starts=starts)
 
 
-def _records(lines: pl.DataFrame, is_known: Callable[[str], object]) -> pl.DataFrame:
+def _records(lines: pl.DataFrame, is_known: Callable[[str], object], common: str) -> pl.DataFrame:
+    """`common` is the labels that all lines of a download from Loki share."""
     frame = lines.filter("starts")
     if frame.height < lines.height:
         groups = lines.group_by(pl.col("starts").cum_sum(), maintain_order=True)
@@ -133,17 +170,24 @@ def _records(lines: pl.DataFrame, is_known: Callable[[str], object]) -> pl.DataF
     if "host" in frame:
         level = (pl.col("priority").cast(pl.Int32) % 8).cast(pl.String)
         frame = frame.with_columns(level=level.fill_null(_level_inside(rest)))
+        host = ["host"] if frame["host"].count() else []  # a device's own buffer does not name it
         return frame.select(
-            LINE, "time", "level", "host", pl.col("tag").alias(TAG), pl.col("tag").alias(HINT), message=rest
+            LINE, "time", "level", *host, pl.col("tag").alias(TAG), pl.col("tag").alias(HINT), message=rest
         )
+    month = pl.col("time").str.slice(0, 2).replace(_MONTH_NAMES)
     if "letter" in frame:
-        month = pl.col("time").str.slice(0, 2).replace(_MONTH_NAMES)
         level = pl.col("letter").replace({"I": "INFO", "W": "WARNING", "E": "ERROR", "F": "FATAL"})
         return frame.select(LINE, time=month + " " + pl.col("time").str.slice(2), level=level, message=rest)
+    if re.match(r"[0-9]{2}/[0-9]{2} ", frame["time"][0]):  # Open5GS puts the month first in every country
+        frame = frame.with_columns(time=month + " " + pl.col("time").str.slice(3))
+    if common:
+        frame = frame.with_columns(
+            pl.concat_str(pl.lit(common), pl.col(f"^{LABELS}$"), ignore_nulls=True).alias(LABELS)
+        )
     frame = _take_level(frame.with_columns(level=pl.lit(None, pl.String)))
     words = frame["rest"].str.extract(_FIRST_WORD)
     named = words.is_in([word for word in words.drop_nulls().unique().head(5000) if is_known(word)]).fill_null(False)
-    sources = [name for name in ("pod", "container") if name in frame and frame[name].count()]
+    sources = [name for name in ("pod", "container", LABELS) if name in frame and frame[name].count()]
     # Only if most lines start so: one that begins with another service's name is still this file's.
     if named.sum() * 2 > frame.height and not sources:
         frame = frame.with_columns(
@@ -153,6 +197,15 @@ def _records(lines: pl.DataFrame, is_known: Callable[[str], object]) -> pl.DataF
         frame, sources = _take_level(frame), [HINT]
     frame = frame.select(LINE, "time", *sources, level=pl.col("level").fill_null(_level_inside(rest)), message=rest)
     return _unwrapped(frame)
+
+
+def read_as_text(frame: pl.DataFrame) -> pl.DataFrame:
+    """Loki keeps a line as the program wrote it, so its level and its message are still inside."""
+    line = fields.text_of(frame, ["line"]).str.replace_all(ESCAPES, "")
+    level = fields.text_of(frame, fields.LEVEL).replace("unknown", None)
+    text = _take_level(pl.DataFrame({"rest": line, "level": pl.repeat(None, len(line), dtype=pl.String, eager=True)}))
+    text = text.select(level=pl.coalesce(level, "level", _level_inside(pl.col("rest"))), message="rest")
+    return frame.drop(fields.having(frame.columns, ("line", *fields.LEVEL))).hstack(_unwrapped(text))
 
 
 def _take_level(frame: pl.DataFrame) -> pl.DataFrame:
@@ -165,7 +218,8 @@ def _take_level(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _level_inside(rest: pl.Expr) -> pl.Expr:
-    return rest.str.extract(_LEVEL_INSIDE, 0).str.extract(r"([A-Za-z]+)[^A-Za-z]?$")
+    named = rest.str.extract(_LEVEL_INSIDE, 0).str.extract(r"([A-Za-z]+)[^A-Za-z]?$")
+    return pl.coalesce(rest.str.extract(_FRR_LEVEL), named)
 
 
 def _unwrapped(frame: pl.DataFrame) -> pl.DataFrame:

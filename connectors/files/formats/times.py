@@ -30,7 +30,7 @@ _DATE = "|".join(
     (
         r"(?P<y1>[0-9]{4})[-/.年](?P<m1>[0-9]{1,2})[-/.月](?P<d1>[0-9]{1,2})日?",
         r"(?P<a>[0-9]{1,2})(?P<mark>[-/.])(?P<b>[0-9]{1,2})[-/.](?P<y2>[0-9]{4}|[0-9]{2})",
-        rf"(?P<m3>{_MONTH}) +(?P<d3>[0-9]{{1,2}})(?:st|nd|rd|th)?(?:,? (?P<y3>[0-9]{{4}}))?",
+        rf"(?:(?P<y6>20[0-9]{{2}}) )?(?P<m3>{_MONTH}) +(?P<d3>[0-9]{{1,2}})(?:st|nd|rd|th)?(?:,? (?P<y3>[0-9]{{4}}))?",
         rf"(?P<d4>[0-9]{{1,2}})[-/ ](?P<m4>{_MONTH})[-/ ](?P<y4>[0-9]{{4}}|[0-9]{{2}})",
     )
 )
@@ -128,7 +128,7 @@ class Clock:
             self._day_first = True if days and not months else False if months and not days else None
         day, month = (a, b) if self._day_first else (b, a)
         named = pl.coalesce("m3", "m4").str.slice(0, 3).str.to_lowercase()
-        year, hour = pl.coalesce("y1", "y2", "y3", "y4", "y5"), pl.col("hour").cast(pl.Int32)
+        year, hour = pl.coalesce("y1", "y2", "y3", "y4", "y5", "y6"), pl.col("hour").cast(pl.Int32)
         offset = pl.col("offset").str.replace(":", "").str.pad_end(5, "0").cast(pl.Int32)
         return found.select(
             "minute",
