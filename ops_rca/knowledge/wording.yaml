@@ -15,7 +15,7 @@ roles:
 
   # Routers
   daemon_down: {title: a routing daemon that died, up: fault, prior: 1.0, rare: true, traits: [own, local], settings: [stop]}
-  session_up: {title: a session coming up, up: other, prior: 0.1, rare: true, traits: [recovery]}
+  session_up: {title: a session coming up, up: other, prior: 0.1, rare: true}
   routine: {title: routine protocol messages, up: other, prior: 0.05}
   ttl_expired: {title: packets whose TTL ran out, up: trouble, prior: 0.7, harm: loss, settings: [route]}
   packets: {title: packets on a port, up: other, down: quiet, prior: 0.2, traits: [port], family: traffic}

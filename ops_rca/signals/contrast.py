@@ -79,7 +79,9 @@ def _high(values: list[float]) -> float:
     return sorted(values)[round(0.9 * (len(values) - 1))]
 
 
-def contrast(samples: Iterable[Sample[Item]], scope: Scope, bound: Callable[[list[float]], float]) -> Contrast[Item] | None:
+def contrast(
+    samples: Iterable[Sample[Item]], scope: Scope, bound: Callable[[list[float]], float]
+) -> Contrast[Item] | None:
     """`bound` gives the value above which a request is odd, from those of its kind in quiet time."""
     ordered = sorted(samples, key=lambda one: one.at)
     times = np.array([one.at for one in ordered])

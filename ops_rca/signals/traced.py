@@ -77,16 +77,28 @@ class Traces:
         for name, calls in service.calls.items():
             made = [(visit, call) for visit, call in calls.made if not visit.trace.is_picked]
             times = ((pair, pair[1].span) for pair in made)
-            calls.slow = slower((Sample(span.start, _call_kind(pair[1]), span.duration, pair) for pair, span in times), scope)
-            ways = (Sample(pair[1].span.start, "", took, pair) for pair in made if (took := pair[1].transit) is not None)
+            calls.slow = slower(
+                (Sample(span.start, _call_kind(pair[1]), span.duration, pair) for pair, span in times), scope
+            )
+            ways = (
+                Sample(pair[1].span.start, "", took, pair) for pair in made if (took := pair[1].transit) is not None
+            )
             calls.transit = slower(ways, scope)
             # By the request, so that an address that was never called before is compared too.
-            lost = {visit: call for visit, call in made if call.span.failed and not (call.callee and call.callee.span.failed)}
+            lost = {
+                visit: call
+                for visit, call in made
+                if call.span.failed and not (call.callee and call.callee.span.failed)
+            }
             if lost:
-                calls.unanswered = oftener((Sample(v.span.start, "", v in lost, (v, lost.get(v, made[0][1]))) for v in visits), scope)
+                calls.unanswered = oftener(
+                    (Sample(v.span.start, "", v in lost, (v, lost.get(v, made[0][1]))) for v in visits), scope
+                )
             counts = Counter(visit for visit, _ in made)
             if name and max(counts.values(), default=0) > 1:
-                calls.multiplied = more((Sample(v.span.start, v.span.name, counts[v], v) for v in whole if counts[v]), scope)
+                calls.multiplied = more(
+                    (Sample(v.span.start, v.span.name, counts[v], v) for v in whole if counts[v]), scope
+                )
 
 
 def kind_of(visit: Visit) -> str:

@@ -1,19 +1,20 @@
 """A session is up and a prefix does not cross it: a policy drops it, or it is not announced."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from connectors.devices.model import Device
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Question, Repair
 from ops_rca.reasoning.paths.commands import Console
 from ops_rca.reasoning.paths.journey import Handover, Leg
-from ops_rca.reasoning.paths.net import Prefix, is_within, prefix_of
+from ops_rca.reasoning.paths.net import Address, Prefix, is_within, prefix_of
 from ops_rca.reasoning.paths.peering import Session, Side
 from ops_rca.reasoning.paths.policy import Direction, Refusal, denied_prefixes, refusal
 from ops_rca.reasoning.paths.suspect import Suspect, configured, moment_of, routed, unconfigured
 from ops_rca.reasoning.paths.watch import Move, Watch, naming, prefixes_in
 
+_SHORTEST, _LONGEST = 8, 24  # of the prefixes that are announced between networks
 _POLICY = re.compile(r"prefix|route-map|route-policy|filter|network|redistribute|import-route").search
 
 
@@ -42,6 +43,11 @@ def dropped(handover: Handover, leg: Leg | None, watch: Watch) -> Suspect | None
             if all(refusals) and refusals[0]
             else None
         )
+    lengths = range(_LONGEST, _SHORTEST - 1, -1) if leg and leg.is_exact and leg.address.version == 4 else ()
+    holding = [prefix_of(f"{leg.address}/{length}") for length in lengths if leg]
+    refusals = [refusal(receiver, taker.neighbour, "in", prefix, is_external) for prefix in holding]
+    if refusals and all(refusals) and refusals[0]:  # whatever the neighbour announces for that address
+        return _filtered(session.turned, "in", refusals[0], holding[0], leg, watch)
     # What the neighbour announces is not known, so a line that names a prefix counts if it is seen to have cost one.
     for prefix in denied_prefixes(receiver, taker.neighbour):
         if (refused := refusal(receiver, taker.neighbour, "in", prefix, is_external)) and (
@@ -128,11 +134,20 @@ def _unannounced(session: Session, device: Device, prefix: Prefix, leg: Leg | No
     return Suspect(entity, "prefix_withdrawn", what, proofs, session.place, None, None, onset, is_old, change, [repair])
 
 
-def by_their_counts(sessions: Sequence[Session], watch: Watch) -> Iterator[Suspect]:
-    """With no configuration to read: the first router that has fewer prefixes than it is given."""
+def by_their_counts(sessions: Sequence[Session], addresses: Collection[Address], watch: Watch) -> Iterator[Suspect]:
+    """With no configuration to read: the first router that has fewer prefixes than it is given, or more."""
     sides = [side for session in sessions for side in (session, session.turned)]
-    starved = {one.near.entity for one in sides if one.lost(watch) and not watch.is_old(one.lost(watch))}
-    starved |= {one.near.entity for one in sides if watch.stepped(one.near.prefixes(sent=False), -1)}
+    # A session whose far side is not known still brings prefixes.
+    wholes = [
+        Side(entity, signals=[s for s in own if "bgp" in s.metric.casefold()])
+        for entity, own in watch.case.seen.signals.items()
+    ]
+    starved = {one.entity for one in wholes if watch.stepped([*one.prefixes(sent=False), *one.states], -1)}
+    starved |= {one.near.entity for one in sides if (lost := one.lost(watch)) and not watch.is_old(lost)}
+    for side in wholes:
+        grown = watch.stepped(side.prefixes(sent=True), 1)
+        if grown and not watch.stepped(side.prefixes(sent=False), 1) and not watch.net.configured(side.entity):
+            yield _announcing(side.entity, grown, addresses, watch)
     for session in (one for one in sides if not one.lost(watch)):
         near, far = session.near, session.far
         fewer = watch.stepped(near.prefixes(sent=False), -1)
@@ -140,6 +155,15 @@ def by_their_counts(sessions: Sequence[Session], watch: Watch) -> Iterator[Suspe
             yield _counted(session, "in", fewer, watch, is_either=not far.prefixes(sent=True))
         elif near.entity not in starved and (fewer := watch.stepped(near.prefixes(sent=True), -1)):
             yield _counted(session, "out", fewer, watch, is_either=False)
+
+
+def _announcing(entity: str, move: Move, addresses: Collection[Address], watch: Watch) -> Suspect:
+    change = watch.changed(entity, (), lambda edit: any(a in prefix for prefix in prefixes_in(edit) for a in addresses))
+    what = said("net.more", before=move.before, now=move.now)
+    step = said("net.read_table", entity=entity, commands=Console(entity, watch.net).show("route"))
+    question = None if change else Question(entity, said("net.only_the_table", entity=entity, what=what), step)
+    suspect = Suspect(entity, "route_hijack", what, [watch.measured(entity, move)], frozenset([entity]))
+    return suspect.but(onset=move.onset, change=change, question=question, is_vague=not change)
 
 
 def _withholding(side: Side, watch: Watch) -> set[str]:

@@ -37,14 +37,13 @@ def counters(watch: Watch, entity: str, port: str | None, *, inward: bool, role:
     return list({s.port: s for s in sorted(found, key=lambda s: s.metric, reverse=True)}.values())
 
 
-def lost_on_cable(sender: End, receiver: End, watch: Watch) -> Shortfall | None:
-    for role in ("packets", "link_traffic") if sender.port and receiver.port else ():
-        sent, got = (
-            counters(watch, *sender, inward=False, role=role),
-            counters(watch, *receiver, inward=True, role=role),
-        )
+def lost_on_cable(sender: End, receiver: End, watch: Watch, *, in_bytes: bool = False) -> Shortfall | None:
+    """In packets, where they are counted."""
+    for role in ("packets", "link_traffic")[in_bytes:] if sender.port and receiver.port else ():
+        sent = counters(watch, *sender, inward=False, role=role)
+        got = counters(watch, *receiver, inward=True, role=role)
         if sent and got:
-            return _shortfall(sent, got, watch) if role == "packets" else _shortfall(sent, got, watch, least=1500)
+            return _shortfall(sent, got, watch, least=1 if role == "packets" else 1500)
     return None
 
 

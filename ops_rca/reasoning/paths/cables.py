@@ -15,6 +15,7 @@ from ops_rca.reasoning.paths.watch import Move, Watch, naming
 from ops_rca.reasoning.proof import Proof
 
 USUAL_MTU = 1500
+_LARGE = 1.8  # times the mean size, from which the packets that are lost are the large ones
 _FLAPS = 3  # lines that say so; of samples, two are enough
 
 
@@ -151,7 +152,14 @@ def _lossy(cable: Cable, watch: Watch) -> Suspect | None:
     operation = said("net.drain", entity=entity, port=port, peer=peer, peer_port=peer_port, commands=drain)
     repair = Repair("repair_link", operation, said("net.done.balance"), console.show("port", port))
     proofs = [loss.proof(entity, message), *_said_of(cable, watch)]
-    return Suspect(entity, "silent_loss", what, proofs, cable.place, port, cable, watch.onset, repairs=[repair])
+    suspect = Suspect(entity, "silent_loss", what, proofs, cable.place, port, cable, watch.onset, repairs=[repair])
+    volume = lost_on_cable(cable.near, cable.far, watch, in_bytes=True)
+    if not volume or volume.share < _LARGE * loss.share:
+        return suspect
+    what = said("net.large_only", peer=peer, share=loss.share, volume=volume.share)
+    operation = said("net.widen_circuit", entity=entity, port=port, peer=peer, peer_port=peer_port)
+    repair = Repair("restore_mtu", operation, said("net.done.mtu"), repair.look)
+    return suspect.but(mechanism="mtu_mismatch", what=what, repairs=[repair])
 
 
 def too_narrow(cable: Cable, watch: Watch) -> Suspect | None:

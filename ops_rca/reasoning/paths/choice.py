@@ -10,7 +10,7 @@ from ops_rca.reasoning.paths.cables import on_cable, too_narrow
 from ops_rca.reasoning.paths.counters import by_counters
 from ops_rca.reasoning.paths.flows import Flow
 from ops_rca.reasoning.paths.journey import Journey, Leg
-from ops_rca.reasoning.paths.net import Place
+from ops_rca.reasoning.paths.net import Cable, Place
 from ops_rca.reasoning.paths.peering import Session
 from ops_rca.reasoning.paths.routers import on_router
 from ops_rca.reasoning.paths.sessions import on_session
@@ -21,7 +21,8 @@ from ops_rca.reasoning.paths.watch import Watch
 from ops_rca.reasoning.paths.ways import UsualWays
 
 _LEADS = 3
-_PARTIAL = ("link_flap", "silent_loss")  # traffic is still sent that way, at least at times
+_MOST_OF_IT = 0.75
+_PARTIAL = ("link_flap", "silent_loss", "mtu_mismatch")  # traffic is still sent that way, at least at times
 
 
 class Footing(IntEnum):
@@ -83,6 +84,7 @@ class Inspection:
             charge.footing,
             -len(charge.journeys),
             suspect.change is None,
+            suspect not in self.states,
             not watch.is_new(suspect.onset),
             apart,
             suspect.entity,
@@ -91,19 +93,16 @@ class Inspection:
     def _of_states(self) -> Iterator[Charge]:
         broken = [one for one in self.states if not one.is_vague or one.is_old]
         routers = [one.place for one in broken if len(one.place) == 1 and not one.is_old]
-        cables = [end for one in broken if one.cable for end in (one.cable, one.cable.turned)]
+        cables = [cable for one in broken for cable in _both_ways(one)]
         for suspect in (one for one in self.states if not one.is_old):
             firm, loose = Charge(suspect, _footing(suspect)), Charge(suspect, Footing.WEAK)
             for journey in self._harmed:
                 flow, place = journey.flow, suspect.place
-                is_cut = self._ways.is_cut(flow.source, flow.target, routers, cables)
+                is_cut = self._ways.is_cut(flow.source, flow.target, routers, [*cables, *_both_ways(suspect)])
                 is_near_an_end = place in journey.usual and not place.isdisjoint(journey.unread)
                 if suspect.mechanism in _PARTIAL:
-                    # Routing goes round a link while it is down, and TCP gets over a small loss.
-                    kills = (
-                        is_cut if suspect.mechanism == "link_flap" else suspect.proofs[0].values["share"] > LIMITS.faint
-                    )
-                    is_on = place in journey.walked | journey.usual and (flow.health == "ailing" or kills)
+                    is_enough = flow.health == "ailing" or _can_kill(suspect, is_cut)
+                    is_on = place in journey.walked | journey.usual and is_enough
                 elif journey.is_walked:
                     is_used = place in journey.walked and (
                         suspect.cable is not None or suspect.mechanism == "router_dark"
@@ -176,13 +175,16 @@ class Inspection:
         watch = self._watch
         addresses = {flow.address for journey in self._journeys if (flow := journey.flow).address and flow.is_harmed}
         counted = [one for entity in sorted(watch.net.graph) for one in by_counters(entity, addresses, watch)]
-        for suspect in (*counted, *advertisements.by_their_counts(self._sessions, watch)):
+        for suspect in (*counted, *advertisements.by_their_counts(self._sessions, addresses, watch)):
             ends = {frozenset([entity]) for entity in suspect.place}
             crossing = [journey for journey in self._harmed if ends <= journey.usual | journey.walked]
             # A hijack draws traffic to where it never went.
             is_drawn = suspect.mechanism in ("route_hijack", "route_blackhole") and not suspect.is_weak
             drawn = [j for j in self._harmed if not j.is_walked and j.flow.health == "dead"] if is_drawn else []
-            yield Charge(suspect, max(_footing(suspect), Footing.COUNTED), crossing or drawn)
+            met = crossing if not drawn or (crossing and suspect.mechanism != "route_hijack") else drawn
+            # Much of what suffers does not come this way, so what is counted here may be an effect, or noise.
+            is_partial = len(met) < _MOST_OF_IT * len(self._harmed)
+            yield Charge(suspect, Footing.WEAK if is_partial else max(_footing(suspect), Footing.COUNTED), met)
 
 
 def leads_among(charges: list[Charge], wanted: set[Flow]) -> list[Charge]:
@@ -199,6 +201,17 @@ def leads_among(charges: list[Charge], wanted: set[Flow]) -> list[Charge]:
         ):
             leads.append(charge)
     return leads[:_LEADS]
+
+
+def _can_kill(suspect: Suspect, is_cut: bool) -> bool:
+    """Routing goes round a link while it is down, and TCP gets over a small loss."""
+    if suspect.mechanism == "silent_loss":
+        return suspect.proofs[0].values["share"] > LIMITS.faint
+    return is_cut or suspect.mechanism == "mtu_mismatch"
+
+
+def _both_ways(suspect: Suspect) -> tuple[Cable, ...]:
+    return (suspect.cable, suspect.cable.turned) if suspect.cable else ()
 
 
 def _footing(suspect: Suspect) -> Footing:

@@ -84,7 +84,9 @@ class Walk:
         # Past a switch, the next router is the one that has the address.
         if owner in net.devices and owner and owner != entity and not (cable and cable.far.entity in net.devices):
             return End(owner, None) if hop.address or not self._target or owner == self._target else None
-        return cable.far if cable else None
+        # A subnet that the router takes for its own leads to whoever is on it, and no further.
+        onward = self._ways.between(cable.far.entity, self._target) if cable and not hop.address else []
+        return cable.far if cable and not (onward and entity in onward[0]) else None
 
     def _assumed(self, here: End, behind: tuple[Step, ...]) -> Iterator[Trace]:
         """With no table, it is taken to go on as it used to. A host has only one way to go."""

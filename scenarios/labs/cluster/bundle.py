@@ -57,8 +57,8 @@ def write(case: Case, stage: Stage, items: list[Object], folder: Path) -> Object
     if fault and harm == "outage":
         fronts = [front for front in fronts if checks.suffers(front, stage)]
     front = fault.unit if fault and harm == "job" else rng.choice(fronts)
-    # A stalled rollout further back does the front no harm, so nobody would name it.
-    is_named = rng.random() < 0.6 and (harm == "outage" or (fault is not None and front is fault.unit))
+    # Only an outage makes a user-facing workload suffer. Naming a Job or a stalled rollout would give the answer.
+    is_named = rng.random() < 0.6 and harm == "outage"
     incident = {
         "title": rng.choice(_TITLES[harm]).format(front.part.public),
         "start": stamp(site.times.noticed),

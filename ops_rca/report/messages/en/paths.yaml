@@ -46,6 +46,7 @@ messages:
   net.shut: "the port to {peer} is shut down"
   net.down: "the link to {peer} is down"
   net.lossy: "the link to {peer} loses {share:percent} of its packets"
+  net.large_only: "the link to {peer} loses large packets: {share:percent} of the packets, and {volume:percent} of the bytes"
   net.narrow: "the MTU towards {peer} is {size}, not {wanted}"
   net.no_adjacency: "the OSPF adjacency with {peer} does not form"
   net.differs: "{setting} is {here} here and {there} on {peer}"
@@ -78,6 +79,7 @@ messages:
   net.no_policy: "no policy permits {prefix} {way}"
   net.unannounced: "it does not announce {prefix} to {peer}"
   net.fewer: "the prefixes {way} fell from {before:count} to {now:count}, with the session up"
+  net.more: "the prefixes that it announces rose from {before:count} to {now:count}, with none newly received"
   net.denying: "a filter has begun to drop {rate:count} packets a second"
   net.expiring: "packets run out of TTL at {entity}"
   net.unrouted: it gets packets that it has no route for
@@ -92,6 +94,7 @@ messages:
   # Repairs, and how to see that they worked
   net.mend_cable: "Check the cable and optics between {entity} {port} and {peer} {peer_port}, then reset the port on {entity}: {commands}"
   net.drain: "Have the circuit between {entity} {port} and {peer} {peer_port} tested. If a backup can carry its traffic, take it out of use on {entity}: {commands}"
+  net.widen_circuit: "Have the MTU of the circuit or switch between {entity} {port} and {peer} {peer_port} raised to that of the ports"
   net.enable: "Enable {port} on {entity}: {commands}"
   net.widen: "Set the MTU of {port} on {entity} to {size}: {commands}"
   net.align: "Give {port} on {entity} the OSPF settings of {peer}"
