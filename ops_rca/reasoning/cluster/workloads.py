@@ -159,7 +159,8 @@ def _state(workload: Workload, pod: Pod | None, cause: Cause, ready: int, wanted
 def _since(workload: Workload, pod: Pod | None, cause: Cause, view: View) -> float | None:
     times = [one.since for one in workload.conditions]
     if pod:
-        times.append(max(pod.since, pod.created) if pod.phase != "Pending" else pod.created)
+        ends = [one.exit.finished for one in pod.containers if one.exit and not pod.since]
+        times.append(pod.created if pod.phase == "Pending" else max(pod.since, pod.created, *ends))
         # Readiness is lost anew with each restart, so it dates only the last of them.
         restarts = max((one.restarts for one in pod.containers if one.exit and one.running_since is None), default=0)
         if restarts and (not cause.events or restarts > 100):
