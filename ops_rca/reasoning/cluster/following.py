@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from statistics import median
 
 from ops_rca.reasoning.cluster.addresses import address_troubles
+from ops_rca.reasoning.cluster.jobs import failed_job
 from ops_rca.reasoning.cluster.policies import policy_troubles
+from ops_rca.reasoning.cluster.scaling import limited_autoscalers, scaled_to_zero
 from ops_rca.reasoning.cluster.services import service_troubles
 from ops_rca.reasoning.cluster.shared import with_shared_causes
 from ops_rca.reasoning.cluster.trouble import Trouble
 from ops_rca.reasoning.cluster.view import View
-from ops_rca.reasoning.cluster.workloads import workload_troubles
+from ops_rca.reasoning.cluster.workloads import short_of_pods
 from ops_rca.reasoning.topology import Topology
 
 Route = tuple[str, ...]
@@ -62,8 +64,7 @@ def names(text: str, name: str) -> bool:
 class Followed:
     def __init__(self, view: View, topology: Topology, noticed: float) -> None:
         self.view, self._topology, self._now = view, topology, min(noticed, view.now)
-        found = [*workload_troubles(view), *service_troubles(view), *address_troubles(view), *policy_troubles(view)]
-        troubles = with_shared_causes(_with_own_addresses(found), view)
+        troubles = with_shared_causes(_with_own_addresses(list(_troubles(view))), view)
         self._more: dict[str, list[str]] = defaultdict(list)  # uses that the topology lacks
         for place, holders in view.named_in_vain.items():
             for holder in holders if place in view.workloads else ():
@@ -218,6 +219,16 @@ class Followed:
         # What has been broken since it was installed is how this cluster always was.
         births = [one.created for one in view.workloads_in(trouble.namespace) if one.created]
         yield 1 if not births or trouble.since is None or trouble.since > median(births) + 120 else 0
+
+
+def _troubles(view: View) -> Iterator[Trouble]:
+    for workload in (one for one in view.cluster.workloads if one.kind != "Ingress"):
+        is_job = workload.kind in ("Job", "CronJob")
+        examine = failed_job if is_job else scaled_to_zero if workload.wanted == 0 else short_of_pods
+        if trouble := examine(workload, view):
+            yield trouble
+    for find in (limited_autoscalers, service_troubles, address_troubles, policy_troubles):
+        yield from find(view)
 
 
 def _with_own_addresses(troubles: list[Trouble]) -> list[Trouble]:

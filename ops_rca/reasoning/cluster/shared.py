@@ -68,7 +68,9 @@ def _node(name: str, victims: list[Trouble], view: View) -> Trouble:
     # An agent that runs on every node is lost with each of them, and nobody misses it.
     harmed = [one for one in victims if one.workload and one.workload.kind != "DaemonSet" and one.extent != "job"]
     names = [one.entity for one in harmed or victims]
-    certainty: Certainty = "sure" if harmed else "unsure" if any(one.type == "Ready" for one in conditions) else "hint"
+    has_evicted = any(pod.node == name and pod.reason == "Evicted" for w in view.cluster.workloads for pod in w.pods)
+    is_felt = has_evicted or any(one.type == "Ready" for one in conditions)
+    certainty: Certainty = "sure" if harmed else "unsure" if is_felt else "hint"
     doubt = None
     if conditions:
         gist = said("cluster.node.harms" if names else "cluster.node", what=_named(conditions[0]), victims=names)

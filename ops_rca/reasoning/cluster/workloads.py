@@ -1,10 +1,8 @@
 """Whether a workload has the pods that it wants, and if not, why and since when."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import replace
 
-from connectors.cluster.model import Event, Pod, Workload
+from connectors.cluster.model import Pod, Workload
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.creation import full_quota, why_not_created
@@ -14,27 +12,14 @@ from ops_rca.reasoning.cluster.starting import why_not_started
 from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Extent, Trouble
 from ops_rca.reasoning.cluster.view import View, is_live, matching, path_of, ready_pods
 
-_EXAMINED = 8  # pods of one workload
+EXAMINED = 8  # pods of one workload
 _OVERDUE = 600  # seconds; the default progress deadline
 _BACKOFF = 300  # the longest wait between two restarts
 _FRESH = 300  # an Event that is older says nothing of a pod that is ready now
-_WEEK = 7 * 86_400
+_AFTER_A_NODE = ("unschedulable", "volume_unbound", None)  # what the replacement of a lost pod runs into
 
 
-def workload_troubles(view: View) -> Iterator[Trouble]:
-    for workload in view.cluster.workloads:
-        if workload.kind in ("Job", "CronJob"):
-            trouble = _failed_job(workload, view)
-        elif workload.wanted == 0:
-            trouble = _scaled_to_zero(workload, view)
-        else:
-            trouble = _short_of_pods(workload, view) if workload.kind != "Ingress" else None
-        if trouble:
-            yield trouble
-    yield from _autoscalers(view)
-
-
-def _pod_cause(pod: Pod, workload: Workload, view: View) -> Cause | None:
+def pod_cause(pod: Pod, workload: Workload, view: View) -> Cause | None:
     events = view.events_about("Pod", pod.namespace, pod.name)
     # Events from before it was last ready belong to an earlier spell.
     if pod.is_ready and not any(is_flapping(state, view.now) for state in pod.containers):
@@ -59,7 +44,7 @@ def _on_a_failed_node(pod: Pod, view: View) -> Cause | None:
     return Cause(None, gist, gist, told[:1], pod.message, node=pod.node)
 
 
-def _short_of_pods(workload: Workload, view: View) -> Trouble | None:
+def short_of_pods(workload: Workload, view: View) -> Trouble | None:
     live = [pod for pod in workload.pods if is_live(pod)]
     wanted = len(live) if workload.wanted is None else workload.wanted
     lost = [(pod, cause) for pod in workload.pods if (cause := _on_a_failed_node(pod, view))]
@@ -69,26 +54,14 @@ def _short_of_pods(workload: Workload, view: View) -> Trouble | None:
     ]
     sick = sorted(sick or _known_by_events(workload, view), key=lambda pod: (pod.is_ready, pod.is_outdated))
     sick = [pod for pod in sick if not any(pod is gone for gone, _ in lost)]
-    found = [(pod, cause) for pod in sick[:_EXAMINED] if (cause := _pod_cause(pod, workload, view))]
+    found = [(pod, cause) for pod in sick[:EXAMINED] if (cause := pod_cause(pod, workload, view))]
     found.sort(key=lambda pair: (pair[0].is_ready, pair[1].is_passive, pair[0].is_outdated))
     pod, cause = next(iter(found), (None, None))
-    if (
-        lost
-        and ready < wanted
-        and (not cause or cause.is_passive or cause.mechanism in ("unschedulable", "volume_unbound", None))
-    ):
+    is_vague = not cause or cause.is_passive
+    if lost and ready < wanted and (is_vague or (cause and cause.mechanism in _AFTER_A_NODE)):
         pod, cause = lost[0]
-    current = sum(not pod.is_outdated for pod in live) if workload.pods else ready
-    is_refused = any(one.type == "ReplicaFailure" for one in workload.conditions)
-    # In a rollout that goes well, the old pods make up the number.
-    if (is_refused or (current < wanted and not workload.is_paused)) and (
-        not cause or cause.is_passive or (pod and pod.is_outdated)
-    ):
-        refusal = why_not_created(workload, view)
-        is_current = refusal and (
-            is_refused or (len(live) < wanted if workload.pods else ready < wanted) or (not current and refusal.events)
-        )
-        pod, cause = (None, refusal) if is_current else (pod, cause)
+    elif (is_vague or (pod and pod.is_outdated)) and (refusal := _refusal(workload, live, ready, wanted, view)):
+        pod, cause = None, refusal
     if cause and cause.mechanism == "volume_unbound" and "not found" in cause.quote:
         cause = full_quota(workload.namespace, "storage|persistentvolumeclaims", view) or cause
     certainty: Certainty = "sure"
@@ -100,12 +73,29 @@ def _short_of_pods(workload: Workload, view: View) -> Trouble | None:
     extent: Extent = "outage" if ready <= 0 else "partial"
     if pod and pod.is_ready and not cause.node:
         extent, certainty = "flapping", "unsure" if cause.is_passive else "sure"
-    elif ready > 0 and (is_refused or any(one.is_outdated and one.is_ready for one in live)) and ready >= wanted * 0.75:
+    elif (
+        ready > 0
+        and (_is_refused(workload) or any(one.is_outdated and one.is_ready for one in live))
+        and ready >= wanted * 0.75
+    ):
         extent = "rollout"
     if workload.kind == "Pod" and not view.services_of(workload):
         extent = "job"
     state = _state(workload, pod, cause, max(ready, 0), wanted)
-    return _trouble(workload, pod, cause, state, extent, _since(workload, pod, cause, view), certainty, view)
+    return trouble_of(workload, pod, cause, state, extent, since_when(workload, pod, cause, view), certainty, view)
+
+
+def _is_refused(workload: Workload) -> bool:
+    return any(one.type == "ReplicaFailure" for one in workload.conditions)
+
+
+def _refusal(workload: Workload, live: list[Pod], ready: int, wanted: int, view: View) -> Cause | None:
+    """It counts only while pods are lacking. In a rollout that goes well, the old ones make up the number."""
+    if _is_refused(workload) or (len(live) if workload.pods else ready) < wanted:
+        return why_not_created(workload, view)
+    has_no_new_pod = bool(live) and all(pod.is_outdated for pod in live) and not workload.is_paused
+    refusal = why_not_created(workload, view) if has_no_new_pod else None
+    return refusal if refusal and refusal.events else None
 
 
 def _known_by_events(workload: Workload, view: View) -> list[Pod]:
@@ -116,7 +106,7 @@ def _known_by_events(workload: Workload, view: View) -> list[Pod]:
     events = [one for one in view.events_under(workload) if one.kind == "Pod" and one.reason != "Killing"]
     if not is_short and not workload.conditions:
         events = [one for one in events if one.last >= view.now - _FRESH and one.reason != "Unhealthy"]
-    firsts = {one.name: min(e.first for e in events if e.name == one.name) for one in events[:_EXAMINED]}
+    firsts = {one.name: min(e.first for e in events if e.name == one.name) for one in events[:EXAMINED]}
     return [Pod(name=name, namespace=workload.namespace, created=first) for name, first in firsts.items()]
 
 
@@ -156,7 +146,7 @@ def _state(workload: Workload, pod: Pod | None, cause: Cause, ready: int, wanted
     return said("cluster.ready.quoted", count=count, text=cause.quote) if cause.quote else count
 
 
-def _since(workload: Workload, pod: Pod | None, cause: Cause, view: View) -> float | None:
+def since_when(workload: Workload, pod: Pod | None, cause: Cause, view: View) -> float | None:
     times = [one.since for one in workload.conditions]
     if pod:
         ends = [one.exit.finished for one in pod.containers if one.exit and not pod.since]
@@ -164,14 +154,8 @@ def _since(workload: Workload, pod: Pod | None, cause: Cause, view: View) -> flo
         # Readiness is lost anew with each restart, so it dates only the last of them.
         restarts = max((one.restarts for one in pod.containers if one.exit and one.running_since is None), default=0)
         if restarts and (not cause.events or restarts > 100):
-            times.append(
-                max(
-                    pod.created,
-                    view.now
-                    - sum(min(10 * 2**n, _BACKOFF) for n in range(min(restarts, 5)))
-                    - _BACKOFF * max(restarts - 5, 0),
-                )
-            )
+            waits = sum(10 * 2**n for n in range(min(restarts, 5))) + _BACKOFF * max(restarts - 5, 0)
+            times.append(max(pod.created, view.now - waits))
     if not pod or not pod.is_ready or pod.containers:
         times += [event.first for event in cause.events if not pod or pod.containers or event.first >= pod.since]
     since = min(filter(None, times), default=None)
@@ -181,7 +165,7 @@ def _since(workload: Workload, pod: Pod | None, cause: Cause, view: View) -> flo
     return max(since, workload.rolled_out) if since and is_new and is_first else since
 
 
-def _trouble(
+def trouble_of(
     workload: Workload,
     pod: Pod | None,
     cause: Cause,
@@ -197,111 +181,3 @@ def _trouble(
     command = view.kubectl(workload.namespace, *verb, path_of(workload))
     verify = said("cluster.verify.rollout" if is_rolled else "cluster.verify.shown", command=command)
     return Trouble(workload.entity, workload.namespace, cause, state, look, verify, extent, since, certainty, workload)
-
-
-def _scaled_to_zero(workload: Workload, view: View) -> Trouble | None:
-    if workload.kind in ("DaemonSet", "ReplicaSet"):
-        return None
-    services, callers = view.services_of(workload), view.callers_of(workload)
-    if services and all(map(view.is_served, services)):
-        return None  # the idle half of a blue and green pair
-    downs = matching(view.events_under(workload), r"Scaled down .* to 0\b|New size: 0\b|^SuccessfulDelete")
-    downs = tuple(sorted(downs, key=lambda event: event.reason == "SuccessfulDelete"))
-    since = max([workload.edited, *(event.last for event in downs)]) or None
-    certainty: Certainty = "sure"
-    doubt = None
-    if not callers and not any(map(view.is_used, services)):
-        is_unmapped = not view.knows_callers(workload.namespace)
-        may_be_called = bool(services) or not view.cluster.lists("Service", workload.namespace)
-        certainty = "unsure" if (is_unmapped or downs) and may_be_called else "hint"
-        doubt = Question(
-            workload.entity, said("cluster.doubt.callers", entity=workload.entity), said("cluster.doubt.callers.next")
-        )
-    if any(one.target == workload.name and one.name.startswith("keda-") for one in view.cluster.autoscalers):
-        certainty = "hint"
-    gist = said("cluster.zero.called", callers=[one.entity for one in callers]) if callers else said("cluster.zero")
-    command = view.kubectl(workload.namespace, "scale", path_of(workload), f"--replicas={_replicas_before(downs)}")
-    cause = Cause(
-        "scaled_to_zero", gist, said("cluster.zero.mend", command=command), downs[:1], words=("to 0",), doubt=doubt
-    )
-    state = said("cluster.zero.state", kind=workload.kind, name=workload.name)
-    return _trouble(workload, None, cause, state, "outage", since, certainty, view)
-
-
-def _replicas_before(events: tuple[Event, ...]) -> str:
-    return next((found[1] for event in events if (found := re.search(r"from ([1-9]\d*)", event.message))), "1")
-
-
-def _failed_job(workload: Workload, view: View) -> Trouble | None:
-    last_good = max((run.created for run in workload.runs if run.is_complete), default=-1)
-    runs = [run for run in workload.runs if run.created > last_good]
-    failed = [run for run in runs if run.failure]
-    if workload.is_paused or (workload.runs and not runs):
-        return None
-    pods = [pod for pod in reversed(workload.pods) if pod.created >= last_good and not pod.is_ready]
-    pods = [pod for pod in pods if is_live(pod) or (failed and pod.phase == "Failed")]
-    found = [(pod, cause) for pod in pods[:_EXAMINED] if (cause := _pod_cause(pod, workload, view))]
-    pod, cause = next(iter(found), (None, None))
-    if runs and not failed and not pods and matching(view.events_under(workload), "^FailedCreate:"):
-        cause = why_not_created(workload, view)
-    since = _since(workload, pod, cause, view) if cause else None
-    state = (
-        said("cluster.job.waits", kind=workload.kind, name=workload.name, text=cause.quote or "Pending")
-        if cause
-        else None
-    )
-    if failed and (failure := failed[-1].failure):
-        events = matching(view.events_under(workload), "^(?:BackoffLimitExceeded|DeadlineExceeded|PodFailurePolicy)")
-        state = said("cluster.job.failed", name=failed[-1].name, text=f"{failure.reason}: {failure.message}")
-        since = min(run.failure.since or run.created for run in failed if run.failure) or None
-        if cause and cause.mechanism != "crash_loop":
-            cause = replace(cause, events=(*cause.events, *events[:1]))
-        else:
-            logs = view.kubectl(workload.namespace, "logs", f"job/{failed[-1].name}")
-            gist = said("cluster.job", reason=failure.reason, why=cause.gist if cause else failure.message)
-            is_passive, quote = (cause.is_passive, cause.quote) if cause else (True, "")
-            mend = said("cluster.job.mend", command=logs)
-            cause = Cause(
-                "job_failed",
-                gist,
-                mend,
-                events[:1],
-                quote,
-                is_passive=is_passive,
-                doubt=cause.doubt if cause else None,
-                look=logs,
-            )
-    elif cause and cause.mechanism == "crash_loop" and pod and not any(one.restarts > 2 for one in pod.containers):
-        return None  # it has retries left
-    if not cause or not state:
-        return None
-    # Few failed Jobs are kept, so the last success is what dates a long run of failures.
-    well_until = max(workload.succeeded, last_good, workload.created)
-    if (
-        workload.kind == "CronJob"
-        and 0 < well_until < view.now - _WEEK
-        and (workload.succeeded or failed[1:] or last_good < 0)
-    ):
-        since = well_until if workload.succeeded or last_good > 0 else since
-    return _trouble(workload, pod, cause, state, "job", since, "sure", view)
-
-
-def _autoscalers(view: View) -> Iterator[Trouble]:
-    for one in view.cluster.autoscalers:
-        workload = view.workloads.get((one.namespace, one.target))
-        if workload and one.limited and one.current >= one.most:
-            events = matching(
-                view.events_about("HorizontalPodAutoscaler", one.namespace, one.name), "^SuccessfulRescale"
-            )
-            patch = f'{{"spec":{{"maxReplicas":{2 * one.most}}}}}'
-            mend = said(
-                "cluster.autoscaler.mend", command=view.kubectl(one.namespace, "patch", "hpa", one.name, "-p", patch)
-            )
-            look = view.kubectl(one.namespace, "describe", "hpa", one.name)
-            doubt = Question(
-                workload.entity, said("cluster.doubt.load", entity=workload.entity), said("cluster.doubt.load.next")
-            )
-            gist = said("cluster.autoscaler", name=one.name, most=one.most)
-            cause = Cause("autoscaler_at_maximum", gist, mend, events[:1], doubt=doubt, look=look)
-            state = said("cluster.autoscaler.state", name=one.name, text=one.limited.message)
-            yield _trouble(workload, None, cause, state, "flapping", one.limited.since or None, "unsure", view)
