@@ -180,7 +180,7 @@ def describe_error(answer: object) -> str:
     if isinstance(answer, list) and answer:
         return describe_error(answer[0])
     if isinstance(answer, dict):
-        for key in ("error", "root_cause", "reason", "message"):
+        for key in ("error", "root_cause", "reason", "message", "errors", "msg"):
             if answer.get(key):
                 return describe_error(answer[key])
     return str(answer)

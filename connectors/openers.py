@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from connectors.prometheus.options import PrometheusOptions
     from connectors.query import Window
     from connectors.reading import Reading
+    from connectors.traces.options import JaegerOptions, TempoOptions
 
 _URL = re.compile(r"\w+://.*|(?:\S+@)?[\w.-]+:[0-9]+")
 # The contexts of EKS and OpenShift have slashes too, but never without a colon.
@@ -116,14 +117,35 @@ def prometheus(options: "PrometheusOptions", opening: Opening) -> "list[Connecto
 
 def elasticsearch(options: "ElasticOptions", opening: Opening) -> "list[Connector]":
     from connectors.elastic.connector import ElasticConnector
+    from connectors.traces.elastic import ElasticSpans
 
-    return [ElasticConnector(options, opening.server_identity, opening.metrics_server)]
+    logs = ElasticConnector(options, opening.server_identity, opening.metrics_server)
+    return [logs, ElasticSpans(logs, opening.metrics_server)]
 
 
 def loki(options: "LokiOptions", opening: Opening) -> "list[Connector]":
     from connectors.loki.connector import LokiConnector
 
     return [LokiConnector(options, opening.server_identity, opening.metrics_server)]
+
+
+def jaeger(options: "JaegerOptions", opening: Opening) -> "list[Connector]":
+    from connectors.traces.jaeger import JaegerConnector
+
+    return [JaegerConnector(options, opening.server_identity, opening.metrics_server)]
+
+
+def tempo(options: "TempoOptions", opening: Opening) -> "list[Connector]":
+    from connectors.traces.tempo import TempoConnector
+
+    return [TempoConnector(options, opening.server_identity, opening.metrics_server)]
+
+
+def store_traces(readings: "Sequence[Reading]", folder: Path) -> None:
+    if own := [one for one in readings if one.query.source_kind == "traces"]:
+        from connectors.traces.stored import write_spans
+
+        write_spans((trace for one in own for trace in one.traces), folder)
 
 
 def cluster_table(typed: Any) -> dict[str, Any] | None:

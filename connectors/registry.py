@@ -87,7 +87,7 @@ SOURCES = (
         "files",
         openers.trace_files,
         Flag("traces", "FILE", "Exported spans: spans.csv, OTLP, Jaeger or Zipkin JSON. Repeatable."),
-        InBundle(("spans.csv",)),
+        InBundle(("spans.csv",), write=openers.store_traces),
     ),
     Source(
         "changes",
@@ -109,9 +109,11 @@ SOURCES = (
         "logs",
         "server",
         openers.elasticsearch,
-        Flag("elasticsearch", "URL", "Elasticsearch or OpenSearch."),
+        Flag("elasticsearch", "URL", "Elasticsearch or OpenSearch: logs, and any spans."),
     ),
     Source("loki", "logs", "server", openers.loki, Flag("loki", "URL", "Grafana Loki.")),
+    Source("jaeger", "traces", "server", openers.jaeger, Flag("jaeger", "URL", "Jaeger's query service.")),
+    Source("tempo", "traces", "server", openers.tempo, Flag("tempo", "URL", "Grafana Tempo.")),
     Source(
         "cluster",
         "state",

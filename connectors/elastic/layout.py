@@ -15,6 +15,7 @@ from connectors.files.formats.fields import having
 from connectors.live import NothingThere
 from connectors.query import LogPattern, Window
 from connectors.templates import FAILING_STATUS
+from connectors.traces.elastic_forms import FORMS, form_of
 
 # Each role's names, best first, as ECS, OpenTelemetry, Fluent Bit and home-made shippers spell them.
 # `_` stands for any separator or none, `^` for the objects that shippers nest fields in, and `~` for any objects.
@@ -143,7 +144,7 @@ def discover(transport: Transport, options: ElasticOptions) -> tuple[list[Layout
     """The layouts, and the indices that hold no logs we can read."""
     overview = transport.field_caps(options.index, "*")
     everything = overview.get("indices") or []
-    indices = [name for name in everything if options.index != "*" or not re.match(r"\.(?!ds-)", name)]
+    indices = [name for name in everything if is_visible(name, options.index)]
     if not indices:
         raise NothingThere(f"no index in {options.url} matches {options.index!r}")
     capabilities = overview["fields"]
@@ -152,8 +153,9 @@ def discover(transport: Transport, options: ElasticOptions) -> tuple[list[Layout
         names = ",".join(_worth_asking(capabilities, options))
         capabilities = transport.field_caps(options.index, names, unmapped=True)["fields"] if names else {}
     grouped, skipped = defaultdict(list), []
-    for index, types in _types_by_index(capabilities, indices).items():
-        if layout := _layout_of(types, options, has_requests=not _NOT_LOGS.search(index)):
+    for index, types in types_by_index(capabilities, indices).items():
+        # A span's status message would pass for a line.
+        if not form_of(index, types) and (layout := _layout_of(types, options, not _NOT_LOGS.search(index))):
             grouped[replace(layout, spare=())].append((index, layout.spare))
         else:
             skipped.append(index)
@@ -164,10 +166,14 @@ def discover(transport: Transport, options: ElasticOptions) -> tuple[list[Layout
         )
     layouts = []
     for layout, members in grouped.items():
-        names, left_out = _addressed([index for index, _ in members], everything, options.index)
+        names, left_out = addressed([index for index, _ in members], everything, options.index)
         spare = tuple(dict.fromkeys(field for _, fields in members for field in fields))[:_MAX_SPARE]
         layouts.append(replace(layout, index=names, left_out=left_out, spare=spare))
     return layouts, skipped
+
+
+def is_visible(index: str, pattern: str) -> bool:
+    return pattern != "*" or not re.match(r"\.(?!ds-)", index)
 
 
 def _given(options: ElasticOptions, role: str) -> str | None:
@@ -186,7 +192,8 @@ def _named(names: Iterable[str], role: str, options: ElasticOptions) -> list[str
 def _worth_asking(capabilities: Mapping[str, Json], options: ElasticOptions) -> list[str]:
     real = {name: set(types) for name, types in capabilities.items() if not name.startswith("_") and "," not in name}
     values = [name for name, types in real.items() if types - {"object", "nested"} and not name.endswith(".keyword")]
-    names = [name for role in _NAMES for name in _named(values, role, options)[: 12 + _MOST.get(role, 0)]]
+    names = [name for form in FORMS if real.keys() >= set(form.fields) for name in form.fields]
+    names += [name for role in _NAMES for name in _named(values, role, options)[: 12 + _MOST.get(role, 0)]]
     names += [name for role in _DETAILS.values() for name in having(values, role)[:8]]
     names += [name for name, types in real.items() if types & _DATES][:10]
     names += sorted((name for name, types in real.items() if types & (_TEXTS | _KEYWORDS)), key=len)[: 2 * _MAX_SPARE]
@@ -197,7 +204,7 @@ def _worth_asking(capabilities: Mapping[str, Json], options: ElasticOptions) -> 
     return asked
 
 
-def _types_by_index(capabilities: Mapping[str, Json], indices: list[str]) -> dict[str, dict[str, Mapped]]:
+def types_by_index(capabilities: Mapping[str, Json], indices: list[str]) -> dict[str, dict[str, Mapped]]:
     def able(about: Json, ability: str, index: str) -> bool:
         # The indices that are unable are listed only if some others are able.
         unable = about.get(f"non_{ability}_indices")
@@ -270,7 +277,7 @@ def _layout_of(mapped: Mapping[str, Mapped], options: ElasticOptions, has_reques
     )
 
 
-def _addressed(indices: list[str], everything: list[str], pattern: str) -> tuple[str, int]:
+def addressed(indices: list[str], everything: list[str], pattern: str) -> tuple[str, int]:
     """A short way to name just these indices, and how many of the oldest it had to leave out."""
     if len(indices) == len(everything):
         return pattern, 0

@@ -10,6 +10,7 @@ class ElasticOptions(Endpoint):
 
     name: str = "elasticsearch"
     index: str = Field("*", min_length=1, description="Indices, aliases or data streams; commas and * are allowed.")
+    span_index: str | None = Field(None, min_length=1, description="Where spans are, if not among `index`.")
     time_field: str | None = None
     entity_field: str | None = None
     level_field: str | None = None

@@ -29,6 +29,10 @@ from connectors.reading import Gap, LogLine, PatternCount, Reading, TimeSeries
 
 def as_captured(kind: SourceKind, connectors: Sequence[Connector], sidecar: Sidecar) -> list[Connector]:
     """The connectors of one source of that kind, in a bundle that was captured."""
+    if kind == "traces":
+        from connectors.traces.captured import as_sampled
+
+        return [as_sampled(files, sidecar) for files in connectors]
     if kind != "state":
         return [Captured(files, sidecar) for files in connectors]
     if not (recorded := [one.reading for one in sidecar.answers if isinstance(one.reading.query, States)]):

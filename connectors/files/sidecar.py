@@ -1,6 +1,6 @@
 """`capture.json`: what a captured bundle was asked, and how complete each answer was.
 
-Samples, lines, changes, edges and state stay in the bundle's ordinary files, where people can read and scrub them.
+Samples, lines, changes, edges, spans and state stay in the bundle's other files, where people can read and scrub them.
 """
 
 from pathlib import Path
@@ -39,6 +39,7 @@ class Answer(Record):
     reading: Reading
     series: tuple[tuple[int, int], ...] = ()  # places in `Sidecar.series` and in `Sidecar.grids`
     lines: tuple[tuple[str, int, int], ...] = ()  # entity, microseconds, place among its lines of that moment
+    traces: tuple[tuple[str, bool, str | None], ...] = ()  # id, whether it was picked, link
 
 
 class Sidecar(Record):

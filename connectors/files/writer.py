@@ -18,13 +18,13 @@ from connectors.files.samples import SeriesKey, microseconds
 from connectors.files.sidecar import SIDECAR, VERSION, Answer, SeriesNote, Sidecar
 from connectors.files.text import PathName
 from connectors.merging import merge
-from connectors.query import States, ToolCall
+from connectors.query import SpanCount, States, ToolCall
 from connectors.reading import Change, Edge, LogLine, Reading, TimeSeries
 from connectors.registry import SOURCES
 
 _STORED = [source.in_bundle for source in SOURCES if source.in_bundle]
 _NAMES = ("incident.json", SIDECAR, *(name for stored in _STORED for name in stored.names))
-_IN_FILES = ("series", "lines", "changes", "edges", "devices", "clusters")
+_IN_FILES = ("series", "lines", "changes", "edges", "devices", "clusters", "traces")
 
 
 def write_bundle(
@@ -44,7 +44,7 @@ def write_bundle(
     edges = [edge for reading in merged if not isinstance(reading.query, States) for edge in reading.edges]
     incident = {"version": VERSION, "title": title, "start": iso(start.timestamp()), "end": iso(end.timestamp())}
     files = {
-        "metrics.csv.gz": _metrics([series for reading in merged for series in reading.series]),
+        "metrics.csv.gz": _metrics([series for reading in merged for series in _measured(reading)]),
         "logs.jsonl.gz": _json_lines(lines),
         "changes.jsonl": _json_lines(dict.fromkeys(change for reading in merged for change in reading.changes)),
         "topology.json": _topology(list(dict.fromkeys(edges))),
@@ -63,6 +63,11 @@ def write_bundle(
     except OSError as error:
         raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
     return folder
+
+
+def _measured(reading: Reading) -> tuple[TimeSeries, ...]:
+    """Counts of spans are no metrics. They stay in the sidecar, as those of log lines do."""
+    return () if isinstance(reading.query, SpanCount) else reading.series
 
 
 def _key(series: TimeSeries) -> SeriesKey:
@@ -128,10 +133,12 @@ def _sidecar(readings: list[Reading], lines: list[LogLine]) -> Sidecar:
             notes[key] = (len(notes), SeriesNote(**series.model_dump(exclude={"times", "values"})))
         return notes[key][0], grids.setdefault(tuple(microseconds(series.times).tolist()), len(grids))
 
+    emptied = dict.fromkeys(_IN_FILES, ())
     answers = [
         Answer(
-            reading=reading.model_copy(update=dict.fromkeys(_IN_FILES, ())),
-            series=tuple(map(place, reading.series)),
+            reading=reading if isinstance(reading.query, SpanCount) else reading.model_copy(update=emptied),
+            series=tuple(map(place, _measured(reading))),
+            traces=tuple((trace.id, trace.is_picked, trace.link) for trace in reading.traces),
             lines=tuple(line_places[line] for line in reading.lines),
         )
         for reading in readings

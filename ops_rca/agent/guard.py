@@ -10,8 +10,20 @@ import numpy as np
 from connectors.base import Connector
 from connectors.cluster.withholding import without_entities
 from connectors.merging import stated_gaps
-from connectors.query import Inventory, LogCount, LogSample, Movers, Query, Series, ToolCall, Window
+from connectors.query import (
+    Inventory,
+    LogCount,
+    LogSample,
+    Movers,
+    Query,
+    Series,
+    SpanCount,
+    ToolCall,
+    TraceSample,
+    Window,
+)
 from connectors.reading import Gap, PatternCount, Reading
+from connectors.traces.withholding import without_spans_of
 from ops_rca.agent.settings import GuardPolicy
 from ops_rca.agent.state import Ruling
 
@@ -84,11 +96,13 @@ def without_forbidden(reading: Reading, policy: GuardPolicy) -> Reading:
         return reading
     stated = {*(device.name for device in reading.devices), *(reading.entities if reading.clusters else ())}
     named = stated.union(item.entity for part in parts.values() for item in part)
+    named.update(span.entity for trace in reading.traces for span in trace.spans)
     forbidden = {one for one in named if not permits(policy, one)}
     if not forbidden:
         return reading
     gaps = [Gap(status="blind", reason=_not_permitted([one]), source=SOURCE, entity=one) for one in sorted(forbidden)]
     kept = {name: tuple(item for item in part if item.entity not in forbidden) for name, part in parts.items()}
+    kept["traces"] = without_spans_of(reading.traces, forbidden)
     if stated:
         kept["entities"] = tuple(one for one in reading.entities if one not in forbidden)
         kept["devices"] = tuple(device for device in reading.devices if device.name not in forbidden)
@@ -104,6 +118,9 @@ class _Narrowing:
 
     def keep_entities(self, policy: GuardPolicy, live: bool) -> bool:
         """False if the query names entities and none is left."""
+        if isinstance(self.query, TraceSample) and self.query.around and not permits(policy, self.query.around):
+            self._leave_out(_not_permitted([self.query.around]), "blind", entity=self.query.around)
+            self._set(around=None)
         named: Sequence[str] = getattr(self.query, "entities", ())
         kept: list[str] = []
         for entity in named:
@@ -138,7 +155,11 @@ class _Narrowing:
 
     def limit_cost(self, policy: GuardPolicy) -> None:
         query = self.query
-        if isinstance(query, Series) and query.step and query.window.length / query.step > policy.max_points:
+        if (
+            isinstance(query, Series | SpanCount)
+            and query.step
+            and query.window.length / query.step > policy.max_points
+        ):
             self._set(step=query.window.length / policy.max_points)
             self._leave_out(f"a series may have {policy.max_points} points, so its step was widened", "partial")
         if isinstance(query, LogSample) and query.limit > policy.max_lines:

@@ -19,6 +19,7 @@ from pydantic import BaseModel, SecretStr
 
 from connectors.errors import InputError
 from connectors.reading import Reading
+from connectors.traces.model import Trace
 from ops_rca.agent.sensitive import RULES, Rule
 from ops_rca.agent.settings import LoopSettings, Redaction
 from ops_rca.model.incident import Incident
@@ -42,6 +43,7 @@ _STATE_FIELDS = {
     "clusters": frozenset({"message", "host", "address", "external_name", "path", "image"}),
     "devices": frozenset({"text", "under"}),
 }
+_SPAN_FIELDS = ("name", "peer", "replica", "error")
 _WITHOUT_TEXT = frozenset({"labels", "routes", "requests", "limits"})
 
 
@@ -84,7 +86,24 @@ class Redactor:
                 _rewritten(state, fields, partial(_noted, found))
                 if hidden := self._changes(found, set(reading.entities)):
                     reading = reading.model_copy(update={part: _rewritten(state, fields, hidden.get)})
-        return self._telemetry(reading)
+        return self._telemetry(self._traces(reading) if reading.traces else reading)
+
+    def _traces(self, reading: Reading) -> Reading:
+        """Not as a state is: there are tens of thousands of spans, and few different texts."""
+        texts_of = operator.attrgetter(*_SPAN_FIELDS)
+        distinct = {texts_of(span) for trace in reading.traces for span in trace.spans}
+        if not (hidden := self._changes({text for texts in distinct for text in texts}, set(reading.entities))):
+            return reading
+        updates = {
+            texts: {name: hidden[text] for name, text in zip(_SPAN_FIELDS, texts, strict=True) if text in hidden}
+            for texts in distinct
+        }
+
+        def clean(trace: Trace) -> Trace:
+            spans = (one.model_copy(update=new) if (new := updates[texts_of(one)]) else one for one in trace.spans)
+            return trace.model_copy(update={"spans": tuple(spans)})
+
+        return reading.model_copy(update={"traces": tuple(map(clean, reading.traces))})
 
     def _telemetry(self, reading: Reading) -> Reading:
         parts = {name: getattr(reading, name) for name in _TEXT_FIELDS}

@@ -35,7 +35,7 @@ class Capture(Part):
     schema_version: int = 1
     folder: Path
     size_bytes: int
-    entities: list[str]  # whose metrics, logs or state were saved
+    entities: list[str]  # whose metrics, logs, traces or state were saved
     left_out: list[str]  # to stay within the size; they read as blind
     live: Answer
     offline: Answer
@@ -66,10 +66,10 @@ def capture(
             readings += read_guarded(case.connectors, case.settings, extra)
     finally:
         close_sources(case.connectors)
-    stated = {name for one in readings if one.devices or one.clusters for name in one.entities}
+    stated = {name for one in readings if one.devices or one.clusters or one.traces for name in one.entities}
     if not (held := _entities_in(readings)) and not stated:
         reason = next((f"{gap.source}: {gap.reason}" for one in readings for gap in one.gaps), "the window is empty")
-        raise InputError(f"no metrics, logs or state were read, so there is nothing to save ({reason})")
+        raise InputError(f"no metrics, logs or state were read, and no traces, so there is nothing to save ({reason})")
     ranked = [name for name in dict.fromkeys([*ranked, *sorted(held)]) if name in held]
     assert report.incident  # the report's copy is the redacted one
     kept, size = _write_within(folder, report.incident, readings, ranked, int(max_megabytes * 1e6))
@@ -104,7 +104,8 @@ def _check_writable(folder: Path) -> None:
 
 
 def _entities_in(readings: Iterable[Reading]) -> set[str]:
-    return {name for one in readings for name in (*(s.entity for s in one.series), *(s.entity for s in one.lines))}
+    own = (one for one in readings if one.query.source_kind != "traces")
+    return {name for one in own for name in (*(s.entity for s in one.series), *(s.entity for s in one.lines))}
 
 
 def _by_relevance(report: Report, readings: Sequence[Reading]) -> list[str]:
@@ -152,7 +153,7 @@ def _write_within(
                     raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
                 return kept, size
         if kept <= 1:
-            least = ranked[0] if ranked else "the state"
+            least = ranked[0] if ranked else "the rest"
             raise InputError(f"{least} alone takes {size / 1e6:.2g} MB: shorten the window or raise --max-mb")
         kept = max(1, min(kept - 1, max(kept // 2, int(kept * limit / size))))
 

@@ -22,6 +22,7 @@ class EntityView(BaseModel):
     has_metrics: bool
     has_logs: bool
     has_state: bool = False  # it is a device or a cluster's object that was read
+    has_traces: bool = False
     changes: int
     depends_on: list[str]
     names: list[str] = []  # each label or field that was joined to it, as `job=redis-exporter`
@@ -43,7 +44,7 @@ class BlindSpot(BaseModel):
 
 class Checkup(BaseModel):
     schema_version: int = 1
-    ready: bool  # every source answered, and there are metrics, logs or state to diagnose from
+    ready: bool  # every source answered, and there are metrics, logs, traces or state to diagnose from
     headline: str
     config: str | None
     start: AwareDatetime

@@ -12,7 +12,7 @@ from connectors.errors import InputError
 from connectors.files.text import PathName
 from connectors.router import is_local
 from ops_rca.api import running
-from ops_rca.api.sources import close_sources, known_entities, open_sources, read_options
+from ops_rca.api.sources import close_sources, known_entities, open_sources, read_options, without_absent
 from ops_rca.api.window import Moment, Period, choose_period
 from ops_rca.config import Settings, load_settings
 from ops_rca.config.layer import anchored
@@ -24,7 +24,8 @@ Paths = PathName | Sequence[PathName]
 Progress = Callable[[str], None]
 
 NO_SOURCE = (
-    f"no metrics or logs to read, and no state: give --bundle DIR, {registry.ways_to_give(*registry.SUFFICIENT)}. "
+    f"no metrics or logs to read, and no traces or state: give --bundle DIR, "
+    f"{registry.ways_to_give(*registry.SUFFICIENT)}. "
     "`ops-rca init` saves the URLs, and `ops-rca demo` needs nothing."
 )
 
@@ -52,6 +53,8 @@ def diagnose(
     prometheus: str | None = None,
     elasticsearch: str | None = None,
     loki: str | None = None,
+    jaeger: str | None = None,
+    tempo: str | None = None,
     metrics: Paths | None = None,
     logs: Paths | None = None,
     traces: Paths | None = None,
@@ -127,6 +130,7 @@ def open_case(
         settings = settings.with_secrets()  # so that redaction knows them, should a log line quote one
     connectors = list(recorded.connectors) if recorded else open_sources(settings, entity)
     try:
+        connectors = without_absent(connectors)
         if not any(connector.kind in registry.SUFFICIENT for connector in connectors):
             raise InputError(NO_SOURCE)
         period, notes = choose_period(
@@ -200,7 +204,8 @@ def _as_servers_spell_it(
     if resolution.identity != settings.identity:
         close_sources(connectors)
         settings = settings.model_copy(update={"identity": resolution.identity})
-        connectors = open_sources(settings, resolution.entity)
+        present = {one.name for one in connectors}
+        connectors = [one for one in open_sources(settings, resolution.entity) if one.name in present]
     return resolution.entity, connectors, settings
 
 

@@ -59,7 +59,7 @@ def examine(**keywords: Any) -> Checkup:
         close_sources(case.connectors)
     spots = [*_spots_of_sources(probes), *_spots_of_entities(entities, probes, edges, roles), *troubles]
     failed = [probe.view.name for probe in probes if probe.view.status == "failed"]
-    seen = sum(entity.has_metrics or entity.has_logs or entity.has_state for entity in entities)
+    seen = sum(entity.has_metrics or entity.has_logs or entity.has_state or entity.has_traces for entity in entities)
     headline = f"Ready: {counted(seen, 'entity', 'entities')} seen, {counted(len(spots), 'blind spot')}."
     if failed or not seen:
         headline = f"Not ready: {' and '.join(failed)} failed." if failed else "Not ready: no metrics or logs are seen."
@@ -78,9 +78,9 @@ def examine(**keywords: Any) -> Checkup:
 
 def _entities(probes: Sequence[Probe], edges: Sequence[Edge], focus: str | None) -> list[EntityView]:
     """Nearest to the focus first; without one, the best connected."""
-    metrics, logs, state = (
+    metrics, logs, state, traces = (
         {name for probe in probes if probe.view.kind == kind for name in probe.reading.entities}
-        for kind in ("metrics", "logs", "state")
+        for kind in ("metrics", "logs", "state", "traces")
     )
     changes = Counter(change.entity for probe in probes for change in probe.reading.changes)
     targets: dict[str, set[str]] = defaultdict(set)
@@ -94,13 +94,14 @@ def _entities(probes: Sequence[Probe], edges: Sequence[Edge], focus: str | None)
         for other in neighbours[name] - hops.keys():
             hops[other] = hops[name] + 1
             queue.append(other)
-    names = {*metrics, *logs, *state, *neighbours}
+    names = {*metrics, *logs, *state, *traces, *neighbours}
     return [
         EntityView(
             name=name,
             has_metrics=name in metrics,
             has_logs=name in logs,
             has_state=name in state,
+            has_traces=name in traces,
             changes=changes[name],
             depends_on=sorted(targets[name]),
         )
@@ -184,6 +185,8 @@ def _spots_of_sources(probes: Sequence[Probe]) -> Iterator[BlindSpot]:
             yield BlindSpot(summary=summary, next_step=step)
     for probe in probes:
         name = probe.view.name
+        if probe.view.kind == "traces" and probe.view.status == "blind":
+            yield BlindSpot(summary=probe.view.summary, next_step="Check the window (--start, --end) and the tenant.")
         if probe.log_lag and probe.log_lag > LATE_SECONDS:
             summary = f"{name}: the newest logs are {probe.log_lag / 60:,.0f} minutes behind, and that time is unseen."
             yield BlindSpot(summary=summary, next_step="Check the log shipper and the indexing queue.")
@@ -207,7 +210,7 @@ def _spots_of_entities(
     linked = {name for edge in edges for name in (edge.source, edge.target)}
     metrics_only = [entity.name for entity in entities if entity.has_metrics and not entity.has_logs]
     logs_only = [entity.name for entity in entities if entity.has_logs and not entity.has_metrics]
-    unseen = [entity.name for entity in entities if not (entity.has_metrics or entity.has_logs or entity.has_state)]
+    unseen = [e.name for e in entities if not (e.has_metrics or e.has_logs or e.has_state or e.has_traces)]
     symptoms = {name for name, role in roles.known.items() if "trouble" in (role.up, role.down)}
     both = {"metrics", "logs"} <= alive - failed
     spots = [

@@ -12,7 +12,7 @@ from connectors.facts import Described, Name
 from connectors.http import SourceError
 from connectors.live import MALFORMED, LiveConnector
 from connectors.prometheus.connector import PrometheusConnector
-from connectors.query import Changes, Inventory, Neighbours, Query, SourceKind, States, Window
+from connectors.query import Changes, Inventory, Neighbours, Query, SourceKind, States, TraceSample, Window
 from connectors.reading import Reading
 from ops_rca.agent.redaction import Redactor
 from ops_rca.api.checkup import SourceView
@@ -20,6 +20,7 @@ from ops_rca.api.sources import read_guarded
 from ops_rca.config import Settings
 
 CHANGE_DAYS = 7
+TRACES = 20
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ def next_step_for(probe: Probe) -> str:
     if probe.view.kind == "state":
         return "Check the files, or that `kubectl --context NAME get pods` works from here."
     if "refused the login" in reason:
-        return f"Export {variable}TOKEN, or __API_KEY, or __USERNAME and __PASSWORD; Mimir and Loki need __TENANT."
+        return (
+            f"Export {variable}TOKEN, or __API_KEY, or __USERNAME and __PASSWORD; a server with tenants needs __TENANT."
+        )
     if "TLS" in reason:
         return f"Export {variable}CA_FILE for a private CA; __CERT_FILE and __KEY_FILE for a client certificate."
     if "did not answer within" in reason:
@@ -60,6 +63,8 @@ def next_step_for(probe: Probe) -> str:
         )
     if "HTTP 404" in reason and "loki" in name:
         return "Give the URL in front of /loki/api/v1, such as http://loki:3100."
+    if probe.view.kind == "traces" and ("HTTP 404" in reason or "JSON" in reason):
+        return "Give the URL in front of /api, such as http://jaeger:16686 or http://tempo:3200."
     return "Check the address, its scheme and port, and that this machine can reach it."
 
 
@@ -70,6 +75,7 @@ def _probe(connector: Connector, settings: Settings, window: Window) -> Probe:
         "changes": Changes(window=Window(start=window.end - CHANGE_DAYS * 86400, end=window.end)),
         "topology": Neighbours(window=window),
         "state": States(window=window),
+        "traces": TraceSample(window=window, limit=TRACES),
     }
     [reading] = read_guarded([connector], settings, [queries[connector.kind]])
     facts: dict[str, str] = {}
@@ -93,6 +99,8 @@ def _summary(reading: Reading) -> str:
     if isinstance(reading.query, Neighbours):
         inferred = sum(edge.inferred for edge in reading.edges)
         return counted(len(reading.edges), "edge") + (f", {inferred:,} inferred" if inferred else "")
+    if reading.traces:
+        return f"{counted(len(reading.entities), 'entity', 'entities')}, {counted(len(reading.traces), 'trace')} read"
     if reading.devices:
         return counted(len(reading.devices), "device")
     return counted(len(reading.entities), "entity", "entities")

@@ -1,9 +1,12 @@
 """Turn settings into connectors. A source's libraries are imported only when it is used."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import wait
 from dataclasses import replace
+from typing import Any
 
 from connectors import files, registry
+from connectors.background import in_background
 from connectors.base import Connector
 from connectors.errors import InputError
 from connectors.openers import Opening
@@ -28,10 +31,12 @@ def open_sources(settings: Settings, entity: str | None = None) -> list[Connecto
     connectors, servers = opening.connectors, list[Connector]()
     for source in registry.configured(settings):
         connectors += (opened := source.open(getattr(settings, source.name), opening))
-        servers += opened if source.is_telemetry_server else []
+        servers += opened if source.is_telemetry_server and source.kind != "traces" else []
         # Names and topology are looked up before and beside the guard, so a contradiction must stop here.
-        if barred := [index for one in opened for index in guard.forbidden_indices(settings.guard, one)]:
-            raise InputError(f"guard.indices does not permit {', '.join(barred)}: set {source.name}.index to match it")
+        for one in opened:
+            if barred := ", ".join(guard.forbidden_indices(settings.guard, one)):
+                key = "span_index" if one.kind == "traces" else "index"
+                raise InputError(f"guard.indices does not permit {barred}: set {source.name}.{key} to match it")
     if servers and not settings.topology:
         from connectors.topology.connector import DerivedTopology
 
@@ -41,6 +46,21 @@ def open_sources(settings: Settings, entity: str | None = None) -> list[Connecto
 
         connectors += [each for name, options in settings.plugins.items() for each in open_plugin(name, options)]
     return list(connectors)
+
+
+def without_absent(connectors: Sequence[Connector]) -> list[Connector]:
+    """Less the sources that nobody asked for and that hold nothing, as the spans of a server that has only logs.
+
+    One is also left out beside another source of its kind, since the two would count the same requests twice.
+    """
+    optional: list[Any] = [one for one in connectors if getattr(one, "is_optional", False)]
+    given = {one.kind for one in connectors if one not in optional}
+    asked = [one for one in optional if one.kind not in given]
+    answers = in_background(lambda one: one.is_there(), asked, len(asked))
+    done = wait(answers, LOOKUP_SECONDS).done
+    # If the server is in trouble, the source that was asked for says so.
+    there = [one for one, it in zip(asked, answers, strict=True) if it in done and not it.exception() and it.result()]
+    return [one for one in connectors if one not in optional or one in there]
 
 
 def close_sources(connectors: Iterable[Connector]) -> None:

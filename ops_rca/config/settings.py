@@ -27,6 +27,7 @@ from connectors.files.text import read_text
 from connectors.identity import Identity
 from connectors.loki.options import LokiOptions
 from connectors.prometheus.options import PrometheusOptions
+from connectors.traces.options import JaegerOptions, TempoOptions
 from ops_rca.agent.settings import LoopSettings, Section
 from ops_rca.config.times import parse_zone
 
@@ -78,6 +79,12 @@ class ElasticSettings(ElasticOptions, Login): ...
 
 
 class LokiSettings(LokiOptions, Login): ...
+
+
+class JaegerSettings(JaegerOptions, Login): ...
+
+
+class TempoSettings(TempoOptions, Login): ...
 
 
 class GitHubSettings(GitHubOptions, Login): ...
@@ -132,6 +139,8 @@ class Settings(BaseSettings, LoopSettings):
     prometheus: PrometheusSettings | None = None
     elasticsearch: ElasticSettings | None = None
     loki: LokiSettings | None = None
+    jaeger: JaegerSettings | None = None
+    tempo: TempoSettings | None = None
     metrics: tuple[Path, ...] = ()
     logs: tuple[Path, ...] = ()
     traces: tuple[Path, ...] = ()
