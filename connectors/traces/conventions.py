@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 Attributes = Mapping[str, Any]
 
 KINDS = ("server", "client", "internal", "producer", "consumer")
-ERROR_CHARACTERS = 1_000
 HTTP_STATUS = ("http.response.status_code", "http.status_code")
 GRPC_STATUS = "rpc.grpc.status_code"
 GRPC_FAULTS = (2, 4, 12, 13, 14, 15)  # those that are the server's fault
@@ -46,12 +45,12 @@ class Row(NamedTuple):
 
 
 def kind_of(spelling: object) -> str | None:
-    return _KIND_NAMES.get(str(spelling).strip().lower())
+    return _KIND_NAMES.get(str(spelling).strip().lower().removesuffix(".0"))
 
 
 def is_error_status(code: object) -> bool | None:
     """None for a status that is unset."""
-    return _OUTCOMES.get(str(code).lower())
+    return _OUTCOMES.get(str(code).lower().removesuffix(".0"))
 
 
 def row_of(
@@ -83,7 +82,7 @@ def row_of(
         failed,
         _peer(attributes) if role in ("client", "producer") else "" if role else _first(attributes, ["peer.service"]),
         _first(resource, _REPLICAS),
-        _error(message, attributes, events)[:ERROR_CHARACTERS] if failed else "",
+        _error(message, attributes, events) if failed else "",
         resource,
     )
 
@@ -96,6 +95,7 @@ def _first(attributes: Attributes, keys: Iterable[str]) -> str:
 
 
 def _number(text: str) -> int:
+    text = text.removesuffix(".0")
     return int(text) if text.isdecimal() and len(text) < 9 else 0
 
 

@@ -41,14 +41,14 @@ class TraceFiles(FileConnector):
 
     @cached_property
     def _serving(self) -> pl.DataFrame:
-        spans = self.spans.filter(~pl.col("picked"))
-        serves = spans["kind"].is_in(counting.SERVING).fill_null(False)
+        spans, kinds = self.spans, self.spans["kind"]
+        serves = kinds.is_in(counting.SERVING).fill_null(False)
         # Where an entity's spans have no kinds, it serves in those that have no parent of its own.
-        untold = ~spans["entity"].is_in(spans.filter(pl.col("kind").is_not_null())["entity"].unique().implode())
-        if untold.any():
+        if kinds.has_nulls():
+            untold = ~spans["entity"].is_in(spans["entity"].filter(kinds.is_not_null()).unique().implode())
             own, parent = (table.key_of(name) ^ pl.col("entity").hash(3) for name in ("id", "parent"))
             serves |= untold & ~spans.select(parent.is_in(own.implode())).to_series()
-        return spans.select("entity", "start", "duration", "failed").filter(serves)
+        return spans.select("entity", "start", "duration", "failed").filter(serves & ~spans["picked"])
 
     def _sample(self, query: TraceSample) -> Reading:
         inside = pl.col("start").is_between(query.window.start, query.window.end)

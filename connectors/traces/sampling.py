@@ -25,20 +25,22 @@ class Choice:
 
 def outlines(spans: pl.DataFrame) -> pl.DataFrame:
     """A row for each trace. `request` stands for the entity and operation with which it begins."""
-    request = pl.col("entity").hash(1) ^ pl.col("name").hash(2)
     # The root, even if a child on a slow clock seems to begin before it.
     order = pl.col("start") * (1 + (pl.col("parent") != ""))
-    return (
-        spans.with_columns(request=request, order=order, end=pl.col("start") + pl.col("duration"))
-        .group_by("trace")
+    traces = (
+        spans.select("key", "start", "failed", "picked", order=order, end=pl.col("start") + pl.col("duration"))
+        .with_row_index("row")
+        .group_by("key")
         .agg(
-            pl.col("request").min_by("order"),
+            pl.col("row").min_by("order"),
             pl.col("start").min(),
             pl.col("end").max(),
             pl.col("failed", "picked").any(),
             size=pl.len(),
         )
     )
+    roots = spans.select("trace", "entity", "name")[traces["row"]]
+    return traces.hstack(roots.select("trace", request=pl.col("entity").hash(1) ^ pl.col("name").hash(2)))
 
 
 def near(spans: pl.DataFrame, traces: pl.DataFrame, entity: str | None) -> pl.Expr:
@@ -48,8 +50,8 @@ def near(spans: pl.DataFrame, traces: pl.DataFrame, entity: str | None) -> pl.Ex
     """
     if entity is None:
         return pl.lit(True)
-    reaching = spans.filter(pl.col("entity") == entity)["trace"].unique()
-    return pl.col("request").is_in(traces.filter(pl.col("trace").is_in(reaching.implode()))["request"].implode())
+    reaching = spans["key"].filter(spans["entity"] == entity).unique()
+    return pl.col("request").is_in(traces.filter(pl.col("key").is_in(reaching.implode()))["request"].implode())
 
 
 def choose(traces: pl.DataFrame, limit: int, is_near: pl.Expr) -> Choice:
@@ -59,21 +61,22 @@ def choose(traces: pl.DataFrame, limit: int, is_near: pl.Expr) -> Choice:
     start = pl.col("start")
     fitting = fitting.with_columns(
         # Not polars' hash, which may change with its version.
-        lot=pl.Series([zlib.crc32(trace.encode()) for trace in fitting["trace"].to_list()], dtype=pl.UInt32),
+        lot=pl.Series(list(map(zlib.crc32, fitting["trace"].cast(pl.Binary).to_list())), dtype=pl.UInt32),
         slice=((start - start.min()) / (start.max() - start.min() + 1e-3) * SLICES).floor(),
         near=is_near,
-    ).sort("lot", "trace")
+    ).sort("lot", "start")
     fair = _in_turns(fitting.filter(~pl.col("picked")), limit, SPANS)
-    rest = fitting.filter(~pl.col("trace").is_in(fair.implode()))
+    rest = fitting.filter(~pl.col("key").is_in(fair["key"].implode()))
     failed = _in_turns(rest.filter("failed"), PICKED // 2, PICKED_SPANS // 2)
-    rest = rest.filter(~pl.col("trace").is_in(failed.implode()))
+    rest = rest.filter(~pl.col("key").is_in(failed["key"].implode()))
     slowest = rest.sort(pl.col("end") - start, descending=True, maintain_order=True)
     slow = _in_turns(slowest, PICKED // 2, PICKED_SPANS // 2)
-    return Choice(dict.fromkeys(fair, False) | dict.fromkeys([*failed, *slow], True), too_large)
+    picked = dict.fromkeys([*failed["trace"], *slow["trace"]], True)
+    return Choice(dict.fromkeys(fair["trace"], False) | picked, too_large)
 
 
-def _in_turns(traces: pl.DataFrame, limit: int, spans: int) -> pl.Series:
+def _in_turns(traces: pl.DataFrame, limit: int, spans: int) -> pl.DataFrame:
     """Each slice of time gives its next trace in turn, so that a busy minute cannot crowd out a quiet one."""
     turn = pl.int_range(1, pl.len() + 1).over("slice", "near") * pl.when("near").then(1).otherwise(NEAR_WEIGHT)
     ordered = traces.sort(turn, maintain_order=True).head(max(limit, 0))
-    return ordered.filter(pl.col("size").cum_sum() - pl.col("size") < spans)["trace"]
+    return ordered.filter(pl.col("size").cum_sum() - pl.col("size") < spans)

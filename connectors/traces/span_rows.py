@@ -1,7 +1,7 @@
 """Spans from `spans.csv` or a table like it, and from the JSON of OTLP, Jaeger and Zipkin."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -11,7 +11,7 @@ from connectors.errors import InputError
 from connectors.files.answers import Origin
 from connectors.files.formats import fields, records
 from connectors.files.formats.fields import LINE
-from connectors.files.formats.intake import Intake, Intakes, Paths
+from connectors.files.formats.intake import Intake, Intakes, Paths, quoted
 from connectors.files.formats.naming import Naming
 from connectors.files.formats.numbers import Numbers
 from connectors.files.formats.tables import event_frames, lacking, no_header
@@ -20,7 +20,7 @@ from connectors.files.options import ReadOptions
 from connectors.files.text import parse_json
 from connectors.live import MALFORMED
 from connectors.traces import jaeger_json, otlp, table, zipkin
-from connectors.traces.conventions import ERROR_CHARACTERS, Row, kind_of
+from connectors.traces.conventions import Row, kind_of
 
 _TRACE = ("trace_id", "traceid", "trace")
 _ID = ("span_id", "spanid", "id")
@@ -30,11 +30,11 @@ _SECONDS = {"duration": 1.0, "duration_seconds": 1.0, "duration_s": 1.0, "durati
 _KIND = ("kind", "span_kind")
 _REPLICA = ("replica", *fields.POD)
 _OPTIONAL = (*_KIND, "error", "peer", *_REPLICA, "error_message", "picked")
+_FLAGGED = {"failed": "error", "picked": "picked"}  # our name, and the column's
 _FLAGS = {
     **dict.fromkeys(("1", "1.0", "1.00", "1,0", "1,00", "true", "yes", "error"), True),
     **dict.fromkeys(("", "0", "0.0", "0.00", "0,0", "0,00", "false", "no", "ok", "unset"), False),
 }
-_NOTHING = ("", "-", "0", "0" * 16, "null", "NULL", "None", "NaN", "nan", "N/A", "NA")
 _FORMATS = (
     (re.compile(r'"(?:resourceSpans|batches|startTimeUnixNano)"\s*:'), otlp),
     (re.compile(r'"(?:spanID|processes)"\s*:|^\s*\{\s*"data"\s*:\s*(?:null|\[\s*\])'), jaeger_json),
@@ -69,39 +69,49 @@ def _from_table(intake: Intake, naming: Naming) -> Iterator[pl.DataFrame]:
             raise lacking(intake, _PARENT)
         lengths = frame[fields.having(frame.columns, _SECONDS)[0]]
         unit = fields.plain(lengths.name)
-        failed, parent = _flags(intake, frame, "error"), _text(frame, _PARENT)
+        flags = {name: column for name, spelt in _FLAGGED.items() for column in fields.having(frame.columns, [spelt])}
         kinds = fields.text_of(frame, _KIND)
         rows = frame.select(
             LINE,
-            trace=_text(frame, _TRACE),
-            id=_text(frame, _ID),
-            parent=pl.when(parent.is_in(_NOTHING)).then(pl.lit("")).otherwise(parent),
+            trace=_id(frame, _TRACE),
+            id=_id(frame, _ID),
+            parent=_id(frame, _PARENT),
             name=_text(frame, _NAME),
             duration=numbers.values(lengths, pl.repeat(unit, frame.height, eager=True), frame[LINE]) * _SECONDS[unit],
             kind=kinds.replace_strict({one: kind_of(one) for one in kinds.unique()}, return_dtype=pl.String),
-            failed=failed,
             peer=_text(frame, ["peer"]),
             replica=_text(frame, _REPLICA),
-            error=_text(frame, ["error_message"]).str.slice(0, ERROR_CHARACTERS),
+            error=_text(frame, ["error_message"]),
             entity=naming.column(intake, frame),
-            picked=_flags(intake, frame, "picked"),
             cell=lengths,
+            **{name: frame[column] for name, column in flags.items()},
         )
         rows = clock.timed(intake, rows, fields.first_of(frame, fields.TIME), "start")
         unread = ~rows["duration"].is_finite().fill_null(False)
         rows = intake.drop(rows, unread, "cannot read the duration {}", rows["cell"])
-        yield intake.drop(rows, (rows["trace"] == "") | (rows["id"] == ""), "has no trace_id or no span_id")
+        rows = intake.drop(rows, (rows["trace"] == "") | (rows["id"] == ""), "has no trace_id or no span_id")
+        yield rows.with_columns(**{name: name in flags and _flags(intake, rows, name) for name in _FLAGGED})
 
 
-def _text(frame: pl.DataFrame, names: tuple[str, ...] | list[str]) -> pl.Series:
-    return fields.text_of(frame, names).str.strip_chars().fill_null("")
+def _text(frame: pl.DataFrame, names: Sequence[str]) -> pl.Expr:
+    return pl.lit(fields.text_of(frame, names).fill_null("") if fields.having(frame.columns, names) else "")
+
+
+def _id(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
+    cells = fields.text_of(frame, names)
+    # Stripping takes longer than parsing did. Ids that are all as wide as a bare one have no padding.
+    widths, some = cells.str.len_bytes(), cells.head(100).drop_nulls()
+    is_bare = widths.min() == widths.max() and some.len() and some.equals(some.str.strip_chars())
+    return (cells if is_bare else cells.str.strip_chars()).fill_null("")
 
 
 def _flags(intake: Intake, frame: pl.DataFrame, name: str) -> pl.Series:
-    cells = fields.text_of(frame, [name])
+    """An odd cell stops the reading: leaving its row out could drop just the spans that failed."""
+    cells = frame[name].cast(pl.String)
     meanings = {cell: _FLAGS.get((cell or "").strip().lower()) for cell in cells.unique(maintain_order=True)}
     if odd := next((cell for cell, meaning in meanings.items() if meaning is None), None):
-        raise intake.error(f"`{name}` is {odd[:60]!r}, and must be 0 or 1", frame[LINE][cells.index_of(odd) or 0])
+        line = frame[LINE][cells.index_of(odd) or 0]
+        raise intake.error(f"`{_FLAGGED[name]}` is {quoted(odd)}, and must be 0 or 1", line)
     return cells.is_in([cell for cell, meaning in meanings.items() if meaning]).fill_null(False)
 
 

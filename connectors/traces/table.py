@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import polars as pl
+from pydantic import TypeAdapter
 
 from connectors.files.formats import fields
 from connectors.traces.conventions import Attributes, Row
@@ -25,6 +26,9 @@ SCHEMA = pl.Schema(
         "picked": pl.Boolean,
     }
 )
+_SPANS = TypeAdapter(list[Span])
+ERROR_CHARACTERS = 1_000
+_NO_PARENT = ("-", "0", "0" * 16, "null", "NULL", "None", "NaN", "nan", "N/A", "NA")
 _SERVER_HALF = "-server"
 # A resource's attributes that can name its entity, and the fields of other exports that they stand for.
 _NAMING = {
@@ -63,12 +67,16 @@ def frame_of(rows: Sequence[Row], entities: Iterable[str | None]) -> pl.DataFram
 
 
 def key_of(column: str) -> pl.Expr:
-    """Of the span that the column names, within its trace. Numbers join many times faster than texts."""
-    return pl.col("trace").hash(1) ^ pl.col(column).hash(2)
+    """Of the span that the column names, within its trace."""
+    return pl.col("key") ^ pl.col(column).hash(2)
 
 
 def each_once(spans: pl.DataFrame) -> pl.DataFrame:
-    """Without the copies that retries and overlapping exports leave, and with one id for each span."""
+    """Without the copies that retries and overlapping exports leave, and with one id for each span.
+
+    It adds `key`, a number for the trace: numbers are grouped and joined many times faster than texts.
+    """
+    spans = spans.with_columns(key=pl.col("trace").hash(1))
     keys = spans.select(key_of("id")).to_series()
     if keys.n_unique() == len(keys):
         return spans
@@ -89,9 +97,16 @@ def traces_of(
     spans: pl.DataFrame, picked: Mapping[str, bool], link: Callable[[str], str | None] = lambda _: None
 ) -> list[Trace]:
     """The traces that `picked` names, in the order of their beginnings."""
-    chosen = spans.filter(pl.col("trace").is_in(list(picked)))
+    chosen = spans.filter(pl.col("key").is_in(pl.Series(list(picked), dtype=pl.String).hash(1).implode()))
+    # Tidied here, where they are few.
+    chosen = chosen.with_columns(
+        pl.col("name", "peer", "replica").str.strip_chars(),
+        pl.col("error").str.strip_chars().str.slice(0, ERROR_CHARACTERS),
+        pl.col("parent").replace(dict.fromkeys(_NO_PARENT, "")),
+    )
     chosen = chosen.sort("start", "duration", "trace", "id", descending=[False, True, False, False])
     found: dict[str, list[Span]] = {}
-    for trace, span in zip(chosen["trace"], chosen.select(list(Span.model_fields)).to_dicts(), strict=True):
-        found.setdefault(trace, []).append(Span(**span))
+    built = _SPANS.validate_json(chosen.select(list(Span.model_fields)).write_json())
+    for trace, span in zip(chosen["trace"].to_list(), built, strict=True):
+        found.setdefault(trace, []).append(span)
     return [Trace(id=key, spans=tuple(its), is_picked=picked[key], link=link(key)) for key, its in found.items()]

@@ -214,8 +214,8 @@ def _from_micros(micros: pl.Series) -> pl.Series:
 
 def _from_numbers(numbers: pl.Series) -> pl.Series:
     """Seconds, milliseconds, microseconds or nanoseconds."""
-    if numbers.is_between(EARLIEST, LATEST).all() and (numbers.floor() == numbers).all():
-        return numbers
+    if numbers.is_between(EARLIEST, LATEST).all():
+        return numbers if (numbers.floor() == numbers).all() else _from_micros((numbers * 1e6).round())
     micros = pl.coalesce(
         pl.when(numbers.is_between(EARLIEST * unit, LATEST * unit)).then(numbers * (1e6 / unit))
         for unit in (1, 1e3, 1e6, 1e9)

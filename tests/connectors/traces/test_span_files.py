@@ -46,6 +46,7 @@ def row(kind, attributes, **more):
         ({"error": ""}, {}, ""),
         ({"http.status_code": "502"}, {}, "HTTP 502"),
         ({"rpc.grpc.status_code": 14}, {}, "gRPC status 14"),
+        ({}, {"status": 2.0}, ""),
         ({"error.type": "Timeout"}, {}, "Timeout"),
         ({"http.response.status_code": 404}, {}, None),
         ({"rpc.grpc.status_code": 5}, {}, None),
@@ -120,6 +121,12 @@ def test_a_table_as_a_spreadsheet_saves_it(opened):
     text += "t;1;;web;get;04.03.2026 11:00:01;2,5;TRUE\n"
     (span,) = sample(opened(text, timezone="Europe/Berlin")).traces[0].spans
     assert (span.start, span.duration, span.entity, span.failed) == (START + 1, 0.0025, "web", True)
+
+
+def test_padded_ids_still_join_and_a_row_of_totals_is_only_lost(opened):
+    rows = [f"{HEADER},error", f"{START},2,a,b,t,1,null,0", f"{START},1,a,c,t ,2,1 ,1", "Total,3,,,,,,7"]
+    reading = sample(opened("\n".join(rows) + "\n"))
+    assert [span.parent for span in reading.traces[0].spans] == ["", "1"] and reading.status == "partial"
 
 
 @pytest.mark.parametrize(
