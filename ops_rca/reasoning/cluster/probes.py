@@ -112,13 +112,7 @@ def _judged(
     elif _WRONG_COMMAND.search(text) and probe.action == "exec":
         why = said("cluster.probe.command")
     elif is_changed and not is_answered and (state.restarts or not is_early):
-        why = said(
-            "cluster.probe.timing",
-            delay=probe.delay,
-            period=probe.period,
-            timeout=probe.timeout,
-            failures=probe.failures,
-        )
+        why = _timing(probe)
     is_due = bool(events) or bool(state.restarts) or waited > probe.delay + probe.period
     if (why is None and (is_early or (state.is_ready and not state.restarts))) or not is_due:
         return None
@@ -131,13 +125,7 @@ def _judged(
         return Cause("probe_failure", gist, mend, events, words=words, is_passive=is_open)
     is_hasty = probe.kind != "readiness" and bool(state.restarts) and not is_answered
     if is_hasty:
-        why = said(
-            "cluster.probe.timing",
-            delay=probe.delay,
-            period=probe.period,
-            timeout=probe.timeout,
-            failures=probe.failures,
-        )
+        why = _timing(probe)
     else:
         why = said("cluster.words", text=text.partition(": ")[2]) if text else said("cluster.probe.unexplained")
         mend = said("cluster.probe.unwell.mend", command=logs)
@@ -146,3 +134,9 @@ def _judged(
     )
     gist = said("cluster.probe", kind=probe.kind, why=why)
     return Cause("probe_failure", gist, mend, events, words=words, is_passive=True, doubt=None if is_hasty else doubt)
+
+
+def _timing(probe: Probe) -> Message:
+    return said(
+        "cluster.probe.timing", delay=probe.delay, period=probe.period, timeout=probe.timeout, failures=probe.failures
+    )
