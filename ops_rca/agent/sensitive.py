@@ -138,7 +138,8 @@ RULES = (
         r"md5 |password |plain |community |-server |auth |priv |isakmp ",
         r"(?:message-digest-key \d+ md5|ntp authentication-key \d+ md5|(?:isis |area-|domain-)password(?: md5| clear)?"
         r"|(?:neighbor|peer) \S{1,64}+ password(?: simple| cipher)?|authentication-mode [\w -]{1,30}? (?:plain|cipher)"
-        r"|snmp-agent community (?:read|write)(?: cipher)?|snmp-server host \S{1,64}+(?: traps| informs)? version (?:1|2c)"
+        r"|snmp-agent community (?:read|write)(?: cipher)?"
+        r"|snmp-server host \S{1,64}+(?: traps| informs)? version (?:1|2c)"
         r"|(?:tacacs|radius)-server(?: host \S{1,64}+)? key|auth (?:md5|sha)|priv (?:3?des|aes \d+)|crypto isakmp key)"
         r"(?: [05-7])?+ (?P<value>[^\s\"']{3,512}+)",
         _is_value,

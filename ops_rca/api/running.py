@@ -73,8 +73,8 @@ def investigate(
     state = state or domain.state_type(
         run_id=run_id or new_run_id(), incident=incident, notes=list(notes), max_entities=settings.budget.entities
     )
-    if any(connector.kind == "state" for connector in connectors):
-        state = state.model_copy(update={"has_state": True})
+    kinds = {connector.kind for connector in connectors}
+    state = state.model_copy(update={f"has_{kind}": True for kind in ("state", "traces") if kind in kinds})
     return run_domain(
         domain,
         state,

@@ -19,6 +19,7 @@ from ops_rca.knowledge.packs import words_in as words_in
 from ops_rca.model.finding import Direction, Flow, Harm, Nature, Saying
 
 Trait = Literal[
+    "answered",
     "own",
     "strain",
     "local",

@@ -47,7 +47,7 @@ class Finding(Frozen):
     signal: str  # the key of the series or template
     entity: str  # whom it is about
     observer: str  # whose telemetry it is
-    source_kind: Literal["metrics", "logs", "state"]
+    source_kind: Literal["metrics", "logs", "state", "traces"]
     kind: Literal["shift", "new", "surge", "silent", "slower", "vanished", "state"]
     role: str
     tags: tuple[str, ...] = ()  # every role that a log line has
@@ -93,12 +93,13 @@ class Finding(Frozen):
 
 
 class Stated(Finding):
-    """A state that has no series or template behind it, and so carries its own words. `name` is its query."""
+    """A finding that has no series or template behind it, and so carries its own words. `name` is its query."""
 
     gist: InstanceOf[Message]
     message: InstanceOf[Message]
     samples: tuple[str, ...] = ()
-    read_from: Literal["state", "metrics", "logs"] = "state"
+    read_from: Literal["state", "metrics", "logs", "traces"] = "state"
+    link: str | None = None
     drawn: tuple[str, ...] = ()  # series that show it
     witness: str | None = None  # who reported it, if another
 

@@ -141,6 +141,28 @@ class ChangeMark(Part):
     tied: bool = False  # whether its content or effect ties it to the chain
 
 
+class Bar(Part):
+    """A span. `offset` counts seconds from the start of its request."""
+
+    entity: str
+    name: str
+    depth: int
+    offset: float
+    seconds: float
+    failed: bool = False
+    marked: bool = False  # where the fault shows
+
+
+class Request(Part):
+    trace_id: str
+    is_normal: bool
+    at: AwareDatetime
+    bars: list[Bar]
+    left_out: int = 0  # spans that are too short to draw
+    lines: list[str] = []  # log lines that hold its trace id
+    link: str | None = None
+
+
 class Spent(Part):
     rounds: int = 0
     queries: int = 0
@@ -170,5 +192,6 @@ class Report(Part):
     actions: list[Action] = []  # what to do next, best first
     topology: list[Dependency] = []  # the part around the chain
     changes: list[ChangeMark] = []
+    requests: list[Request] = []  # from traces: a typical one that went wrong, and a normal one
     notes: list[str] = []
     spent: Spent = Spent()

@@ -10,6 +10,7 @@ from ops_rca.reasoning.cluster import account_of_cluster
 from ops_rca.reasoning.mechanisms import naming, proposed, tried
 from ops_rca.reasoning.paths import account_of_paths
 from ops_rca.reasoning.ranking import Origin, rank
+from ops_rca.reasoning.traces.links import account_of_traces
 from ops_rca.reasoning.trail import Trail
 from ops_rca.reasoning.verdict import Judgement, judge
 
@@ -28,7 +29,7 @@ class Assessment:
 
 
 def assess(case: Case, catalogue: Sequence[Mechanism], is_cut_short: bool = False) -> Assessment:
-    if account := account_of_paths(case) + account_of_cluster(case):
+    if account := account_of_paths(case) + account_of_cluster(case) + account_of_traces(case):
         case = case.with_account(account)
     trail = Trail(case)
     ranked = rank(trail)

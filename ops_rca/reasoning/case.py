@@ -17,6 +17,8 @@ from ops_rca.reasoning import background, callees, echoes, sides, testimony, way
 from ops_rca.reasoning.account import Account
 from ops_rca.reasoning.ports import Ports
 from ops_rca.reasoning.topology import Topology
+from ops_rca.reasoning.traces.findings import Traced
+from ops_rca.reasoning.traces.statements import with_lost_statements
 from ops_rca.signals.days import good_and_bad_days, without_daily_patterns
 from ops_rca.signals.directory import Directory
 from ops_rca.signals.episode import is_current
@@ -36,10 +38,15 @@ class Case:
         self.complaint = roles.of_complaint(incident.title)
         self.given = self.declared = given or Topology(seen.edges)
         addresses = [one for reading in seen.inventories.values() for one in reading.addresses]
-        self.directory = Directory({*seen.listed, *self.declared.calls}, seen.signals, seen.templates, roles, addresses)
+        self.directory = Directory(
+            {*seen.listed, *self.declared.calls, *seen.services}, seen.signals, seen.templates, roles, addresses
+        )
+        self.traced = Traced(self)
+        if edges := self.traced.edges():
+            self.declared = Topology([*seen.edges, *edges])
         self.ports = Ports(self.declared, seen.signals, self.subject, roles)
         if link := self.ports.missing_link():
-            self.declared = Topology([*seen.edges, link])
+            self.declared = Topology([*self.declared.edges, link])
             self.ports = Ports(self.declared, seen.signals, self.subject, roles)
         self._templates = {template.key: template for found in seen.templates.values() for template in found}
         self.signal_by_key = {s.key: testimony.about_its_peer(s, self) for own in seen.signals.values() for s in own}
@@ -49,6 +56,7 @@ class Case:
 
         self.restarts = [finding for finding in seen.findings if finding.role in roles.having("restart")]
         found = [self._as_reported(one) for finding in seen.findings for one in testimony.attributed(finding, self)]
+        found += self.traced.findings()
         self.subject = self._front_door(found) or self.subject
         self.measured_symptoms = [f for f in self._felt(found) if f.kind == "shift" and not f.chronic]
         end = self.scope.window.end
@@ -108,6 +116,7 @@ class Case:
         found = background.without_drifting_limits(found, self)
         found = background.without_failed_work(found)
         found = background.with_stopped_calls(found, self)
+        found = with_lost_statements(found, self)
         return sorted(found, key=lambda finding: (-finding.severity, finding.id))
 
     def _front_door(self, found: list[Finding]) -> str | None:

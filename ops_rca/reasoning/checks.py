@@ -112,7 +112,7 @@ def _shifted(check: spec.Shifted, site: Site, case: Case) -> Proof:
     keys = {signal.key for signal in signals}
     for finding in _findings_at(check.at, site, case):
         is_meant = finding.role in check.role or (check.metric and finding.signal in keys)
-        is_shift = finding.source_kind == "metrics" and finding.kind != "vanished"
+        is_shift = finding.source_kind in ("metrics", "traces") and finding.kind != "vanished"
         if is_shift and is_meant and check.direction in (None, finding.direction):
             return proof_of(finding, case)
     what = check.metric or said("roles", roles=check.role)

@@ -73,6 +73,9 @@ def covers(cause: Finding, effect: Finding, edge: EdgeKind, case: Case) -> float
     """The share of the effect that the cause can account for."""
     if effect.nature not in CROSSES[edge].get(cause.nature, ()):
         return 0
+    # Requests that are answered all the same skip a step for what they were told, and not for how long that took.
+    if effect.role in case.roles.having("answered") and cause.nature not in ("stall", "failure", "fault"):
+        return 0
     return min(_by_size(cause, effect, case), 1) * _by_time(cause, effect, case)
 
 

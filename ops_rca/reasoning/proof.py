@@ -48,7 +48,7 @@ def proof_of(finding: Finding, case: Case) -> Proof:
     """A finding is the outcome of a `shifted` or `logged` check."""
     if isinstance(finding, Stated):
         kind, message = finding.read_from, finding.message
-        shown: dict[str, Any] = {"signals": finding.drawn, "samples": finding.samples}
+        shown: dict[str, Any] = {"signals": finding.drawn, "samples": finding.samples, "link": finding.link}
         return Proof("holds", finding.entity, kind, message, finding.name, (finding,), witness=finding.witness, **shown)
     samples: tuple[str, ...] = ()
     check: SingleCheck

@@ -82,9 +82,21 @@ def _is_contained(entity: str, case: Case) -> bool:
     return entity != case.subject and bool(timed) and all(finding.severity < LIMITS.harmed for finding in waits)
 
 
+def _is_kept_from_the_subject(finding: Finding, case: Case) -> bool:
+    """Traces time every kind of the subject's requests, and count those of a service that logs a few errors."""
+    services = case.seen.services
+    if case.subject not in services or not any(proof.source_kind == "traces" for proof in case.account.health):
+        return False
+    visits = services[finding.entity].visits if finding.entity in services else []
+    is_rare = finding.level < LIMITS.faint * sum(visit.span.start >= finding.onset.start for visit in visits)
+    return finding.nature == "delay" or (finding.is_line and finding.severity < LIMITS.grave and is_rare)
+
+
 def _is_amiss(finding: Finding, case: Case) -> bool:
     """Harm, or a state, in something that the subject uses."""
     if finding.ended is not None or finding.severity < LIMITS.felt:
+        return False
+    if _is_kept_from_the_subject(finding, case):
         return False
     if finding.nature == "delay" and finding.seconds is None and _is_contained(finding.entity, case):
         return False

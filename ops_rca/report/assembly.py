@@ -17,6 +17,7 @@ from ops_rca.report.actions import actions_for, hops_through
 from ops_rca.report.chain import Step, chain_of, naming, route_of
 from ops_rca.report.facts import facts_of
 from ops_rca.report.ledger import Ledger
+from ops_rca.report.requests import requests_of
 from ops_rca.report.standing import ruled_out, standing_of
 from ops_rca.report.unknowns import unknowns_of
 from ops_rca.report.wording import say
@@ -57,6 +58,7 @@ def report_of(assessment: Assessment, entity_limit: int | None = None) -> Report
     report.since = wording.moment(min(onsets)) if onsets and judgement.verdict != "no_incident" else None
     report.headline = _headline(assessment, report)
     report.evidence = ledger.evidence
+    report.requests = requests_of(assessment)
     report.notes = list(_notes(case))
     _add_surroundings(report, assessment)
     return report

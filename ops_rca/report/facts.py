@@ -40,17 +40,26 @@ def facts_of(assessment: Assessment) -> list[Fact]:
     stated = [f for f in current if f.source_kind == "state" and f not in case.symptoms]
     states = [*stated[:_STATES], *case.account.facts, *states]
     harms = sorted((f for f in case.symptoms if f not in states), key=lambda f: (f.is_line, f.entity != case.subject))
+    traced = [f for o in assessment.origins[:1] for f in o.findings if f.source_kind == "traces" and f not in harms]
     facts = [
         *(
             Fact(
                 entity=f.entity,
                 kind="harm",
-                summary=with_scope(f, case) if f.source_kind != "state" else wording.describe(f, case.roles),
+                summary=with_scope(f, case),
             )
             for f in _distinct(harms)[:_HARMS]
             if not f.is_line
         ),
         *failing_requests(case),
+        *(
+            Fact(
+                entity=f.entity,
+                kind="error" if f.nature == "failure" else "harm",
+                summary=wording.describe(f, case.roles),
+            )
+            for f in traced[:1]
+        ),
         *(fact for origin in assessment.origins[:1] for fact in lock_holder(origin, case)),
         *(
             Fact(entity=f.entity, kind="error", summary=wording.describe(f, case.roles))

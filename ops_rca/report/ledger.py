@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from connectors.query import Window
-from ops_rca.model.finding import Finding
+from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.report import Chart, Evidence
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.proof import Proof
@@ -42,7 +42,7 @@ class Ledger:
         summary = worded(proof.message, self._case.roles)
         key = (proof.entity, summary, proof.result)
         if key not in self._by_content:
-            charts = [self._finding_chart(finding) for finding in proof.findings if finding.source_kind != "state"]
+            charts = [self._finding_chart(finding) for finding in proof.findings if not isinstance(finding, Stated)]
             charts += [self._signal_chart(name, proof.values.get("limit")) for name in proof.signals]
             self._by_content[key] = Evidence(
                 id=f"e{len(self._by_content) + 1}",

@@ -37,6 +37,7 @@ class Contrast(Generic[Item]):
     before: int
     onset: Window
     ended: float | None
+    is_exact: bool = False  # its share is of all requests, and `odd` are only examples
 
     @property
     def share(self) -> float:
@@ -62,7 +63,16 @@ class Contrast(Generic[Item]):
 
 
 def slower(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | None:
-    return contrast(samples, scope, lambda usual: max(_SLOW * (high := _high(usual)), high + LIMITS.felt_delay))
+    """All kinds together, or else the one that is plainly slow: a rare route is lost among the others."""
+
+    def bound(usual: list[float]) -> float:
+        return max(_SLOW * _high(usual), _high(usual) + LIMITS.felt_delay)
+
+    given, by_kind = list(samples), defaultdict(list)
+    for one in given:
+        by_kind[one.kind].append(one)
+    alone = (contrast(alike, scope, bound) for alike in by_kind.values() if len(by_kind) > 1 and len(alike) > 2 * LEAST)
+    return contrast(given, scope, bound) or next((one for one in alone if one and one.share >= LIMITS.most), None)
 
 
 def more(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | None:

@@ -37,6 +37,7 @@ _PREAMBLE = re.compile(
     r"^(?:(?:[\[<(]?[*#]?\d[\w:/.,+#-]*[\]>)]?:?|(?:UTC|GMT)\]?|\w+@\w+|(?:time|ts|level)=\S+"
     r"|\[?(?i:log|info|warn(?:ing)?|error|crit)\]?:?) +)+"
 )
+_TRACE_CONTEXT = re.compile(r"(?i)\[trace_?id=[^\]]{0,200}\] (?:- )?|\b(?:trace|span)_?id[:=] ?[0-9a-f]{16,32} ")
 _ANNOUNCES = re.compile(
     r"(?i)\b(?:enabled|configured|initiali[sz](?:ed|ing)|installed|registered|loaded|set to|using|defaults?|version)\b"
 )
@@ -85,7 +86,7 @@ def quotation(message: str) -> str:
 
 
 def without_preamble(line: str) -> str:
-    return _PREAMBLE.sub("", line[:_LONGEST]) or line
+    return _PREAMBLE.sub("", _TRACE_CONTEXT.sub("", line[:_LONGEST])) or line
 
 
 def announces(line: str) -> bool:

@@ -177,7 +177,11 @@ def silence_in(template: Template, tally: Tally, everything: Tally, scope: Scope
     missing = min(lines, 2 * len(found)) * overdue
     if missing < 4 or others_after < 3 or tally.seen[stop:].sum() < 1.5 * longest_pause:
         return None
-    severity = doublings(0, missing, 6.0)
+    last, sure = tally.time(stop - 1), tally.time(stop + int(longest_pause))
+    return silent(template, tally, last, sure, doublings(0, missing, 6.0))
+
+
+def silent(template: Template, tally: Tally, last: float, sure: float, severity: float) -> Finding:
     return Finding(
         signal=template.key,
         entity=template.pattern.entity,
@@ -189,8 +193,8 @@ def silence_in(template: Template, tally: Tally, everything: Tally, scope: Scope
         flow="trouble",
         nature="stall",
         name=quotation(template.lines[0].message),
-        onset=Window(start=tally.time(stop - 1), end=tally.time(stop + int(longest_pause))),
-        baseline=float(lines),
+        onset=Window(start=last, end=sure),
+        baseline=float(tally.counts.sum()),
         level=0.0,
         unit="lines",
         severity=severity,

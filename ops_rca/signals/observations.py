@@ -17,10 +17,12 @@ from connectors.query import (
     Movers,
     Neighbours,
     Series,
+    SpanCount,
     States,
+    TraceSample,
     Window,
 )
-from connectors.reading import Change, Edge, Gap, Reading, TimeSeries
+from connectors.reading import Change, Edge, Gap, LogLine, Reading, TimeSeries
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Hole, Scope
 from ops_rca.signals import coverage, episode
@@ -32,6 +34,7 @@ from ops_rca.signals.series import Signal, signals_of
 from ops_rca.signals.shifts import shifts_in
 from ops_rca.signals.states import states_in
 from ops_rca.signals.templates import Template, templates_in
+from ops_rca.signals.traced import Service, Traces
 
 Value = TypeVar("Value")
 
@@ -50,6 +53,10 @@ class Observations:
     changes_reading: Reading | None = None
     edges: list[Edge] = field(default_factory=list)
     edges_complete: bool = False
+    traces: list[Reading] = field(default_factory=list)
+    services: dict[str, Service] = field(default_factory=dict)  # as traces show them
+    span_counts: Reading | None = None
+    lines_of_traces: dict[str, tuple[LogLine, ...]] = field(default_factory=dict)
     state: Reading | None = None  # of devices and clusters
     inventories: dict[str, Reading] = field(default_factory=dict)
     movers: tuple[str, ...] = ()
@@ -83,8 +90,13 @@ class Observations:
 
     @cached_property
     def stated(self) -> set[str]:
-        """The devices and workloads whose state was read."""
-        return set(self.state.entities if self.state else ())
+        """The devices and workloads whose state was read, and the services whose spans go on."""
+        traced = (e for e, one in self.services.items() if any(v.span.start >= self.scope.noticed for v in one.visits))
+        return {*(self.state.entities if self.state else ()), *traced}
+
+    @property
+    def traces_query(self) -> str:
+        return self.traces[-1].native if self.traces else ""
 
     @cached_property
     def clock_offset(self) -> float | None:
@@ -135,6 +147,10 @@ class Observer:
             findings, holes = self._examined(seen, entity, seen.scope)
             seen.findings += findings
             seen.holes += holes
+        if seen.traces:
+            traces = self._once(seen.traces, "traces", lambda: Traces(t for one in seen.traces for t in one.traces))
+            counts = seen.span_counts.series if seen.span_counts else ()
+            seen.services = self._once([traces, counts], seen.scope, lambda: traces.services(seen.scope, counts))
         return seen
 
     def signals(self, reading: Reading) -> dict[str, list[Signal]]:
@@ -178,6 +194,10 @@ class Observer:
                 seen.movers = reading.entities
             elif isinstance(query, Changes):
                 seen.changes, seen.changes_reading = sorted(reading.changes, key=lambda c: c.timestamp), reading
+            elif isinstance(query, TraceSample):
+                seen.traces.append(reading)
+            elif isinstance(query, SpanCount):
+                seen.span_counts = reading
             elif isinstance(query, States):
                 seen.state = reading
                 seen.edges.extend(reading.edges)

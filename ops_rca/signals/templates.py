@@ -20,6 +20,8 @@ _STEM_WORDS = 6  # lines that begin alike come from one statement, whatever data
 _VARIANTS = 8  # of a statement that reports trouble; these few differ in the callee or the cause, and stay apart
 _LINES_KEPT = 12
 _HEAD = 1000  # characters
+_PREAMBLE = 160  # characters
+_PLACE = re.compile(r"\b[A-Za-z_]\w*(?:#|\.(?:java|go|py|rs|kt|cs|rb|js|ts|cc|cpp|php):)\d+\b")
 _PORT = re.compile(PORT_NAME, re.IGNORECASE)
 
 Words = tuple[str, ...]
@@ -60,7 +62,8 @@ def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
     templates = {}
     for tags, variants in statements.values():
         is_trouble = bool(tags) and roles[tags[0]].up in ("trouble", "fault")
-        for words, members in (variants if is_trouble and len(variants) <= _VARIANTS else _merged(variants)).items():
+        apart = variants if is_trouble and len(variants) <= _VARIANTS else _merged(variants)
+        for words, members in (apart if tags else _by_place(apart)).items():
             pattern = LogPattern(entity=members[0].entity, words=words, level=members[0].level)
             if words or pattern.level:
                 port = next((word for word in words if _PORT.fullmatch(word)), None)
@@ -76,6 +79,21 @@ def templates_in(lines: Iterable[LogLine], roles: Roles) -> list[Template]:
 def _merged(variants: dict[Words, list[LogLine]]) -> dict[Words, list[LogLine]]:
     shared = tuple(word for word in next(iter(variants)) if all(word in words for words in variants))
     return {shared: [line for members in variants.values() for line in members]}
+
+
+def _by_place(merged: dict[Words, list[LogLine]]) -> dict[Words, list[LogLine]]:
+    """Statements with the same words are told apart by their place in the code, if they were written side by side.
+
+    A release moves every line, and then the old place ends where the new one begins.
+    """
+    ((words, lines),) = merged.items()
+    places: dict[str, list[LogLine]] = defaultdict(list)
+    for line in lines:
+        places[found[0] if (found := _PLACE.search(line.message[:_PREAMBLE])) else ""].append(line)
+    spans = [(min(times), max(times)) for own in places.values() if (times := [line.timestamp for line in own])]
+    if "" in places or len(places) < 2 or max(first for first, _ in spans) > min(last for _, last in spans) + 1:
+        return merged
+    return {(*words, place): own for place, own in places.items()}
 
 
 def _tags(line: LogLine, template: str, roles: Roles) -> tuple[str, ...]:

@@ -6,14 +6,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
+from connectors.query import Window
+from connectors.reading import TimeSeries
 from connectors.traces.model import Trace
 from ops_rca.model.finding import Scope
-from ops_rca.signals.contrast import Contrast, Sample, more, oftener, slower
+from ops_rca.signals.contrast import LEAST, Contrast, Sample, more, oftener, slower
+from ops_rca.signals.stretches import quiet
 from ops_rca.signals.visits import Call, Visit, visits_in
 
 Made = tuple[Visit, Call]
 _ALWAYS = 8  # requests of a kind that must all have had a step, for it to be one that they always have
+_FEW = 0.005  # of the requests
 _NEARLY_ALL = 0.9
+_HANDLES_ERROR = re.compile(r"(?i)(?:error|exception)_?(?:controller|handler)")
 _HANDLES_FAILURE = re.compile(r"(?i)error|exception|retry|rollback|fallback|connect")
 
 
@@ -34,7 +41,7 @@ class Service:
     slow: Contrast[Visit] | None = None
     own: Contrast[Visit] | None = None
     failing: Contrast[Visit] | None = None
-    skipped: Contrast[Visit] | None = None  # its kind is the operation and the step
+    skipped: Contrast[Visit] | None = None  # its kind is the step
     calls: dict[str, Calls] = field(default_factory=dict)  # by the callee's name, or its address, or else ""
 
 
@@ -56,27 +63,31 @@ class Traces:
     def callee_of(self, call: Call) -> str:
         return call.callee.entity if call.callee else self._homes.get(call.span.peer, call.span.peer)
 
-    def services(self, scope: Scope) -> dict[str, Service]:
+    def services(self, scope: Scope, counts: Sequence[TimeSeries] = ()) -> dict[str, Service]:
         found: dict[str, Service] = defaultdict(Service)
         for visit in self.visits:
             found[visit.entity].visits.append(visit)
             for call in visit.calls:
                 found[visit.entity].calls.setdefault(self.callee_of(call), Calls()).made.append((visit, call))
-        for service in found.values():
+        exact = {(series.entity, series.metric): series for series in counts}
+        for entity, service in found.items():
             self._compare(service, scope)
+            if (served := exact.get((entity, "spans"))) and (failed := exact.get((entity, "span_errors"))):
+                service.failing = _as_counted(service, served, failed, scope)
         return dict(found)
 
     def _compare(self, service: Service, scope: Scope) -> None:
         visits = [visit for visit in service.visits if not visit.trace.is_picked]
         # A span that went missing would make its time look like its parent's own.
         whole = [visit for visit in visits if visit.is_whole]
-        service.slow = slower((Sample(v.span.start, kind_of(v), v.span.duration, v) for v in visits), scope)
+        timed = [visit for visit in visits if _is_timed(visit, scope)]
+        service.slow = slower((Sample(v.span.start, kind_of(v), v.span.duration, v) for v in timed), scope)
         service.own = slower((Sample(v.span.start, v.span.name, v.own, v) for v in whole), scope)
         service.failing = oftener((Sample(v.span.start, "", v.span.failed, v) for v in visits), scope)
         service.skipped = max(_skipped(whole, scope), key=lambda one: len(one.odd), default=None)
         for name, calls in service.calls.items():
             made = [(visit, call) for visit, call in calls.made if not visit.trace.is_picked]
-            times = ((pair, pair[1].span) for pair in made)
+            times = ((pair, pair[1].span) for pair in made if _is_timed(pair[1].callee or pair[0], scope))
             calls.slow = slower(
                 (Sample(span.start, _call_kind(pair[1]), span.duration, pair) for pair, span in times), scope
             )
@@ -101,6 +112,38 @@ class Traces:
                 )
 
 
+def _as_counted(service: Service, served: TimeSeries, failed: TimeSeries, scope: Scope) -> Contrast[Visit] | None:
+    """Failures by the exact counts, which see those too rare for a sample.
+
+    Where all errors are kept and other traces only sampled, a lull makes their share rise, and not their number.
+    """
+    is_quiet, is_since = quiet(failed.times, scope), failed.times >= scope.began
+    if len(served.times) != len(failed.times) or not is_quiet.any() or not is_since.any():
+        return service.failing
+    step = float(np.median(np.diff(failed.times)))
+    before, since = (float(np.median(failed.values[is_quiet])), float(failed.values[is_since].mean()))
+    odd = [Sample(v.span.start, "", 1, v) for v in service.visits if v.span.failed and v.span.start >= scope.began]
+    share = since / max(float(served.values[is_since].mean()), since, 1e-9)
+    if since < 2 * before:
+        return None
+    is_many = since * step * is_since.sum() >= 4 * LEAST and since > 3 * float(failed.values[is_quiet].mean())
+    if service.failing or not (odd and is_many and share >= _FEW):
+        return service.failing
+    first = min(float(failed.times[is_since & (failed.values > 2 * before)][0]), min(one.at for one in odd))
+    odd.sort(key=lambda one: one.at)
+    return Contrast(
+        odd, round(len(odd) / share), {"": 0}, 0, 0, Window(start=first - step, end=first), None, is_exact=True
+    )
+
+
+def _is_timed(visit: Visit, scope: Scope) -> bool:
+    """A request that failed is no baseline for time. Where spans have no status, an error handler's stands for it."""
+    if visit.span.start >= scope.began:
+        return True
+    behind = [call.callee for call in visit.calls if call.callee and len(visit.calls) == 1]
+    return not any(one.span.failed or any(map(_HANDLES_ERROR.search, one.steps)) for one in (visit, *behind))
+
+
 def kind_of(visit: Visit) -> str:
     """A gateway has one name for all its routes; the call that it passes on tells them apart."""
     only = visit.calls[0].callee if len(visit.calls) == 1 else None
@@ -113,13 +156,13 @@ def _call_kind(call: Call) -> str:
 
 def _skipped(visits: Sequence[Visit], scope: Scope) -> Iterator[Contrast[Visit]]:
     """Steps that every request of a kind had, and that next to none has now. A failure explains that by itself."""
-    by_name = defaultdict(list)
+    by_name: dict[str, list[Visit]] = defaultdict(list)
     for visit in visits:
         by_name[visit.span.name] += [] if visit.span.failed else [visit]
-    for name, alike in by_name.items():
+    for alike in by_name.values():
         before = [visit.steps for visit in alike if visit.span.start < scope.began]
         for step in sorted(set.intersection(*before)) if len(before) >= _ALWAYS else ():
-            samples = (Sample(visit.span.start, (name, step), step not in visit.steps, visit) for visit in alike)
+            samples = (Sample(visit.span.start, step, step not in visit.steps, visit) for visit in alike)
             is_work = not _HANDLES_FAILURE.search(step) and step not in alike[-1].steps
             if is_work and (found := oftener(samples, scope)) and found.share >= _NEARLY_ALL and not found.ended:
                 yield found

@@ -39,7 +39,7 @@ def test_one_kind_of_source_only_suspects(tmp_path):
     bundle.logs = [line for line in bundle.logs if line["level"] == "INFO"]
     report = bundle.diagnose(tmp_path)
     assert (report.verdict, report.root_causes, report.candidates[0].entity) == ("suspected", [], "store")
-    assert "two of metrics, logs, changes and state" in " ".join(report.unmet_rules)
+    assert "two of metrics, logs, traces, changes and state" in " ".join(report.unmet_rules)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from ops_rca.agent.incident.state import IncidentState
 from ops_rca.agent.state import Decision, PlannedQuery
 from ops_rca.knowledge.catalogue import load_mechanisms
 from ops_rca.knowledge.roles import Roles
+from ops_rca.model.finding import Stated
 from ops_rca.model.hypothesis import Hypothesis
 from ops_rca.model.report import Report
 from ops_rca.reasoning.assessment import Assessment, assess
@@ -75,6 +76,7 @@ class IncidentDomain:
                 planning.within_limit(planning.survey(case), case, state.max_entities) | state.wanted, case
             ),
             *planning.counts_of_new_templates(case),
+            *(planning.traces(case) if state.has_traces and not case.seen.traces else ()),
         ]
         if planning.awaits_movers(case, readings):
             return [planning.movers_query(case)]  # its answer decides which of many entities are worth reading
@@ -87,7 +89,7 @@ class IncidentDomain:
     def judge(self, state: IncidentState, readings: Readings) -> Update:
         if state.scoped:
             findings = self.case(state, readings).findings
-            return {"findings": [finding for finding in findings if finding.significant][:200]}
+            return {"findings": [f for f in findings if f.significant and not isinstance(f, Stated)][:200]}
         scope = state.scope or scoping.fitted_scope(state.incident, readings)
         scope, scoped = scoping.settle(state.incident, scope, readings, self._observer)
         reason = "it holds the onset and a baseline" if scoped else "the symptom's onset is not yet found"

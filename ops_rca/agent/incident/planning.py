@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from connectors.query import LogCount, LogPattern, LogSample, Movers, Query, Series, Window
+from connectors.query import LogCount, LogPattern, LogSample, Movers, Query, Series, SpanCount, TraceSample, Window
 from ops_rca.agent.domain import Readings
 from ops_rca.agent.state import PlannedQuery
 from ops_rca.reasoning.assessment import Assessment
@@ -18,6 +18,8 @@ _PER_QUERY = 12
 _SMALL_SYSTEM = 60  # this many entities are simply all read: a topology is never complete
 _LEADS = 5
 _BUCKETS = 400
+_SPAN_BUCKETS = 100
+_TRACED_BASELINE = 1800.0  # seconds
 
 
 def movers_query(case: Case) -> PlannedQuery:
@@ -121,6 +123,19 @@ def reading_of(wanted: dict[str, str], case: Case) -> Iterator[PlannedQuery]:
                     "lines of each kind",
                     reason,
                 )
+
+
+def traces(case: Case) -> Iterator[PlannedQuery]:
+    """Quiet time and the episode are sampled apart, so that a long baseline leaves the episode its share."""
+    scope, reason = case.scope, "requests show where their time went and where their errors began"
+    began = max(scope.began - scope.grace, scope.window.start)
+    since = max(scope.window.start, began - max(_TRACED_BASELINE, 2 * (scope.window.end - began)))
+    for window in (Window(start=since, end=began), Window(start=began, end=scope.window.end)):
+        if window.length:
+            yield _planned(TraceSample(window=window, around=case.subject), "sample traces", "whole requests", reason)
+    whole = Window(start=since, end=scope.window.end)
+    query = SpanCount(window=whole, step=max(round(whole.length / _SPAN_BUCKETS), 1))
+    yield _planned(query, "count spans", "more failures, or none", "a sample misses rare failures")
 
 
 def counts_of_new_templates(case: Case) -> Iterator[PlannedQuery]:

@@ -11,6 +11,7 @@ class IncidentState(LoopState):
     incident: Incident
     max_entities: int = Budget().entities
     has_state: bool = False  # whether a source holds the state of devices or of a cluster
+    has_traces: bool = False
     scope: Scope | None = None
     scoped: bool = False  # whether the window is final: it has to hold a baseline without the symptom
     findings: list[Finding] = []

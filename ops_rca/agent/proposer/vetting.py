@@ -146,4 +146,6 @@ def _tried(hypothesis: Hypothesis, lead: Finding, base: Assessment) -> Standing:
 
 
 def _comes_first(lead: Finding, origin: Origin) -> bool:
-    return lead.role not in ("host", "bytes", "packets") and all(lead.onset.start <= f.onset.end for f in origin.findings)
+    return lead.role not in ("host", "bytes", "packets") and all(
+        lead.onset.start <= f.onset.end for f in origin.findings
+    )

@@ -60,7 +60,13 @@ def lab(
     """Cause real faults in throw-away servers on this machine, and diagnose them. Exit 1 on a miss."""
     chosen = [str(name) for name in dict.fromkeys(names or (Lab.retry_storm, Lab.mtu_black_hole))]
     name = next((name for name in chosen if name in _OPTIONS), None)
-    given = {"--seconds": seconds, "--fault": fault, "--seed": seed is not None, "--count": count, "--serve": serve}
+    given: dict[str, object] = {
+        "--seconds": seconds,
+        "--fault": fault,
+        "--seed": seed is not None,
+        "--count": count,
+        "--serve": serve,
+    }
     given |= {"--out": out, "--from": kept, "--record-only": record_only, "--reports": reports}
     _check(chosen, name, {option for option, value in given.items() if value})
 

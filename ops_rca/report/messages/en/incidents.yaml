@@ -41,7 +41,7 @@ messages:
   shows.chronic: "{title} at {level:amount} {when}{share} ({name:series}{seen_by})"
   shows.limit: "{gist} {when}: {level:amount} of {limit:amount} in use ({name:series})"
   shows.vanished: "{name:clipped} vanished {when} while its other series go on"
-  shows.silent: 'stopped logging "{name:clipped}" at {last:clock} after {lines:count} such lines, while its other logs go on'
+  shows.silent: 'stopped logging "{name:short}" at {last:clock} after {lines:count} such lines, while its other logs go on'
   shows.slower: "{route:clipped} slowed from {before:amount} to {level:amount} at {onset:interval} (medians of sampled access lines)"
   requests: requests
   shows.lines: '{observer}logged "{name:quoted}" {times} from {since:clock}, {before}'
@@ -142,7 +142,7 @@ messages:
   rule.no_baseline: "The data holds no healthy time, so nothing shows where the harm began."
   rule.cut_short: The search was cut short, so a rival may be unread.
   rule.guessed_role: "What {metric} means at {entity} is guessed from its name, and only timing supports it; state its role in a role file."
-  rule.one_source: "Only one kind of source, or one witness, shows the fault at {entity}; it takes two of metrics, logs, changes and state."
+  rule.one_source: "Only one kind of source, or one witness, shows the fault at {entity}; it takes two of metrics, logs, traces, changes and state."
 
   # The chain
   place.port: "{entity} {port}"
