@@ -58,7 +58,8 @@ def load_spans(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame
 
 
 def _from_table(intake: Intake, naming: Naming) -> Iterator[pl.DataFrame]:
-    if (frames := event_frames(intake, _TRACE, (*_ID, *_PARENT, *_NAME, *_SECONDS, *_OPTIONAL))) is None:
+    more = (*_ID, *_PARENT, *_NAME, *_SECONDS, *_OPTIONAL)
+    if (frames := event_frames(intake, _TRACE, more, numeric=(*fields.TIME, *_SECONDS))) is None:
         raise no_header(intake, fields.TIME)
     clock, numbers = Clock(intake.options), Numbers(intake)
     for frame in frames:
@@ -70,7 +71,6 @@ def _from_table(intake: Intake, naming: Naming) -> Iterator[pl.DataFrame]:
         lengths = frame[fields.having(frame.columns, _SECONDS)[0]]
         unit = fields.plain(lengths.name)
         flags = {name: column for name, spelt in _FLAGGED.items() for column in fields.having(frame.columns, [spelt])}
-        kinds = fields.text_of(frame, _KIND)
         rows = frame.select(
             LINE,
             trace=_id(frame, _TRACE),
@@ -78,7 +78,7 @@ def _from_table(intake: Intake, naming: Naming) -> Iterator[pl.DataFrame]:
             parent=_id(frame, _PARENT),
             name=_text(frame, _NAME),
             duration=numbers.values(lengths, pl.repeat(unit, frame.height, eager=True), frame[LINE]) * _SECONDS[unit],
-            kind=kinds.replace_strict({one: kind_of(one) for one in kinds.unique()}, return_dtype=pl.String),
+            kind=_kinds(fields.text_of(frame, _KIND)),
             peer=_text(frame, ["peer"]),
             replica=_text(frame, _REPLICA),
             error=_text(frame, ["error_message"]),
@@ -105,9 +105,16 @@ def _id(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
     return (cells if is_bare else cells.str.strip_chars()).fill_null("")
 
 
+def _kinds(cells: pl.Series) -> pl.Series:
+    others = {cell: kind_of(cell) for cell in cells.unique().drop_nulls() if kind_of(cell) != cell}
+    return cells.replace(others) if others else cells
+
+
 def _flags(intake: Intake, frame: pl.DataFrame, name: str) -> pl.Series:
     """An odd cell stops the reading: leaving its row out could drop just the spans that failed."""
     cells = frame[name].cast(pl.String)
+    if ((ones := cells == "1") | (cells == "0")).all():
+        return ones.fill_null(False)
     meanings = {cell: _FLAGS.get((cell or "").strip().lower()) for cell in cells.unique(maintain_order=True)}
     if odd := next((cell for cell, meaning in meanings.items() if meaning is None), None):
         line = frame[LINE][cells.index_of(odd) or 0]

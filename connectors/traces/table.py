@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+import numpy as np
 import polars as pl
 from pydantic import TypeAdapter
 
@@ -78,7 +79,7 @@ def each_once(spans: pl.DataFrame) -> pl.DataFrame:
     """
     spans = spans.with_columns(key=pl.col("trace").hash(1))
     keys = spans.select(key_of("id")).to_series()
-    if keys.n_unique() == len(keys):
+    if np.diff(np.sort(keys.to_numpy())).all():  # several times faster than counting them
         return spans
     shares = keys.is_duplicated()
     twins = spans.filter(shares).sort("duration", "failed", "start", "entity", descending=True)

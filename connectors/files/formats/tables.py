@@ -10,7 +10,9 @@ from connectors.files.formats.delimited import Table, find_header, likely_header
 from connectors.files.formats.intake import Intake, listed
 
 
-def event_frames(intake: Intake, text: Sequence[str], more: Sequence[str]) -> Iterator[pl.DataFrame] | None:
+def event_frames(
+    intake: Intake, text: Sequence[str], more: Sequence[str], numeric: Sequence[str] = ()
+) -> Iterator[pl.DataFrame] | None:
     """Records with a time, an entity and one of the `text` fields. None for a file that has no fields at all."""
     names = {*fields.TIME, *text, *more, *naming_fields(intake)}
     if is_log := "line" in text:
@@ -35,7 +37,7 @@ def event_frames(intake: Intake, text: Sequence[str], more: Sequence[str]) -> It
         intake.keys, intake.header_line = header.names, header.line
         if not (needed := fields.having(header.names, text)):
             raise lacking(intake, text)
-        table = Table(intake, header, needed[:1])
+        table = Table(intake, header, needed[:1], fields.having(header.names, numeric))
         frames = (
             frame.select(frame[name] for name in (*filter(wanted, header.names), fields.LINE))
             for frame in table.frames()
