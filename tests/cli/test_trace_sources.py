@@ -82,3 +82,12 @@ def test_a_captured_bundle_repeats_its_answers_and_never_counts_its_sample(expor
     assert {one.id for one in again.traces if not one.is_picked} == {
         one.id for one in readings[0].traces if not one.is_picked
     }
+
+
+def test_a_capture_of_traces_alone_gives_the_live_verdict(ops_rca, tmp_path):  # noqa: F811
+    times = ("--start", "2026-03-04T10:06:00Z", "--end", "2026-03-04T10:10:00Z")
+    with serving(Jaeger(spans.shop())) as server:
+        done = ops_rca(
+            "capture", "--out", "saved", "--jaeger", server.url, "--entity", "gateway", *times, "--format", "json"
+        )
+    assert done.json["matches"] and "cart" in done.json["entities"] and (tmp_path / "saved" / "spans.csv.gz").exists()
