@@ -152,6 +152,10 @@ class Bar(Part):
     failed: bool = False
     marked: bool = False  # where the fault shows
 
+    @property
+    def ends(self) -> float:
+        return self.offset + self.seconds
+
 
 class Request(Part):
     trace_id: str

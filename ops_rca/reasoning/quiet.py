@@ -88,7 +88,7 @@ def _is_kept_from_the_subject(finding: Finding, case: Case) -> bool:
     if case.subject not in services or not any(proof.source_kind == "traces" for proof in case.account.health):
         return False
     visits = services[finding.entity].visits if finding.entity in services else []
-    is_rare = finding.level < LIMITS.faint * sum(visit.span.start >= finding.onset.start for visit in visits)
+    is_rare = finding.level < LIMITS.faint * sum(visit.span.start >= case.scope.noticed for visit in visits)
     return finding.nature == "delay" or (finding.is_line and finding.severity < LIMITS.grave and is_rare)
 
 

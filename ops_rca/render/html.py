@@ -15,6 +15,7 @@ from ops_rca.render.chat import own_actions
 from ops_rca.render.html_charts import MOST_PANELS, figure_of
 from ops_rca.render.outline import mark_of
 from ops_rca.render.safe import plain
+from ops_rca.report.wording import amount
 
 OUTCOMES = {
     "confirmed": "Cause confirmed",
@@ -70,6 +71,7 @@ def render_html(result: Report | Verification | Review, zone: tzinfo = UTC) -> s
         box=html_map,
         cited=cited,
         mark_of=mark_of,
+        amount=amount,
         charted=charted,
         overview=overview,
         headline=_as_sentence(result),

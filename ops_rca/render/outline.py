@@ -81,6 +81,8 @@ def outline_of(report: Report) -> Outline:
     if report.verdict == "suspected" and leads and leads[0].chain:
         suspect = leads.pop(0)
         sections += [("Suspected chain", chain(suspect.chain)), ("Affected path", _path(suspect.path))]
+    for request in report.requests[:1]:
+        sections.append(("One such request", [Item(f"trace {request.trace_id}"), *map(Item, request.lines)]))
     items = [
         Item(
             f"{lead.entity}{'' if lead.step is None else f', step {lead.step}'}: {lead.summary}",

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from connectors.traces.model import Span, Trace
+from ops_rca.knowledge.roles import level_rank
 from ops_rca.model.report import Bar, Request
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
 from ops_rca.report import wording
+from ops_rca.signals.lines import quotation, without_preamble
 from ops_rca.signals.traced import kind_of
 from ops_rca.signals.visits import Visit
 
@@ -66,10 +68,11 @@ def _request(visit: Visit, case: Case, *, is_normal: bool) -> Request:
         if span in kept
     ]
     lines = sorted(
-        case.seen.lines_of_traces.get(trace.id, ()), key=lambda line: (line.entity != visit.entity, line.timestamp)
+        (line for line in case.seen.excerpts if trace.id.lstrip("0") in line.message),
+        key=lambda line: (-level_rank(line.level), line.entity != visit.entity, line.timestamp),
     )
     quoted = [
-        f"{wording.clock(line.timestamp)} {line.entity}: {wording.quoted(line.message)}"
+        f"{wording.clock(line.timestamp)} {line.entity}: {wording.quoted(without_preamble(quotation(line.message)))}"
         for line in sorted(lines[:_LINES], key=lambda line: line.timestamp)
     ]
     return Request(

@@ -26,6 +26,7 @@ class Sample(NamedTuple, Generic[Item]):
     kind: Hashable  # only like is compared with like
     value: float
     item: Item
+    trace: str  # what one request makes many calls for counts once
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Contrast(Generic[Item]):
     before: int
     onset: Window
     ended: float | None
+    weight: float = 1  # the share of odd ones over the whole episode, of which `odd` may be only a burst
     is_exact: bool = False  # its share is of all requests, and `odd` are only examples
 
     @property
@@ -72,7 +74,7 @@ def slower(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | No
     for one in given:
         by_kind[one.kind].append(one)
     alone = (contrast(alike, scope, bound) for alike in by_kind.values() if len(by_kind) > 1 and len(alike) > 2 * LEAST)
-    return contrast(given, scope, bound) or next((one for one in alone if one and one.share >= LIMITS.most), None)
+    return contrast(given, scope, bound) or next((one for one in alone if one and one.weight >= LIMITS.most), None)
 
 
 def more(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | None:
@@ -108,7 +110,10 @@ def contrast(
     is_odd = np.array([one.value > bounds[one.kind] for one in later], dtype=bool)
     recent = np.array([one.at >= scope.began for one in later], dtype=bool)
     count, among, rate = int((is_odd & recent).sum()), int(recent.sum()), (sum(before) + 0.5) / (len(before) + 1)
-    if count < LEAST or count < among * max(_LEAST_SHARE, 2.5 * rate) or _surprise(count, among, rate) < _SURPRISE:
+    traces = len({one.trace for one, flag in zip(later, is_odd & recent, strict=True) if flag})
+    if traces < LEAST or count < among * max(_LEAST_SHARE, 2.5 * rate):
+        return None
+    if _surprise(count, among, rate) * traces / count < _SURPRISE:
         return None
     # It began where the odd ones start to outweigh the others, and it is over if they stop for long enough.
     often = min(count / among, 0.95)
@@ -126,6 +131,7 @@ def contrast(
         len(before),
         Window(start=previous, end=later[first].at),
         later[last - 1].at if totals[last] - totals[-1] >= _SURPRISE else None,
+        count / among,
     )
 
 

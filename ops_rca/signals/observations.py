@@ -56,7 +56,7 @@ class Observations:
     traces: list[Reading] = field(default_factory=list)
     services: dict[str, Service] = field(default_factory=dict)  # as traces show them
     span_counts: Reading | None = None
-    lines_of_traces: dict[str, tuple[LogLine, ...]] = field(default_factory=dict)
+    excerpts: list[LogLine] = field(default_factory=list)  # from the moments of single requests
     state: Reading | None = None  # of devices and clusters
     inventories: dict[str, Reading] = field(default_factory=dict)
     movers: tuple[str, ...] = ()
@@ -178,6 +178,13 @@ class Observer:
                     continue
                 seen.signals |= self.signals(reading)
                 _note_gaps(seen, reading, query.entities)
+            elif (
+                isinstance(query, LogSample)
+                and seen.traces
+                and query.window.end not in (scope.noticed, scope.window.end)
+            ):
+                seen.excerpts += reading.lines
+                continue
             elif isinstance(query, LogSample):
                 for entity in query.entities:
                     samples[entity].append(reading)

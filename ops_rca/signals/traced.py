@@ -71,45 +71,37 @@ class Traces:
                 found[visit.entity].calls.setdefault(self.callee_of(call), Calls()).made.append((visit, call))
         exact = {(series.entity, series.metric): series for series in counts}
         for entity, service in found.items():
-            self._compare(service, scope)
+            _compare(service, scope)
             if (served := exact.get((entity, "spans"))) and (failed := exact.get((entity, "span_errors"))):
                 service.failing = _as_counted(service, served, failed, scope)
         return dict(found)
 
-    def _compare(self, service: Service, scope: Scope) -> None:
-        visits = [visit for visit in service.visits if not visit.trace.is_picked]
-        # A span that went missing would make its time look like its parent's own.
-        whole = [visit for visit in visits if visit.is_whole]
-        timed = [visit for visit in visits if _is_timed(visit, scope)]
-        service.slow = slower((Sample(v.span.start, kind_of(v), v.span.duration, v) for v in timed), scope)
-        service.own = slower((Sample(v.span.start, v.span.name, v.own, v) for v in whole), scope)
-        service.failing = oftener((Sample(v.span.start, "", v.span.failed, v) for v in visits), scope)
-        service.skipped = max(_skipped(whole, scope), key=lambda one: len(one.odd), default=None)
-        for name, calls in service.calls.items():
-            made = [(visit, call) for visit, call in calls.made if not visit.trace.is_picked]
-            times = ((pair, pair[1].span) for pair in made if _is_timed(pair[1].callee or pair[0], scope))
-            calls.slow = slower(
-                (Sample(span.start, _call_kind(pair[1]), span.duration, pair) for pair, span in times), scope
-            )
-            ways = (
-                Sample(pair[1].span.start, "", took, pair) for pair in made if (took := pair[1].transit) is not None
-            )
-            calls.transit = slower(ways, scope)
-            # By the request, so that an address that was never called before is compared too.
-            lost = {
-                visit: call
-                for visit, call in made
-                if call.span.failed and not (call.callee and call.callee.span.failed)
-            }
-            if lost:
-                calls.unanswered = oftener(
-                    (Sample(v.span.start, "", v in lost, (v, lost.get(v, made[0][1]))) for v in visits), scope
-                )
-            counts = Counter(visit for visit, _ in made)
-            if name and max(counts.values(), default=0) > 1:
-                calls.multiplied = more(
-                    (Sample(v.span.start, v.span.name, counts[v], v) for v in whole if counts[v]), scope
-                )
+
+def _compare(service: Service, scope: Scope) -> None:
+    visits = [visit for visit in service.visits if not visit.trace.is_picked]
+    # A span that went missing would make its time look like its parent's own.
+    whole = [visit for visit in visits if visit.is_whole]
+    timed = [visit for visit in visits if _is_timed(visit, scope)]
+    service.slow = slower((_of(visit, kind_of(visit), visit.span.duration) for visit in timed), scope)
+    service.own = slower((_of(visit, visit.span.name, visit.own) for visit in whole), scope)
+    service.failing = oftener((_of(visit, "", visit.span.failed) for visit in visits), scope)
+    service.skipped = max(_skipped(whole, scope), key=lambda one: len(one.odd), default=None)
+    for calls in service.calls.values():
+        _compare_calls(calls, visits, scope)
+
+
+def _compare_calls(calls: Calls, visits: Sequence[Visit], scope: Scope) -> None:
+    made = [(visit, call) for visit, call in calls.made if not visit.trace.is_picked]
+    timed = (pair for pair in made if _is_timed(pair[1].callee or pair[0], scope))
+    calls.slow = slower((_of_call(pair, _call_kind(pair[1]), pair[1].span.duration) for pair in timed), scope)
+    calls.transit = slower((_of_call(pair, "", took) for pair in made if (took := pair[1].transit) is not None), scope)
+    lost = {visit: call for visit, call in made if call.span.failed and not (call.callee and call.callee.span.failed)}
+    if lost:  # by the request, so that an address that was never called before is compared too
+        asked = (Sample(v.span.start, "", v in lost, (v, lost.get(v, made[0][1])), v.trace.id) for v in visits)
+        calls.unanswered = oftener(asked, scope)
+    counts = Counter(visit for visit, _ in made if visit.is_whole)
+    if max(counts.values(), default=0) > 1:
+        calls.multiplied = more((_of(visit, visit.span.name, count) for visit, count in counts.items()), scope)
 
 
 def _as_counted(service: Service, served: TimeSeries, failed: TimeSeries, scope: Scope) -> Contrast[Visit] | None:
@@ -122,7 +114,7 @@ def _as_counted(service: Service, served: TimeSeries, failed: TimeSeries, scope:
         return service.failing
     step = float(np.median(np.diff(failed.times)))
     before, since = (float(np.median(failed.values[is_quiet])), float(failed.values[is_since].mean()))
-    odd = [Sample(v.span.start, "", 1, v) for v in service.visits if v.span.failed and v.span.start >= scope.began]
+    odd = [_of(v, "", 1) for v in service.visits if v.span.failed and v.span.start >= scope.began]
     share = since / max(float(served.values[is_since].mean()), since, 1e-9)
     if since < 2 * before:
         return None
@@ -144,6 +136,14 @@ def _is_timed(visit: Visit, scope: Scope) -> bool:
     return not any(one.span.failed or any(map(_HANDLES_ERROR.search, one.steps)) for one in (visit, *behind))
 
 
+def _of(visit: Visit, kind: str, value: float) -> Sample[Visit]:
+    return Sample(visit.span.start, kind, value, visit, visit.trace.id)
+
+
+def _of_call(made: Made, kind: str, value: float) -> Sample[Made]:
+    return Sample(made[1].span.start, kind, value, made, made[0].trace.id)
+
+
 def kind_of(visit: Visit) -> str:
     """A gateway has one name for all its routes; the call that it passes on tells them apart."""
     only = visit.calls[0].callee if len(visit.calls) == 1 else None
@@ -162,7 +162,7 @@ def _skipped(visits: Sequence[Visit], scope: Scope) -> Iterator[Contrast[Visit]]
     for alike in by_name.values():
         before = [visit.steps for visit in alike if visit.span.start < scope.began]
         for step in sorted(set.intersection(*before)) if len(before) >= _ALWAYS else ():
-            samples = (Sample(visit.span.start, step, step not in visit.steps, visit) for visit in alike)
+            samples = (_of(visit, step, step not in visit.steps) for visit in alike)
             is_work = not _HANDLES_FAILURE.search(step) and step not in alike[-1].steps
             if is_work and (found := oftener(samples, scope)) and found.share >= _NEARLY_ALL and not found.ended:
                 yield found

@@ -16,6 +16,7 @@ from ops_rca.reasoning.assessment import Assessment, assess
 from ops_rca.reasoning.case import Case
 from ops_rca.report import wording
 from ops_rca.report.assembly import report_of
+from ops_rca.report.requests import example_of
 from ops_rca.report.standing import standing_of
 from ops_rca.signals.observations import Observer
 
@@ -84,6 +85,10 @@ class IncidentDomain:
         if not planned and self._challenges:
             span = scoping.recorded_span(readings)
             planned = list(planning.earlier_days(case, span.start if span else None))
+        if state.has_traces and all(one.query.key in readings for one in planned) and not case.seen.excerpts:
+            assessment = self.assess(state, readings)
+            if assessment.judgement.verdict != "no_incident" and (visit := example_of(assessment)):
+                planned = list(planning.lines_of(visit, case))
         return [one for one in planned if one.query.key not in readings]
 
     def judge(self, state: IncidentState, readings: Readings) -> Update:

@@ -12,12 +12,14 @@ from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.checks import needs
 from ops_rca.reasoning.doubts import could_explain, is_settled
 from ops_rca.signals.days import DAY, MAX_DAYS, reference_days
+from ops_rca.signals.visits import Visit
 
 _SURVEY = 12
 _PER_QUERY = 12
 _SMALL_SYSTEM = 60  # this many entities are simply all read: a topology is never complete
 _LEADS = 5
 _BUCKETS = 400
+_LOGGING_LAG = 0.1  # seconds
 _SPAN_BUCKETS = 100
 _TRACED_BASELINE = 1800.0  # seconds
 
@@ -136,6 +138,20 @@ def traces(case: Case) -> Iterator[PlannedQuery]:
     whole = Window(start=since, end=scope.window.end)
     query = SpanCount(window=whole, step=max(round(whole.length / _SPAN_BUCKETS), 1))
     yield _planned(query, "count spans", "more failures, or none", "a sample misses rare failures")
+
+
+def lines_of(visit: Visit, case: Case) -> Iterator[PlannedQuery]:
+    """The lines from the moment of one request. So short a window holds few, and those with its id are quoted."""
+    spans = visit.trace.spans
+    entities = tuple(
+        entity for entity in dict.fromkeys(span.entity for span in spans) if case.seen.templates.get(entity)
+    )
+    end = max(span.start + span.duration for span in spans) + _LOGGING_LAG
+    if entities:
+        query = LogSample(entities=entities[:_PER_QUERY], window=Window(start=spans[0].start - _LOGGING_LAG, end=end))
+        yield _planned(
+            query, "read the lines of a typical request", "lines with its trace id", "they say why it failed"
+        )
 
 
 def counts_of_new_templates(case: Case) -> Iterator[PlannedQuery]:

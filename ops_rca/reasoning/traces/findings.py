@@ -215,7 +215,7 @@ class Traced:
     ) -> Finding:
         before, level = found.usual[found.kind], found.typical.value
         # What is added to the mean: a stall in one request of ten weighs a tenth.
-        added = (level - before) * min(found.share / LIMITS.most, 1)
+        added = (level - before) * min(found.weight / LIMITS.most, 1)
         size = doublings(before, before + added, _FELT_SECONDS)
         finding = self._finding(role, entity, observer, gist, message, found, visit, size, entity)
         return finding.but(seconds=added, baseline=before, level=level, unit="s")

@@ -20,7 +20,14 @@ def account_of_traces(case: Case) -> Account:
         return Account()
     found = [f for f in case.findings if f.source_kind == "traces" and f.significant and f.ended is None]
     links = [link for entity in case.traced.services for link in _links(entity, found, case)]
-    return Account(links=links, health=list(_health(found, case)))
+    health = list(_health(found, case))
+    # A series may mix requests that traces tell apart.
+    mild = (
+        [f for f in case.symptoms if f.nature == "delay" and f.severity < LIMITS.felt]
+        if health and case.subject
+        else []
+    )
+    return Account(links=links, health=health, set_aside=mild)
 
 
 def _links(entity: str, found: list[Finding], case: Case) -> Iterator[Link]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 TRACE_ID = re.compile(r"\b(?:[0-9a-f]{32}|[0-9a-f]{16})\b")
 _BY_CHANCE = 3.0  # as a power of ten: some statement of some service is missed that unluckily
+_ALWAYS = 0.8  # of the requests
 _RARELY = 0.1  # of the requests
 _CLOCKS = 0.5  # seconds by which a line may lie outside its span
 
@@ -56,8 +57,9 @@ def _missed(template: Template, visits: list[Visit], case: "Case") -> Finding | 
     tally, everything = seen.tallies[template.pattern], seen.tallies[LogPattern(entity=entity)]
     written = tally.times[tally.counts > 0]
     # A request counts only if the service was logging then: its logs may end before its spans do.
-    starts = [visit.span.start for visit in visits if not visit.span.failed and visit.span.start >= tally.start]
-    starts = [at for at in starts if everything.counts[everything.bucket(at) :][:2].any()]
+    visits = [visit for visit in visits if not visit.span.failed and visit.span.start >= tally.start]
+    visits = [visit for visit in visits if everything.counts[everything.bucket(visit.span.start) :][:2].any()]
+    starts = [visit.span.start for visit in visits]
     if not len(written) or max(starts, default=0) < case.scope.noticed:
         return None
     # Each request in the sample stands for several, which the busiest statement of the service tells.
@@ -73,10 +75,12 @@ def _missed(template: Template, visits: list[Visit], case: "Case") -> Finding | 
             min(round(lines / stands_for), before),
             math.ceil(tally.counts[bucket:].sum() * min(before / max(lines, 1), 1)),
         )
-        if wrote <= LIMITS.most * before or still > _RARELY * since:
+        if wrote <= _ALWAYS * before or still > _RARELY * since:
             return 0
         ways = sum(math.comb(before, wrote + still - k) * math.comb(since, k) for k in range(still + 1))
-        return math.log10(math.comb(before + since, wrote + still)) - math.log10(ways)
+        # The calls that one request makes take the same branch.
+        apart = len({visit.trace for visit in visits if visit.span.start >= stop}) / max(since, 1)
+        return (math.log10(math.comb(before + since, wrote + still)) - math.log10(ways)) * math.sqrt(apart)
 
     stop = max(float(written[-1]) + tally.step, case.scope.noticed, key=surprise)
     if surprise(stop) < _BY_CHANCE:
