@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
 from connectors.cluster import model
@@ -51,6 +53,8 @@ def condensed(objects: Objects, context: str = "") -> model.Cluster:
     families = Workloads(objects)
     workloads = families.read({namespace: Templates(config_maps[namespace], names) for namespace in inhabited})
     events = sorted(objects.each("Event", partial(_event, families)), key=lambda event: event.last)
+    addresses = cache(lambda: list(objects.each("Pod", _address)))
+    policies = list(objects.each("NetworkPolicy", partial(_policy, addresses)))
     return model.Cluster(
         context=context,
         workloads=tuple(workloads),
@@ -60,10 +64,10 @@ def condensed(objects: Objects, context: str = "") -> model.Cluster:
         volumes=tuple(objects.each("PersistentVolume", _volume)),
         quotas=tuple(objects.each("ResourceQuota", _quota)),
         autoscalers=tuple(objects.each("HorizontalPodAutoscaler", _autoscaler)),
-        policies=tuple(objects.each("NetworkPolicy", _policy)),
+        policies=tuple(policies),
         present=tuple(one for kind in _PRESENT for one in objects.each(kind, partial(_present, kind))),
         events=tuple(events),
-        taken=objects.taken or _latest(objects, workloads, services),
+        taken=objects.taken or max([_latest(objects, workloads, services), *(one.edited for one in policies)]),
         listed={kind: tuple(sorted(where)) for kind, where in objects.listed.items() if not objects.malformed[kind]},
     )
 
@@ -217,12 +221,24 @@ def _autoscaler(item: Item) -> model.Autoscaler:
     )
 
 
-def _policy(item: Item) -> model.Policy:
+def _address(pod: Item) -> IPv4Address | IPv6Address | None:
+    address = at(pod, "status", "podIP")
+    return ip_address(address) if address and not at(pod, "spec", "hostNetwork") else None
+
+
+def _is_outside(block: Item | None, addresses: Sequence[IPv4Address | IPv6Address]) -> bool:
+    if not block or not addresses:
+        return False
+    whole, *holes = (ip_network(one, strict=False) for one in (block["cidr"], *(block.get("except") or ())))
+    return not any(one in whole and not any(one in hole for hole in holes) for one in addresses)
+
+
+def _policy(addresses: Callable[[], Sequence[IPv4Address | IPv6Address]], item: Item) -> model.Policy:
     def peer(raw: Item) -> model.Peer:
         pods, namespaces = (
             None if raw.get(key) is None else selector(raw[key]) for key in ("podSelector", "namespaceSelector")
         )
-        return model.Peer(pods=pods, namespaces=namespaces)
+        return model.Peer(pods=pods, namespaces=namespaces, is_outside=_is_outside(raw.get("ipBlock"), addresses()))
 
     def rules(direction: str, peers: str) -> tuple[model.PolicyRule, ...] | None:
         if direction.title() not in types:

@@ -211,6 +211,7 @@ class Peer(Frozen):
 
     pods: Selector | None = None
     namespaces: Selector | None = None
+    is_outside: bool = False  # the block is seen to hold no pod
 
 
 class PolicyRule(Frozen):

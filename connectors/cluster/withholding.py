@@ -1,6 +1,6 @@
 """Take out of a cluster what may not be read."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from connectors.cluster.model import Cluster, Node, Service, Template, Workload
 
@@ -29,7 +29,7 @@ def without_entities(cluster: Cluster, entities: Set[str]) -> Cluster:
         for one in cluster.services
     ]
     nodes = [Node(name=one.name, entity=one.entity) if one.entity in entities else one for one in cluster.nodes]
-    kept = {
+    kept: dict[str, Sequence[object]] = {
         "workloads": workloads,
         "services": services,
         "nodes": nodes,

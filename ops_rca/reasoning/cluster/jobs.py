@@ -32,7 +32,11 @@ def failed_job(workload: Workload, view: View) -> Trouble | None:
     )
     if failed and (failure := failed[-1].failure):
         events = matching(view.events_under(workload), "^(?:BackoffLimitExceeded|DeadlineExceeded|PodFailurePolicy)")
-        state = said("cluster.job.failed", name=failed[-1].name, text=f"{failure.reason}: {failure.message}")
+        state = said(
+            "cluster.job.failed",
+            name=failed[-1].name,
+            text=f"{failure.reason}: {cause.quote if cause and cause.quote else failure.message}",
+        )
         since = min(run.failure.since or run.created for run in failed if run.failure) or None
         if cause and cause.mechanism != "crash_loop":
             cause = replace(cause, events=(*cause.events, *events[:1]))

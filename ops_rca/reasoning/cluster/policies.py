@@ -75,9 +75,9 @@ def _barring(direction: str, call: Call, backend: Workload, view: View) -> Polic
 
 
 def _may_be(peer: Peer, workload: Workload, policy: Policy, view: View) -> bool:
-    """What cannot be worked out, such as a block of addresses, counts as allowed."""
+    """What cannot be worked out counts as allowed."""
     if peer.pods is None and peer.namespaces is None:
-        return True
+        return not peer.is_outside
     if peer.namespaces is None:
         is_there = workload.namespace == policy.namespace
     else:

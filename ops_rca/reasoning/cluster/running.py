@@ -82,6 +82,8 @@ def _crash(state: ContainerState, workload: Workload, events: tuple[Event, ...],
     ended = state.exit
     lines = [line.strip() for line in ended.message.splitlines() if line.strip()] if ended else []
     telling = [line for line in lines if re.search(r"(?i)error|exception|fatal|panic|denied|fail", line)] or lines
+    # A panic names its cause first, and a traceback last.
+    telling = [line for line in telling if line.startswith(("panic:", "fatal error:"))][:1] or telling
     gist = said(
         "cluster.crash",
         container=state.name or workload.name,
@@ -96,7 +98,7 @@ def _crash(state: ContainerState, workload: Workload, events: tuple[Event, ...],
         gist,
         said("cluster.crash.mend", command=logs),
         events[:1],
-        quote="\n".join([state.waiting, *lines[-5:]]).strip(),
+        quote="\n".join(dict.fromkeys([state.waiting, *telling[-1:], *lines[-4:]])).strip(),
         words=("image", "command", "args", "env"),
         is_passive=names_a_peer or not (lines or (ended and ended.code in (126, 127, 132, 139))),
         look=logs,

@@ -1,6 +1,7 @@
 """Why no node takes a pod."""
 
 import re
+from dataclasses import replace
 
 from connectors.cluster.model import Event, Node, Pod, Workload
 from ops_rca.model.message import Message, said
@@ -26,19 +27,27 @@ def why_unscheduled(pod: Pod, workload: Workload, events: list[Event], view: Vie
     text = re.split(r"\.? (?:preemption:|no new claims)", quote or (failures[0].message if failures else ""))[0]
     if not text:
         return _unheeded(pod, workload, view)
-    if _VOLUMES.search(text):
-        return unbound_claim(pod, workload, text, failures, view)
     fitting = [node for node in view.nodes.values() if _suits(node, workload)]
     workers = [node for node in fitting if not any(taint.startswith(_RESERVED) for taint in node.taints)]
+    node = _node_to_blame(text, pod, workload, workers)
+    if _VOLUMES.search(text):
+        cause = unbound_claim(pod, workload, text, failures, view)
+        return replace(cause, node=node) if cause else None
     gist, mend, words = _obstacle(text, workload, workers, bool(fitting), view)
-    # Room that is short since a node failed is the node's doing, unless the workload has just asked for more.
+    return Cause("unschedulable", gist, mend, failures[:1], quote, words, node=node)
+
+
+def _node_to_blame(text: str, pod: Pod, workload: Workload, workers: list[Node]) -> str:
+    """A failed node turns the pod away by a taint. The others then give reasons that were always true of them."""
     lost = [node for node in workers if node.conditions]
-    is_short = "Insufficient" in text or "Too many pods" in text or "anti-affinity" in text
-    coincides = any(0 <= pod.created - one.since <= 900 for node in lost for one in node.conditions)
-    is_nodes = lost and (
-        len(lost) == len(workers) or (is_short and coincides and workload.rolled_out < pod.created - 60)
-    )
-    return Cause("unschedulable", gist, mend, failures[:1], quote, words, node=lost[0].name if is_nodes else "")
+    if not lost or not re.search(r"taint|unschedulable|not ready|pressure", text):
+        return ""
+    if len(lost) == len(workers):
+        return lost[0].name
+    changed = max(workload.edited, workload.rolled_out if workload.kind == "Deployment" else 0)
+    asks_anew = changed >= pod.created - _PATIENCE
+    just_lost = (node.name for node in lost if any(-60 <= pod.created - one.since <= 900 for one in node.conditions))
+    return "" if asks_anew else next(just_lost, "")
 
 
 def _suits(node: Node, workload: Workload) -> bool:

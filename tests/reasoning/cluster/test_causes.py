@@ -261,3 +261,20 @@ def test_a_policy_that_cuts_a_call(allowed, expected):
 def test_a_rollout_that_nothing_explains():
     objects = shop().roll("orders", 900, keeps_old=True).waiting("orders", "ContainerCreating", ago=900)
     assert answer(objects.report()) == ("suspected", "orders", "stuck_rollout")
+
+
+def test_a_pod_whose_volume_is_on_a_failed_node_is_that_nodes_victim():
+    why = "1 node(s) had untolerated taint(s), 1 node(s) didn't match PersistentVolume's node affinity"
+    objects = shop().pending("db", why)
+    pressure = {"type": "MemoryPressure", "status": "True", "lastTransitionTime": stamp(AGO)}
+    objects.all("Node", "node-b")[0]["status"]["conditions"].append(pressure)
+    assert answer(objects.report()) == ("confirmed", "node-b", "node_failure")
+
+
+@pytest.mark.parametrize(("holes", "verdict"), [(["10.0.0.0/8"], "suspected"), ([], "no_incident")])
+def test_a_block_of_addresses_allows_only_the_pods_in_it(holes, verdict):
+    rule = {"to": [{"ipBlock": {"cidr": "0.0.0.0/0", "except": holes}}]}
+    spec = {"podSelector": {"matchLabels": {"app": "orders"}}, "policyTypes": ["Egress"], "egress": [rule]}
+    objects = shop().add("NetworkPolicy", "out", AGO, spec=spec)
+    objects.all("Pod", "db")[0]["status"]["podIP"] = "10.1.0.7"
+    assert objects.report().verdict == verdict
