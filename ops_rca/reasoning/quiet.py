@@ -83,13 +83,11 @@ def _is_contained(entity: str, case: Case) -> bool:
 
 
 def _is_kept_from_the_subject(finding: Finding, case: Case) -> bool:
-    """Traces time every kind of the subject's requests, and count those of a service that logs a few errors."""
-    services = case.seen.services
-    if case.subject not in services or not any(proof.source_kind == "traces" for proof in case.account.health):
+    """Traces follow every kind of the subject's requests. A slowness or a mild error that none feels is only a fact."""
+    if case.subject not in case.seen.services or not any(one.source_kind == "traces" for one in case.account.health):
         return False
-    visits = services[finding.entity].visits if finding.entity in services else []
-    is_rare = finding.level < LIMITS.faint * sum(visit.span.start >= case.scope.noticed for visit in visits)
-    return finding.nature == "delay" or (finding.is_line and finding.severity < LIMITS.grave and is_rare)
+    is_mild = finding.is_line and finding.severity < LIMITS.grave and not finding.own and not finding.says
+    return finding.nature == "delay" or (is_mild and finding.entity in case.seen.services)
 
 
 def _is_amiss(finding: Finding, case: Case) -> bool:

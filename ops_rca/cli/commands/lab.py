@@ -22,14 +22,23 @@ class Lab(enum.StrEnum):
     mtu_black_hole = "mtu-black-hole"
 
 
+class Beside(enum.StrEnum):
+    traces = "traces"
+    topology = "topology"
+
+
 _RECORDS = ("--out", "--from", "--record-only", "--reports")
 # The labs that run alone and keep a recording, with the options that each takes.
 _OPTIONS = {
-    "web": (*_RECORDS, "--seconds", "--fault", "--serve"),
+    "web": (*_RECORDS, "--seconds", "--fault", "--serve", "--with"),
     "carrier": (*_RECORDS, "--seconds", "--seed", "--count"),
     "cluster": (*_RECORDS, "--seed", "--count"),
 }
-_PACKAGES = {"web": ("psycopg", "prometheus_client", "flask", "gunicorn", "redis"), "carrier": (), "cluster": ()}
+_PACKAGES = {
+    "web": ("psycopg", "prometheus_client", "flask", "gunicorn", "redis", "opentelemetry"),
+    "carrier": (),
+    "cluster": (),
+}
 # For a seeded lab: how many seeds bring every kind of window round, and the share of culprits to be ranked first.
 _SEEDED = {"carrier": (28, 0.85), "cluster": (48, 0.95)}
 
@@ -55,6 +64,7 @@ def lab(
     kept: Annotated[Path | None, typer.Option("--from", metavar="DIR", help="Use a kept recording.")] = None,
     record_only: Annotated[bool, typer.Option("--record-only", help="Record, and diagnose nothing.")] = False,
     serve: Annotated[bool, typer.Option("--serve", help="web: print the two URLs and wait; diagnose nothing.")] = False,
+    beside: Annotated[list[Beside] | None, typer.Option("--with", help="web: give this file too. Repeatable.")] = None,
     reports: Annotated[Path | None, typer.Option(metavar="DIR", help="Save each report here as JSON.")] = None,
 ) -> None:
     """Cause real faults in throw-away servers on this machine, and diagnose them. Exit 1 on a miss."""
@@ -67,7 +77,7 @@ def lab(
         "--count": count,
         "--serve": serve,
     }
-    given |= {"--out": out, "--from": kept, "--record-only": record_only, "--reports": reports}
+    given |= {"--out": out, "--from": kept, "--record-only": record_only, "--reports": reports, "--with": beside}
     _check(chosen, name, {option for option, value in given.items() if value})
 
     from scenarios.labs.processes import LabError
@@ -88,7 +98,7 @@ def lab(
             elif name == Lab.web:
                 if not kept:
                     _record_web(folder, windows, seconds, will_serve=not record_only)
-                passed = record_only or _use_web(folder, windows, serve, reports)
+                passed = record_only or _use_web(folder, windows, serve, reports, beside or [])
             else:
                 if not kept:
                     _record_seeds(name, range(seed or 0, (seed or 0) + (count or _SEEDED[name][0])), folder, seconds)
@@ -112,8 +122,8 @@ def _check(chosen: list[str], name: str | None, given: set[str]) -> None:
         raise InputError(f"--from records nothing, so it does not go with {recording[0]}.")
     if "--record-only" in given and ("--serve" in given or "--out" not in given):
         raise InputError("--record-only needs --out, and does not go with --serve.")
-    if "--reports" in given and given & {"--serve", "--record-only"}:
-        raise InputError("--serve and --record-only make no reports, so they do not go with --reports.")
+    if given & {"--serve", "--record-only"} and (scoring := sorted(given & {"--reports", "--with"})):
+        raise InputError(f"--serve and --record-only make no reports, so they do not go with {scoring[0]}.")
     if sys.platform != "linux":
         raise InputError("The lab needs Linux.")
     needed = _PACKAGES[name] if name else ("psycopg", "prometheus_client", "pika")
@@ -173,14 +183,16 @@ def _record_web(folder: Path, names: list[str], seconds: int | None, will_serve:
     record(folder, names, seconds or SECONDS, progress_printer())
 
 
-def _use_web(folder: Path, names: list[str], serve: bool, reports: Path | None) -> bool:
-    from ops_rca.evaluation.web_lab import describe, diagnose_window, totals
+def _use_web(folder: Path, names: list[str], serve: bool, reports: Path | None, beside: list[Beside]) -> bool:
+    from ops_rca.evaluation.web_lab import Given, describe, diagnose_window, given_flags, totals
     from scenarios.labs.web.serving import served
     from scenarios.labs.web.truth import read_truth
 
     windows = {window.name: window for window in read_truth(folder)}
     if unknown := [name for name in names if name not in windows]:
         raise InputError(f"The recording has no window called {unknown[0]!r}. It has {', '.join(windows)}.")
+    given: list[Given] = ["traces" if one == Beside.traces else "topology" for one in beside]
+    given_flags(folder, given)  # missing: say so before the servers start
     progress_printer()("Starting OpenSearch and Prometheus")
     results = []
     with served(folder) as sources:
@@ -188,7 +200,7 @@ def _use_web(folder: Path, names: list[str], serve: bool, reports: Path | None) 
         while serve:
             signal.pause()
         for name in names or windows:
-            results.append(result := diagnose_window(windows[name], sources))
+            results.append(result := diagnose_window(windows[name], sources, given))
             write(describe(result))
             if reports and result.report:
                 (reports / f"{Path(name).name}.json").write_text(result.report)
