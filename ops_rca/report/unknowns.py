@@ -84,7 +84,7 @@ def _unmeasured_symptom(case: Case) -> Iterator[Unknown]:
         yield _unknown("misspelt" if close else "stranger", subject, case, names=close)
     elif measuring(case, with_baseline=False):
         yield _unknown("no_baseline", subject, case)
-    else:
+    elif not case.account.questions:  # those say more exactly what state cannot show
         yield _unknown("unmeasured" if subject else "unmeasured_fleet", subject, case)
 
 
@@ -127,7 +127,8 @@ def _to_confirm(assessment: Assessment) -> Iterator[Unknown]:
         yield _unknown("guessed_edge", link.cause, case, origin=link.effect)
     if entity in judgement.blind:
         return
-    if any(rule.code == "rule.one_source" for rule in judgement.unmet):
+    has_asked = leader.defect is not None and bool(leader.defect.questions)
+    if not has_asked and any(rule.code == "rule.one_source" for rule in judgement.unmet):
         shown = {proof.source_kind for proof in own_proofs(leader, case) if proof.observer == entity}
         kinds = say("and").join(kind for kind in ("logs", "changes", "metrics") if kind not in shown)
         yield _unknown("one_source", entity, case, kinds=kinds, at=at)
@@ -148,6 +149,7 @@ def _shortfalls(case: Case) -> Iterator[Unknown]:
             gap.status == "blind"
             and not gap.entity
             and not case.seen.has_source(kind)
+            and not (kind == "topology" and case.seen.state and case.seen.state.edges)
             and kind not in ("trace", "traces", "state")
         ):
             by_reason[kind, "", ""] = []
