@@ -10,6 +10,8 @@
 #   of_client   it is the first named entity's, though the words beside it may name a server
 version: 1
 topics:
+  - name: routing_daemon_dead
+    says: '\b(bgpd|ospfd|zebra|frr|rpd|(routing|bgp|ospf) (daemon|process))\b( (is |has |was )?(dead|died|down|crashed|killed|not running))?|路由进程(挂了|崩溃|退出)?'
   - name: image_pull_failure
     says: |-
       (can.?t|cannot|couldn.?t|could not|unable to|fail\w* to) pull( \w+){0,2}|image ?pull\w*( secrets?)?|errimage\w+|pull secrets?
@@ -135,6 +137,17 @@ topics:
   - name: dns_failure
     says: "(\\bdns\\b|name resolution|name lookups?)( (is |are |does )?(not|isn.?t|doesn.?t) (resolv|work|answer|respond)\\w*)?|nxdomain|servfail|(can.?t|cannot|unable to|fail\\w* to) resolve|域名(无法|不能)?(解析)?(不了)?"
     roles: [dns_errors]
+  - name: router_dark
+    says: 'dark router|(is|went|gone) dark|lost (its )?power|power (loss|cut|failure)|设备(掉电|断电|失联)'
+  - name: prefix_limit
+    says: '(\b[ei]?bgp )?(max(imum)?[- ]prefix(es)?|prefix[- ]limit|(route|prefix) leak|leak(s|ed|ing) (\w+ )?(routes|prefixes))|路由泄[露漏]|前缀(超限|上限)'
+  - name: prefix_filter
+    says: '(\b[ei]?bgp )?(prefix[- ](list|filter)s?|route[- ](map|policy|filter)s?)|前缀(列表|过滤)|路由策略'
+    also: [prefix_withdrawn]
+  - name: route_hijack
+    says: '(\b([ei]?bgp|route|prefix) )?hijack\w*|路由劫持'
+  - name: routing_loop
+    says: '(routing|forwarding) loops?|ttl (expir\w+|exceeded)|路由环路'
   - name: ospf_adjacency_stuck
     says: '\bospf\w*|exstart|adjacenc\w+'
     either_end: true
@@ -155,6 +168,7 @@ topics:
     says: '\bacls?\b|access[- ](control )?(list|group)s?|firewall\w*|\b(ip|nf)tables\b|(packet |traffic )?filter\w*|security (group|polic\w+)|(deny|drop) rule|防火墙|访问控制|安全策略|过滤'
   - name: route_blackhole
     says: 'black.?hol\w*|null ?(0|rout\w*)|(discard|missing|bad|wrong|static|no) routes?|\brouting\b|黑洞|路由(?!器)(丢失|缺失|错误|不可达)?'
+    also: [wrong_route]
   - name: port_shutdown
     says: |-
       admin\w*[- ]down|(port|interface|link)\b.{0,25}\b(shut( ?down)?|disabled)|(shut ?(down)?|disabled) (the |a |an )?(port|interface|link)
@@ -221,6 +235,7 @@ topics:
   - name: packet_loss
     title: packet loss
     says: 'packet (loss|drops?)|(drop|los)\w* (\w+ )?(packets|traffic|frames)|discards|丢包'
+    also: [silent_loss]
     roles: [drops, congestion, denied, no_route, too_big, link_errors, probe]
     plain: true
   - name: overload

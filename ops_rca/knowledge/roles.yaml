@@ -16,7 +16,7 @@ roles:
   # What callers feel
   latency: {title: latency, up: trouble, prior: 0.7, type: gauge, harm: delay, mirrors: [latency], settings: [query]}
   call_latency: {title: latency of outgoing calls, up: trouble, prior: 0.25, type: gauge, harm: delay, says: timeout, traits: [calls]}
-  own_time: {title: its own time, up: trouble, prior: 0.9, type: gauge, harm: delay, settings: [query]}
+  own_time: {title: time spent, up: trouble, prior: 0.9, type: gauge, harm: delay, settings: [query]}
   transit: {title: time on the way to it, up: trouble, prior: 0.8, type: gauge, harm: delay, traits: [transit]}
   errors: {title: errors, up: trouble, prior: 0.6}
   call_errors: {title: failed outgoing calls, up: trouble, prior: 0.3, traits: [calls]}
@@ -46,7 +46,7 @@ roles:
   alarm_cleared: {title: alarms that were cleared, up: other, prior: 0.1, rare: true, traits: [recovery]}
   overload: {title: overload, up: trouble, prior: 0.4, traits: [own, strain], settings: [rate, concurrency]}
   silence: {title: a log statement that fell silent, down: trouble, prior: 0.9, harm: stall}
-  skipped: {title: a step that its requests no longer take, down: trouble, prior: 1.0, harm: stall, traits: [answered]}
+  skipped: {title: a skipped step, down: trouble, prior: 1.0, harm: stall, traits: [answered]}
   calls_stopped: {title: calls to a dependency, down: trouble, prior: 0.6, harm: stall}
   unreachable: {title: failed connections, up: trouble, prior: 0.3, says: unreachable, settings: [address]}
   rejected: {title: rejected requests, up: trouble, prior: 0.6, says: denied, traits: [own], settings: [credentials]}

@@ -99,6 +99,7 @@ def is_unseen(entity: str, origin: Origin, case: Case) -> bool:
     """Unread or dark, and not cleared by the origin's own measure of its calls there."""
     seen = case.seen
     is_measured = any(s.observer == origin.entity and s.times[-1] >= case.scope.noticed for s in case.signals(entity))
+    is_measured |= case.traced.times_calls(origin.entity, entity)
     lacks_metrics = seen.has_source("metrics") and not seen.sees(entity, "metrics") and bool(seen.signals.get(entity))
     has_failed = any(kind == "metrics" and gap.status == "failed" for kind, gap in seen.gaps)
     is_dark = case.is_dark(entity) or lacks_metrics or (has_failed and not seen.sees(entity, "metrics"))

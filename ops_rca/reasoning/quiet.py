@@ -55,7 +55,7 @@ def is_quiet(case: Case) -> bool:
     used = case.needed if case.is_mapped else case.seen.listed
     if any(case.seen.is_unread(entity) for entity in case.needed if case.subject):
         return False
-    used = {*used, *_workers(case)}
+    used = {*used, *_workers(case), *case.seen.services.keys() & case.needed.keys()}
     return not any(_is_amiss(finding, case) for entity in used for finding in case.by_entity.get(entity, ()))
 
 

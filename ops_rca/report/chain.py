@@ -48,8 +48,10 @@ def naming(origin: Origin, case: Case) -> str:
     said = (f for f in checked if f.is_line and f.entity == origin.entity and (f.flow == "trouble" or not origin.named))
     traces = (f for f in origin.findings if f.is_line and not f.is_testimony and " … " in f.name)
     line = cause or next(said, None) or next(traces, None)
-    if not line and origin.named and lead.source_kind == "traces":
-        return say("naming.stated", case.roles, what=what, place=place, finding=lead)
+    if lead.source_kind == "traces":
+        what = what or case.roles[lead.role].title
+        if not line:
+            return say("naming.stated", case.roles, what=what, place=place, finding=lead)
     # A change that only slows leaves no line to quote.
     change = origin.tie.change if origin.tie and lead.nature == "delay" else None
     return say(

@@ -149,7 +149,10 @@ def _shortfalls(case: Case) -> Iterator[Unknown]:
             gap.status == "blind"
             and not gap.entity
             and not case.seen.has_source(kind)
-            and not (kind == "topology" and case.seen.state and case.seen.state.edges)
+            and not (
+                kind == "topology"
+                and (case.seen.services or (case.seen.state and (case.seen.state.edges or case.seen.state.devices)))
+            )
             and kind not in ("trace", "traces", "state")
         ):
             by_reason[kind, "", ""] = []

@@ -8,10 +8,12 @@ from statistics import median
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from connectors.query import Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Scope
+from ops_rca.signals.series import Array
 from ops_rca.signals.stretches import quiet, reference
 
 Item = TypeVar("Item")
@@ -91,15 +93,19 @@ def _high(values: list[float]) -> float:
     return sorted(values)[round(0.9 * (len(values) - 1))]
 
 
+def calm_among(times: Array, scope: Scope) -> NDArray[np.intp]:
+    """A cause comes before the episode, so the last of quiet time may be part of it, unless it is all that there is."""
+    is_quiet = quiet(times, scope)
+    is_short = is_quiet.sum() <= 20 * LEAST or np.ptp(times[is_quiet]) < LIMITS.lead
+    return np.flatnonzero(is_quiet) if is_short else reference(is_quiet, scope)
+
+
 def contrast(
     samples: Iterable[Sample[Item]], scope: Scope, bound: Callable[[list[float]], float]
 ) -> Contrast[Item] | None:
     """`bound` gives the value above which a request is odd, from those of its kind in quiet time."""
     ordered = sorted(samples, key=lambda one: one.at)
-    times = np.array([one.at for one in ordered])
-    is_quiet = quiet(times, scope)
-    # A cause comes before the episode, so the last of quiet time may be part of it, unless it is all that there is.
-    calm = reference(is_quiet, scope) if is_quiet.sum() > 20 * LEAST else np.flatnonzero(is_quiet)
+    calm = calm_among(np.array([one.at for one in ordered]), scope)
     values = defaultdict(list)
     for index in calm:
         values[ordered[index].kind].append(ordered[index].value)

@@ -12,8 +12,7 @@ from connectors.query import Window
 from connectors.reading import TimeSeries
 from connectors.traces.model import Trace
 from ops_rca.model.finding import Scope
-from ops_rca.signals.contrast import LEAST, Contrast, Sample, more, oftener, slower
-from ops_rca.signals.stretches import quiet
+from ops_rca.signals.contrast import LEAST, Contrast, Sample, calm_among, more, oftener, slower
 from ops_rca.signals.visits import Call, Visit, visits_in
 
 Made = tuple[Visit, Call]
@@ -109,16 +108,16 @@ def _as_counted(service: Service, served: TimeSeries, failed: TimeSeries, scope:
 
     Where all errors are kept and other traces only sampled, a lull makes their share rise, and not their number.
     """
-    is_quiet, is_since = quiet(failed.times, scope), failed.times >= scope.began
-    if len(served.times) != len(failed.times) or not is_quiet.any() or not is_since.any():
+    calm, is_since = calm_among(failed.times, scope), failed.times >= scope.began
+    if len(served.times) != len(failed.times) or not len(calm) or not is_since.any():
         return service.failing
     step = float(np.median(np.diff(failed.times)))
-    before, since = (float(np.median(failed.values[is_quiet])), float(failed.values[is_since].mean()))
+    before, since = float(failed.values[calm].mean()), float(failed.values[is_since].mean())
     odd = [_of(v, "", 1) for v in service.visits if v.span.failed and v.span.start >= scope.began]
     share = since / max(float(served.values[is_since].mean()), since, 1e-9)
     if since < 2 * before:
         return None
-    is_many = since * step * is_since.sum() >= 4 * LEAST and since > 3 * float(failed.values[is_quiet].mean())
+    is_many = since * step * is_since.sum() >= 4 * LEAST and since > 3 * before
     if service.failing or not (odd and is_many and share >= _FEW):
         return service.failing
     first = min(float(failed.times[is_since & (failed.values > 2 * before)][0]), min(one.at for one in odd))
@@ -160,7 +159,8 @@ def _skipped(visits: Sequence[Visit], scope: Scope) -> Iterator[Contrast[Visit]]
     for visit in visits:
         by_name[visit.span.name] += [] if visit.span.failed else [visit]
     for alike in by_name.values():
-        before = [visit.steps for visit in alike if visit.span.start < scope.began]
+        alike.sort(key=lambda visit: visit.span.start)
+        before = [alike[index].steps for index in calm_among(np.array([v.span.start for v in alike]), scope)]
         for step in sorted(set.intersection(*before)) if len(before) >= _ALWAYS else ():
             samples = (_of(visit, step, step not in visit.steps) for visit in alike)
             is_work = not _HANDLES_FAILURE.search(step) and step not in alike[-1].steps

@@ -43,6 +43,12 @@ class Traced:
             return servers[0]
         return None if is_numeric(found[1]) or found[1] == "localhost" or servers else found[1]
 
+    def times_calls(self, caller: str, callee: str) -> bool:
+        """Whether the caller's spans show how its calls to the callee have gone since the incident was noticed."""
+        calls = self.services[caller].calls.items() if caller in self.services else ()
+        made = (call for name, one in calls if self.entity_of(name) == callee for _, call in one.made)
+        return any(call.span.start >= self._case.scope.noticed for call in made)
+
     def edges(self) -> list[Edge]:
         pairs = {(entity, self.entity_of(name)) for entity, one in self.services.items() for name in one.calls}
         return [
@@ -53,9 +59,13 @@ class Traced:
 
     def findings(self) -> Iterator[Finding]:
         for entity, service in self.services.items():
-            yield from self._of_service(entity, service)
-            for name, calls in service.calls.items():
-                yield from self._of_calls(entity, name, calls)
+            found = list(self._of_service(entity, service))
+            found += [one for name, calls in service.calls.items() for one in self._of_calls(entity, name, calls)]
+            # What says why a service is slow weighs as much as that it is.
+            slow = max((finding.severity for finding in found if finding.role == "latency"), default=0)
+            for finding in found:
+                is_why = finding.role == "own_time" and finding.significant
+                yield finding.but(severity=max(finding.severity, slow)) if is_why else finding
 
     def _of_service(self, entity: str, service: Service) -> Iterator[Finding]:
         if slow := service.slow:
@@ -109,9 +119,12 @@ class Traced:
         gist = (
             said("traces.begins.gist", name=visit.span.name, error=error) if begins_here else said("traces.fails.gist")
         )
-        role = next((tag for tag in tags if "local" in self._case.roles[tag].traits), "errors")
+        role = next(
+            (tag for tag in tags if "local" in self._case.roles[tag].traits),
+            "errors" if begins_here else "server_errors",
+        )
         finding = self._finding(role, entity, entity, gist, message, failing, visit, severity_of_share(failing.share))
-        return finding.but(share=failing.share, tags=tags)
+        return finding.but(share=failing.share, tags=(*tags, "errors"))
 
     def _of_calls(self, entity: str, name: str, calls: Calls) -> Iterator[Finding]:
         callee, service = self.entity_of(name), self.services[entity]
@@ -133,20 +146,15 @@ class Traced:
         if lost := calls.unanswered:
             yield self._unanswered(entity, name, calls, lost)
         if many := calls.multiplied:
-            visit, usual = many.typical.item, many.usual[many.kind]
-            again = [call for call in visit.calls if (visit, call) in calls.made and call.span.failed]
-            message = said(
-                "traces.multiplied",
-                name=visit.span.name,
-                callee=shown,
-                before=usual,
-                now=many.typical.value,
-                **self._scope(many, service),
-            )
-            role, size = "retries" if again else "work", doublings(usual, many.typical.value)
-            yield self._finding(
-                role, entity, entity, said("traces.multiplied.gist", callee=shown), message, many, visit, size, name
-            ).but(baseline=usual, level=many.typical.value)
+            visit, usual, now = many.typical.item, many.usual[many.kind], many.typical.value
+            counts = {"name": visit.span.name, "callee": shown, "before": usual, "now": now}
+            message = said("traces.multiplied", **counts, **self._scope(many, service))
+            gist = said("traces.multiplied.gist", callee=shown)
+            role = "retries" if any(call.span.failed for one, call in calls.made if one is visit) else "work"
+            load = self._finding(role, entity, entity, gist, message, many, visit, doublings(usual, now), name)
+            yield load.but(baseline=usual, level=now)
+            if service.slow and not (service.own or calls.slow or calls.unanswered):
+                yield self._delay("own_time", entity, entity, gist, message, service.slow, visit)
 
     def _unanswered(self, entity: str, name: str, calls: Calls, lost: Contrast[Made]) -> Finding:
         """A client's span that failed with no server's behind it is testimony about its peer."""
@@ -168,7 +176,13 @@ class Traced:
         about = entity if is_callers or not callee else callee
         finding = self._finding(role, about, entity, gist, message, lost, visit, severity_of_share(lost.share), name)
         says = next((says for tag in tags if (says := roles[tag].says)), "failed")
-        return finding.but(share=lost.share, tags=tags, says=says, other=name if is_callers and name else None)
+        return finding.but(
+            share=lost.share,
+            tags=tags,
+            says=says,
+            own=finding.own or is_new,
+            other=name if is_callers and name else None,
+        )
 
     def _tags(self, error: str) -> tuple[str, ...]:
         roles = self._case.roles
@@ -218,7 +232,7 @@ class Traced:
         added = (level - before) * min(found.weight / LIMITS.most, 1)
         size = doublings(before, before + added, _FELT_SECONDS)
         finding = self._finding(role, entity, observer, gist, message, found, visit, size, entity)
-        return finding.but(seconds=added, baseline=before, level=level, unit="s")
+        return finding.but(seconds=added, baseline=before, level=level, unit="s", tags=(role, "latency"))
 
     def _finding(
         self,
