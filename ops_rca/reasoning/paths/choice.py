@@ -91,14 +91,11 @@ class Inspection:
         )
 
     def _of_states(self) -> Iterator[Charge]:
-        broken = [one for one in self.states if not one.is_vague or one.is_old]
-        routers = [one.place for one in broken if len(one.place) == 1 and not one.is_old]
-        cables = [cable for one in broken for cable in _both_ways(one)]
         for suspect in (one for one in self.states if not one.is_old):
             firm, loose = Charge(suspect, _footing(suspect)), Charge(suspect, Footing.WEAK)
             for journey in self._harmed:
                 flow, place = journey.flow, suspect.place
-                is_cut = self._ways.is_cut(flow.source, flow.target, routers, [*cables, *_both_ways(suspect)])
+                is_cut = self._cuts(suspect, flow)
                 is_near_an_end = place in journey.usual and not place.isdisjoint(journey.unread)
                 if suspect.mechanism in _PARTIAL:
                     is_enough = flow.health == "ailing" or _can_kill(suspect, is_cut)
@@ -119,6 +116,17 @@ class Inspection:
                 elif place in journey.usual and (suspect.mechanism in _PARTIAL or not journey.is_walked):
                     loose.journeys.append(journey)
             yield firm if firm.journeys else loose
+
+    def _cuts(self, suspect: Suspect, flow: Flow) -> bool:
+        """Whether it leaves no way: by itself, or as the last straw after others took the ways round it."""
+
+        def is_cut(broken: list[Suspect]) -> bool:
+            routers = [one.place for one in broken if len(one.place) == 1 and not one.is_old]
+            return self._ways.is_cut(flow.source, flow.target, routers, [c for one in broken for c in _both_ways(one)])
+
+        others = [one for one in self.states if one is not suspect and (one.is_old or not one.is_vague)]
+        old = [one for one in others if one.is_old]
+        return is_cut([*old, suspect]) or (is_cut([*others, suspect]) and not is_cut(others))
 
     def _is_in_the_way(self, suspect: Suspect, journey: Journey, is_cut: bool) -> bool:
         """With no table to read. Routing goes round a cable that is down, and not round a router that forgets."""
