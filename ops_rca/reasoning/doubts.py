@@ -192,7 +192,10 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
         return
     # A server that is too full to give its own numbers does not show who filled it.
     is_full = is_down(entity, case) and any(f.own and f.role in refusals(case) for f in origin.findings)
-    if users and (is_full or is_flooded(entity, case)):
+    # What is held there is held by a user, and the entity itself shows no harm of it.
+    itself = [f for f in origin.findings if not f.is_testimony]
+    is_only_held = origin.findings[0].nature == "demand" and not any(f.limit or f.nature in HARMS for f in itself)
+    if users and (is_full or is_only_held or is_flooded(entity, case)):
         yield Doubt("unknown_sender", entity)
         return
     if trail.makes_demand(entity):

@@ -41,6 +41,7 @@ class Contrast(Generic[Item]):
     onset: Window
     ended: float | None
     weight: float = 1  # the share of odd ones over the whole episode, of which `odd` may be only a burst
+    follows_a_calm: bool = False  # an earlier spell was over before this one
     is_exact: bool = False  # its share is of all requests, and `odd` are only examples
 
     @property
@@ -121,23 +122,32 @@ def contrast(
         return None
     if _surprise(count, among, rate) * traces / count < _SURPRISE:
         return None
-    # It began where the odd ones start to outweigh the others, and it is over if they stop for long enough.
     often = min(count / among, 0.95)
     gains = np.where(is_odd, math.log(often / rate), math.log((1 - often) / (1 - rate)))
-    totals = np.concatenate([[0.0], np.cumsum(gains)])
-    last = int(np.argmax(totals - np.minimum.accumulate(totals)))
-    first = last - int(np.argmin(totals[last::-1]))
-    previous = later[first - 1].at if first else ordered[calm[-1]].at
-    odd = [one for one, flag in zip(later[first:], is_odd[first:], strict=True) if flag]
+    # A calm too long for chance parts two spells. The one that is asked about is that at, or nearest, the alert.
+    places = np.flatnonzero(is_odd)
+    spells = np.split(places, np.flatnonzero((np.diff(places) - 1) * math.log(1 - often) < -2 * _SURPRISE) + 1)
+    spells = [one for one in spells if len(one) >= LEAST] or [places]
+    spell = next((one for one in spells if later[one[-1]].at >= scope.noticed), spells[-1])
+    # It began where the odd ones start to outweigh the others.
+    totals = np.concatenate([[0.0], np.cumsum(gains[spell[0] : spell[-1] + 1])])
+    first, last = (
+        int(spell[0] + np.argmin(totals[: np.argmax(totals - np.minimum.accumulate(totals)) + 1])),
+        spell[-1] + 1,
+    )
+    is_over = -gains[last:].sum() >= _SURPRISE
+    stop = last if is_over else len(later)
+    odd = [one for one, flag in zip(later[first:stop], is_odd[first:stop], strict=True) if flag]
     return Contrast(
         odd,
-        len(later) - first if totals[last] - totals[-1] < _SURPRISE else last - first,
+        stop - first,
         {kind: median(usual) for kind, usual in values.items()},
         sum(before),
         len(before),
-        Window(start=previous, end=later[first].at),
-        later[last - 1].at if totals[last] - totals[-1] >= _SURPRISE else None,
-        count / among,
+        Window(start=later[first - 1].at if first else ordered[calm[-1]].at, end=later[first].at),
+        later[last - 1].at if is_over else None,
+        max(count / among, len(odd) / (stop - first) if later[first].at <= scope.noticed and not is_over else 0),
+        follows_a_calm=spell is not spells[0],
     )
 
 

@@ -81,7 +81,7 @@ def thrown_in(message: str) -> str:
 
 
 def quotation(message: str) -> str:
-    head, cause = gist(message)
+    head, cause = gist(_TRACE_CONTEXT.sub("", message, 2))
     return f"{head[:80]} … {cause}" if cause else head
 
 

@@ -27,7 +27,17 @@ def account_of_traces(case: Case) -> Account:
         if health and case.subject
         else []
     )
-    return Account(links=links, health=health, set_aside=mild)
+    return Account(links=links, health=health, set_aside=[*mild, *_before_the_calm(case)])
+
+
+def _before_the_calm(case: Case) -> list[Finding]:
+    """Requests went well again after what ended earlier, so that did not set this harm off."""
+    entries = (one for one in case.traced.services.values() if any(visit.is_root for visit in one.visits))
+    spells = [spell for one in entries for spell in (one.failing, one.slow) if spell and not spell.ended]
+    if not any(spell.follows_a_calm for spell in spells):
+        return []
+    began = min(spell.onset.start for spell in spells)
+    return [finding for finding in case.findings if finding.ended is not None and finding.ended < began]
 
 
 def _links(entity: str, found: list[Finding], case: Case) -> Iterator[Link]:
