@@ -64,6 +64,8 @@ def _flapping(cable: Cable, watch: Watch) -> Suspect | None:
     what = said("net.flapping", peer=cable.far.entity, times=times)
     message = said("net.flaps", port=port, times=times, since=max(first, since))
     proofs = [watch.measured(entity, Move(states[0], 1, 0, onset), message)] if falls else []
+    if not falls and (counted := watch.rise(watch.at(cable.near, "link_down") + watch.at(cable.far, "link_down"))):
+        proofs = [watch.measured(entity, counted)]
     return Suspect(
         entity,
         "link_flap",

@@ -182,7 +182,12 @@ class Inspection:
     def _of_counters(self) -> Iterator[Charge]:
         watch = self._watch
         addresses = {flow.address for journey in self._journeys if (flow := journey.flow).address and flow.is_harmed}
-        counted = [one for entity in sorted(watch.net.graph) for one in by_counters(entity, addresses, watch)]
+        pings_fail = any(journey.flow.protocol == "icmp" for journey in self._harmed)
+        counted = [
+            one
+            for entity in sorted(watch.net.graph)
+            for one in by_counters(entity, addresses, watch, pings_fail=pings_fail)
+        ]
         for suspect in (*counted, *advertisements.by_their_counts(self._sessions, addresses, watch)):
             ends = {frozenset([entity]) for entity in suspect.place}
             crossing = [journey for journey in self._harmed if ends <= journey.usual | journey.walked]

@@ -15,10 +15,11 @@ from ops_rca.reasoning.paths.watch import Watch, prefixes_in
 from ops_rca.reasoning.proof import Proof
 
 _DISCARD = re.compile(r"(?i)black ?hole|null ?0|discard|reject|unreachable")
+_OF_PORTS = re.compile(r"\b(tcp|udp)\b")
 _ANNOUNCES = re.compile(r"(?m)^network ")
 
 
-def by_counters(entity: str, addresses: Collection[Address], watch: Watch) -> Iterator[Suspect]:
+def by_counters(entity: str, addresses: Collection[Address], watch: Watch, *, pings_fail: bool) -> Iterator[Suspect]:
     """`addresses` are those of the harmed traffic, as far as they are known."""
     net, loss = watch.net, lost_inside(entity, watch)
     if len(net.cables_of(entity)) < 2:
@@ -34,6 +35,9 @@ def by_counters(entity: str, addresses: Collection[Address], watch: Watch) -> It
         named = prefixes_in(edit)
         return not named or not addresses or any(address in prefix for prefix in named for address in addresses)
 
+    def may_stop(edit: str) -> bool:
+        return not pings_fail or not all(map(_OF_PORTS.search, edit.splitlines()))
+
     # A filter on its own ICMP errors counts the packets that something else stops.
     is_of_errors = denied and any(
         move and move.now >= LIMITS.faint * denied.now for move in (expired, unrouted, too_big)
@@ -41,7 +45,7 @@ def by_counters(entity: str, addresses: Collection[Address], watch: Watch) -> It
     if denied and not is_of_errors:
         device = net.devices.get(entity)
         if not (device and (device.filter_file or device.filters)):
-            change, console = watch.changed(entity, ("filter",)), Console(entity, net)
+            change, console = watch.changed(entity, ("filter",), may_stop), Console(entity, net)
             step = said("net.read_filter", entity=entity, commands=console.show_filter(None))
             proofs = [watch.measured(entity, denied), *watch.quoted(entity, watch.lines(entity, ("denied",)), most=1)]
             repair = Repair("remove_acl", step, said("net.done.filter"), console.show_filter(None))

@@ -128,6 +128,15 @@ def test_of_two_new_filter_rules_the_one_whose_counter_rises_is_the_cause(tmp_pa
     ]
 
 
+@pytest.mark.parametrize(("rule", "is_guilty"), [("tcp dport 3389 counter drop", False), ("counter drop", True)])
+def test_an_edit_about_one_port_does_not_explain_lost_pings(tmp_path, rule, is_guilty):
+    net = Network().counter("pe2", "nftables_rule_packets", 0, 3, action="drop", chain="guard").dead().unread()
+    report = net.changed("pe2", "Tighten the filter", f"+{rule}", kind="firewall").diagnose(tmp_path)
+    assert report.candidates[0].entity == "pe2"
+    assert (report.verdict == "confirmed") == is_guilty
+    assert any(action.kind == "rollback" for action in report.actions) == is_guilty
+
+
 def test_a_rule_that_the_traffic_only_may_meet_is_not_confirmed(tmp_path):
     report = Network().filter("pe2", "tcp dport 5000-5100 drop").probes("tcp_sip").diagnose(tmp_path)
     assert (report.verdict, report.candidates[0].entity) == ("unknown", "pe2")

@@ -133,8 +133,8 @@ messages:
   # What is not known, and what would settle it
   net.either_end: "The fault is between {entity} and {peer}, and nothing shows which of them is wrong."
   net.compare: "Compare the two ends. On {entity}: {near}. On {peer}: {far}"
-  net.may_meet: "Whether the failing traffic meets that line on {entity} depends on the address or port of {target}."
-  net.may_meet.next: "Look up the address and port that are used for {target}, and compare them with the line."
+  net.may_meet: "A filter on {entity} may drop this traffic; that depends on the address or port of {target}."
+  net.may_meet.next: "Look up the address and port that are used for {target}, and compare them with the filter."
   net.which_line: "Only the policy of {entity} can show which prefix it drops, and why."
   net.read_policy: "Read the routing table and the BGP policy of {entity} for {peer}: {commands}"
   net.read_filter: "Find the rule whose counter rises on {entity}, and remove or narrow it: {commands}"
