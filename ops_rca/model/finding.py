@@ -102,6 +102,11 @@ class Stated(Finding):
     link: str | None = None
     drawn: tuple[str, ...] = ()  # series that show it
     witness: str | None = None  # who reported it, if another
+    is_undated: bool = False  # nothing says since when; its onset is only when the incident was noticed
+
+
+def is_dated(finding: Finding) -> bool:
+    return not (isinstance(finding, Stated) and finding.is_undated)
 
 
 class Hole(Frozen):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ops_rca.knowledge.weights import WEIGHTS
 from ops_rca.model import checks as spec
+from ops_rca.model.finding import is_dated
 from ops_rca.model.message import Amount, said
 from ops_rca.model.report import Action, Candidate, ChangeMark, Conflict, Dependency, Link, Report, RootCause
 from ops_rca.reasoning.assessment import Assessment
@@ -54,7 +55,8 @@ def report_of(assessment: Assessment, entity_limit: int | None = None) -> Report
         first = report.unknowns[0]
         entity, operation = first.entity or case.subject or "", first.next_step.rstrip(".")
         report.actions.insert(0, Action(entity=entity, operation=operation, verify=say("action.measured")))
-    onsets = [cause.site.onset.end for cause in judgement.causes] or [f.onset.end for f in case.symptoms[:3]]
+    onsets = [cause.site.onset.end for cause in judgement.causes if is_dated(cause.findings[0])]
+    onsets = onsets or [f.onset.end for f in case.symptoms[:3] if is_dated(f)]
     report.since = wording.moment(min(onsets)) if onsets and judgement.verdict != "no_incident" else None
     report.headline = _headline(assessment, report)
     report.evidence = ledger.evidence
@@ -74,7 +76,12 @@ def _headline(assessment: Assessment, report: Report) -> str:
         names = list(dict.fromkeys(signal.metric for signal in measuring(case))) or [say("quiet.log")]
         where = say("quiet.where", entity=case.subject) if case.subject else ""
         return say("quiet.one" if len(names) == 1 else "quiet.several", names=names, where=where)
-    return report.unknowns[0].summary.rstrip(".")
+    missing, lead = report.unknowns[0], next(iter(assessment.origins), None)
+    summary = missing.summary.rstrip(".")
+    # What is unseen only might be the cause. The reader also needs to know where the evidence ends.
+    if lead and lead.named and lead.entity not in summary and missing.entity in judgement.blind:
+        return say("headline.behind", missing=summary, what=lead.named.mechanism.title, entity=lead.entity)
+    return summary
 
 
 def _candidate(origin: Origin, chain: list[Step], assessment: Assessment, ledger: Ledger) -> Candidate:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from ops_rca.model.finding import Hole
+from ops_rca.model.finding import Hole, is_dated
 from ops_rca.model.report import Unknown
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.assessment import Assessment
@@ -130,8 +130,9 @@ def _to_confirm(assessment: Assessment) -> Iterator[Unknown]:
     has_asked = leader.defect is not None and bool(leader.defect.questions)
     if not has_asked and any(rule.code == "rule.one_source" for rule in judgement.unmet):
         shown = {proof.source_kind for proof in own_proofs(leader, case) if proof.observer == entity}
-        kinds = say("and").join(kind for kind in ("logs", "changes", "metrics") if kind not in shown)
-        yield _unknown("one_source", entity, case, kinds=kinds, at=at)
+        kinds = [kind for kind in ("logs", "changes", "metrics") if kind not in shown]
+        code = "one_source" if is_dated(leader.findings[0]) else "one_state"
+        yield _unknown(code, entity, case, kinds=kinds, at=at)
     for trial in [trial for trial in leader.trials if trial.outcome == "open" and not leader.named][:1]:
         check = trial.undecided[0]
         yield _unknown("undecided", entity, case, title=trial.mechanism.title, what=check.message, place=check.entity)

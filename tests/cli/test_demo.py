@@ -28,6 +28,13 @@ def test_the_other_demos(name, verdict, mechanisms):
     assert (report["verdict"], [cause["mechanism"] for cause in report["root_causes"]]) == (verdict, mechanisms)
 
 
+def test_the_recorded_carrier_case_marks_the_hop_that_fails():
+    cause = json.loads(demo("carrier", "--format", "json").stdout)["root_causes"][0]
+    ends = [hop for hop in cause["path"] if hop["ending"]]
+    assert [hop["entity"] for hop in ends] == [cause["entity"]]
+    assert '<b>p2</b><span class="mark">fault; discarded here' in demo("carrier", "--format", "html").stdout
+
+
 def test_an_unknown_scenario_is_one_message():
     done = demo("nonesuch")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)

@@ -28,7 +28,7 @@ def account_of(case: Case) -> Account:
     recovered = max((flow.recovered for flow in flows if onset and flow.recovered < onset.start), default=0)
     # With no harm to date things by, what is new is what began shortly before the complaint.
     recently = Window(start=case.scope.noticed - 2 * LIMITS.slack, end=case.scope.window.end)
-    is_measured = any(flow.signal or flow.testimony for flow in harmed)
+    is_measured = any(flow.is_measured for flow in harmed)
     # Traffic that is only said to fail may never have worked, unless there is telemetry to show how things were.
     has_history = bool(case.seen.signals or case.seen.templates)
     watch = (

@@ -16,11 +16,12 @@ def finding_of(suspect: Suspect, watch: Watch) -> Stated:
     """It stands for the suspect's first proof."""
     first, onset = suspect.proofs[0], suspect.onset or _onset(watch)
     finding = stated("defect", suspect.entity, suspect.what, first.message, str(first.query), onset, port=suspect.port)
-    return _read_as(finding, first)
+    return _read_as(finding, first).but(is_undated=not suspect.onset and not _is_dated(watch))
 
 
 def harm_of(entity: str, gist: Message, proof: Proof, watch: Watch) -> Stated:
-    return _read_as(stated("unavailable", entity, gist, proof.message, str(proof.query), _onset(watch)), proof)
+    finding = stated("unavailable", entity, gist, proof.message, str(proof.query), _onset(watch))
+    return _read_as(finding, proof).but(is_undated=not _is_dated(watch))
 
 
 def as_fact(suspect: Suspect, what: Message, watch: Watch) -> Finding:
@@ -29,6 +30,10 @@ def as_fact(suspect: Suspect, what: Message, watch: Watch) -> Finding:
 
 def at_its_port(suspect: Suspect, what: Message) -> Message:
     return said("net.at_port", port=suspect.port, what=what) if suspect.port else what
+
+
+def _is_dated(watch: Watch) -> bool:
+    return watch.onset is not None and watch.is_dated
 
 
 def _onset(watch: Watch) -> Window:

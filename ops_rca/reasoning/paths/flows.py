@@ -41,10 +41,15 @@ class Flow:
     bad: int = 0  # of its samples since the incident was noticed, those that failed or were slow
     samples: int = 0
     testimony: Finding | None = None  # where there is no probe
+    origin: Address | None = None  # the sender's address, where the source is only the router in front of it
 
     @property
     def is_harmed(self) -> bool:
         return self.health != "well"
+
+    @property
+    def is_measured(self) -> bool:
+        return self.signal is not None or self.testimony is not None
 
     @property
     def is_sized(self) -> bool:
@@ -60,9 +65,10 @@ def flows_of(net: Net) -> list[Flow]:
     """What probes measure; failing that, the calls that are said to fail; failing that, what the title names."""
     probed = _placed(list(_probed(net)), net)
     subject = net.case.subject
-    if any(flow.is_harmed for flow in probed) or not subject or subject not in net.graph or not net.devices:
+    if any(flow.is_harmed for flow in probed) or not net.devices or (subject and subject not in net.graph):
         return probed
-    return [*probed, *(_testified(subject, net) or ([] if probed else _named(subject, net)))]
+    testified = _testified(subject, net) if subject else []
+    return [*probed, *(testified or ([] if probed else _named(subject, net)))]
 
 
 def _probed(net: Net) -> Iterator[Flow]:
@@ -166,8 +172,18 @@ def _testified(subject: str, net: Net) -> list[Flow]:
     return list(flows.values())
 
 
-def _named(subject: str, net: Net) -> list[Flow]:
-    return list(_ends_in(net.case.incident.title, subject, net))[:3]
+def _named(subject: str | None, net: Net) -> list[Flow]:
+    """The title's first end is the sender, unless the subject is a sender that it does not stand behind."""
+    title = net.case.incident.title
+    ends = list(_ends_in(title, "", net))
+    first = ends[0] if len(ends) > 1 else None
+    sender = first and (first.target or net.gateway(first.address))
+    if first and sender and subject in (None, sender):
+        flows = [replace(end, source=sender, origin=first.address) for end in ends[1:] if end.target != sender]
+    else:
+        flows = list(_ends_in(title, subject, net)) if subject else []
+    protocol = next((name for name, words in _PROTOCOLS.items() if re.search(rf"(?i)\b({words})", title)), None)
+    return [replace(flow, protocol=protocol or ("tcp" if flow.port else None)) for flow in flows[:3]]
 
 
 def _ends_in(text: str, source: str, net: Net) -> Iterator[Flow]:

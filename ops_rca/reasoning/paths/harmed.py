@@ -39,7 +39,8 @@ class Harmed:
         news = [one for one in inspection.states if not one.is_old and one.proofs]
         if not (leads := leads_among(charges, wanted)):
             innocent = [one for one in news if not any(one.place in journey.usual for journey in self._harmed)]
-            return self._without(innocent) + Account(last_questions=[self._where_to_look()])
+            asked, is_alone = [self._where_to_look()], not (self._case.seen.signals or self._case.seen.templates)
+            return self._without(innocent) + (Account(questions=asked) if is_alone else Account(last_questions=asked))
         places = [lead.suspect.place for lead in leads]
         account = self._without([one for one in news if one.place not in places and not one.is_vague])
         defects, symptom = self._defects(leads), self._symptom(leads[0])

@@ -73,7 +73,8 @@ class Guide:
         self._traces: dict[tuple[str, Address, str | None], list[Trace]] = {}
 
     def journey(self, flow: Flow) -> Journey:
-        net, here = self._net, self._addresses.of(flow.source)
+        net = self._net
+        here = Whereabouts([flow.origin], True) if flow.origin else self._addresses.of(flow.source)
         there = Whereabouts([flow.address], True) if flow.address else self._addresses.of(flow.destination)
         ports = (flow.port, flow.port) if flow.port else ANY_PORT
         legs = []
@@ -95,9 +96,7 @@ class Guide:
         unread = {
             cable.far.entity for end in ends for cable in net.cables_of(end) if not net.has_table(cable.far.entity)
         }
-        journey = Journey(
-            flow, legs, self._ways.places(flow.source, flow.target or self._gateway(flow.address)), unread
-        )
+        journey = Journey(flow, legs, self._ways.places(flow.source, flow.target or net.gateway(flow.address)), unread)
         if flow.is_harmed:
             for leg in (leg for leg in legs if leg.is_lost):
                 self._trace_back(journey, leg)
@@ -111,13 +110,9 @@ class Guide:
             self._traces[source, address, target] = Walk(self._net, self._ways, address, target).traces(source)
         return self._traces[source, address, target]
 
-    def _gateway(self, address: Address | None) -> str | None:
-        net = self._net
-        return next((name for name in net.devices if address and net.is_beside(name, address)), None)
-
     def _trace_back(self, journey: Journey, leg: Leg) -> None:
         """Go back along the advertisements to where the prefix is lost."""
-        net, gateway = self._net, leg.target or self._gateway(leg.address)
+        net, gateway = self._net, leg.target or self._net.gateway(leg.address)
         holders = self._holders(leg.address, leg.target, gateway)
         waiting = {entity for place in journey.usual | journey.walked for entity in place} - holders.keys()
         # A reflector is on no path, and still hands the route on.

@@ -144,6 +144,9 @@ class Net:
         """Whether the address is on a subnet of the device; on this very one, if it is given."""
         return any(end.entity == entity and address in own and subnet in (None, own) for end, _, own in self._addresses)
 
+    def gateway(self, address: Address | None) -> str | None:
+        return next((name for name in self.devices if address and self.is_beside(name, address)), None)
+
     def is_nearer(self, entity: str, other: str, target: str | None) -> bool:
         hops = nx.single_source_shortest_path_length(self.graph, target) if target else {}
         return hops.get(entity, 0) < hops.get(other, 0)

@@ -9,6 +9,7 @@ from ops_rca.reasoning.account import Question, Repair
 from ops_rca.reasoning.paths.balance import counts_packets, lost_inside
 from ops_rca.reasoning.paths.commands import Console
 from ops_rca.reasoning.paths.filters import Drop, drops
+from ops_rca.reasoning.paths.flows import Flow
 from ops_rca.reasoning.paths.journey import Journey, Leg
 from ops_rca.reasoning.paths.net import Net, prefix_of
 from ops_rca.reasoning.paths.suspect import Suspect, configured, filtering, moment_of, routed
@@ -46,7 +47,7 @@ def _filters(journey: Journey, leg: Leg, trace: Trace, watch: Watch) -> Iterator
                 continue
             suspect = filtering(step.entity, drop, what, watch)
             is_counted = any(proof.source_kind == "metrics" for proof in suspect.proofs)
-            is_likely = _is_likely(drop, flow.likely_port)
+            is_likely = _is_likely(drop, flow)
             # A device's counters may not say which of its rules they count.
             is_shown = is_counted and (is_likely or suspect.change is not None)
             if is_sure or is_shown:
@@ -58,9 +59,12 @@ def _filters(journey: Journey, leg: Leg, trace: Trace, watch: Watch) -> Iterator
                 yield suspect if is_timely else _doubted(suspect, leg)
 
 
-def _is_likely(drop: Drop, port: int | None) -> bool:
+def _is_likely(drop: Drop, flow: Flow) -> bool:
     ranges = (*drop.rule.destination_ports, *drop.rule.source_ports) if drop.rule else ()
-    return not ranges or port is None or any(low <= port <= high for low, high in ranges)
+    if (port := flow.likely_port) is None:
+        # Who says "cannot reach" and names no port is not speaking of one that every router blocks.
+        return not ranges or flow.is_measured
+    return not ranges or any(low <= port <= high for low, high in ranges)
 
 
 def _doubted(suspect: Suspect, leg: Leg) -> Suspect:

@@ -152,6 +152,7 @@ messages:
   naming.changed: '{what} at {place}, after the {kind} "{summary:summary}"'
   naming.stated: "{what} at {place}: {finding:gist}"
   naming.fault: "a fault at {place}"
+  headline.behind: "{missing}; the evidence ends at {entity} ({what})"
   naming.apart: "; and, separately, "
   step: "{place}: {what}"
   way.calls: "{effect} depends on {cause}{through}"
@@ -248,6 +249,8 @@ messages:
   unknown.guessed_edge.next: "Check that {origin} uses {entity}, and say so with --topology."
   unknown.one_source: "No second kind of source shows the fault at {entity}."
   unknown.one_source.next: "Read the {kinds} of {entity} around {at:clock} UTC."
+  unknown.one_state: "No second kind of source shows the fault at {entity}, or since when it is so."
+  unknown.one_state.next: "Check it on {entity}, or diagnose again with its {kinds}."
   unknown.undecided: "Whether this is {title} at {entity} is undecided: {what}."
   unknown.undecided.next: "Check that on {place} directly, and record it for next time."
   unknown.rival: "The data does not separate {origin} from {entity}."
