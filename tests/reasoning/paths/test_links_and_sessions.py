@@ -94,7 +94,8 @@ def test_of_two_ends_that_disagree_the_one_unlike_all_others_is_wrong(tmp_path):
 
 
 def test_lines_that_do_not_say_which_end_is_wrong_confirm_neither(tmp_path):
-    line = f"Packet 10.255.0.4 [Hello:RECV]: HelloInterval mismatch on {port('pe2')}:10.0.3.1 (expected 1, but received 5)."
+    where = f"{port('pe2')}:10.0.3.1"
+    line = f"Packet 10.255.0.4 [Hello:RECV]: HelloInterval mismatch on {where} (expected 1, but received 5)."
     report = stuck().unread().says("p1", f"OSPF: {line}", level="WARN").diagnose(tmp_path)
     assert (report.verdict, {one.entity for one in report.candidates[:2]}) == ("unknown", {"p1", "pe2"})
     assert report.actions[0].operation.startswith("Compare the two ends")

@@ -7,7 +7,6 @@ messages:
   phrase: '"{phrase:short}"'
   the_symptom: the symptom
   or: " or "
-  and: " and "
   more: "{names} and {count} more"
   gist.up: "{title} rose"
   gist.down: "{title} fell"
@@ -248,9 +247,9 @@ messages:
   unknown.guessed_edge: "Nothing declares or shows that {origin} depends on {entity}."
   unknown.guessed_edge.next: "Check that {origin} uses {entity}, and say so with --topology."
   unknown.one_source: "No second kind of source shows the fault at {entity}."
-  unknown.one_source.next: "Read the {kinds} of {entity} around {at:clock} UTC."
+  unknown.one_source.next: "Read the {kinds:listed} of {entity} around {at:clock} UTC."
   unknown.one_state: "No second kind of source shows the fault at {entity}, or since when it is so."
-  unknown.one_state.next: "Check it on {entity}, or diagnose again with its {kinds}."
+  unknown.one_state.next: "Check it on {entity}, or diagnose again with its {kinds:listed}."
   unknown.undecided: "Whether this is {title} at {entity} is undecided: {what}."
   unknown.undecided.next: "Check that on {place} directly, and record it for next time."
   unknown.rival: "The data does not separate {origin} from {entity}."
