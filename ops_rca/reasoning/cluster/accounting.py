@@ -10,6 +10,7 @@ from ops_rca.reasoning.account import Account, Dismissal, Question, stated
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.cluster.defects import HARM, defect_of, fact_of, harm_of, onset_of
 from ops_rca.reasoning.cluster.following import Followed, Root
+from ops_rca.reasoning.cluster.last_words import last_words
 from ops_rca.reasoning.cluster.relevance import Lead, entities_meant, leads_of
 from ops_rca.reasoning.cluster.view import View, is_live, ready_pods
 from ops_rca.reasoning.harm import Link, Way
@@ -25,7 +26,7 @@ _NEEDED = ("Pod", "Event", "Service", "Node")
 
 
 def account_of(cluster: Cluster, case: Case) -> Account:
-    view = View(cluster)
+    view = View(cluster, case.scope.window.end)
     followed = Followed(view, case.topology, case.scope.noticed)
     leads = list({lead.root.trouble.entity: lead for lead in reversed(leads_of(followed, case))}.values())
     leads = sorted(leads, key=lambda lead: (-lead.score, -(lead.root.trouble.since or 0), lead.root.trouble.entity))
@@ -65,7 +66,7 @@ def _of_leads(leads: list[Lead], view: View, case: Case) -> Account:
                 )
                 account.harms.append(shown[one.trouble])
         if lead is leader:
-            account += _of_symptom(lead, shown, case)
+            account += _of_symptom(lead, shown, case) + Account(facts=[*last_words(lead.root.trouble, case)])
     return account
 
 

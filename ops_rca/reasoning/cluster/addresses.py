@@ -18,6 +18,8 @@ from ops_rca.reasoning.cluster.view import View, path_of, ready_pods
 
 _PUBLIC = re.compile(r"\.(?:com|net|org|io|cloud|dev|cn|internal|corp)$")
 _ALIKE = 0.85
+_COMMON_PORTS = ("", "80", "443", "8080")
+_CUSTOM = 8  # workloads with a Service each, from which one without stands out
 _GENERIC = re.compile(r"[-_]?(?:service|svc|server)")
 
 
@@ -33,6 +35,8 @@ def address_troubles(view: View) -> Iterator[Trouble]:
     for (namespace, name, port), holders in strays.items():
         yield from _stray_port(view.wiring.services[namespace, name], port, holders, view)
     yield from _missing_services(view)
+    for namespace in dict.fromkeys(one.namespace for one in view.cluster.services):
+        yield from _unexposed(namespace, view)
 
 
 def _spelt(target: Target) -> str:
@@ -100,6 +104,7 @@ def _meant(place: tuple[str, str], target: Target, holder: Workload, view: View)
     }
     own, name = {id(one) for one in view.services_of(holder)}, _GENERIC.sub("", place[1])
     variable = _GENERIC.sub("", re.sub(r"_(?:addr(?:ess)?|host(?:name)?|ur[li]|endpoint)$", "", target.place.lower()))
+    is_mapped = view.knows_callers(holder.namespace)
 
     def likeness(service: Service) -> float:
         other = _GENERIC.sub("", service.name)
@@ -110,7 +115,11 @@ def _meant(place: tuple[str, str], target: Target, holder: Workload, view: View)
         is_unused = not view.calls_to(service)
         is_longer = (name.startswith(other) or name.endswith(f"-{other}")) and is_unused and len(other) > 2
         is_named = re.sub(r"[-_]", "", variable) == other.replace("-", "")
-        return max(SequenceMatcher(None, name, other).ratio(), 0.9 * (is_longer or is_named))
+        # A Service that has lost its last caller, and an address that has lost its Service, belong together.
+        is_akin = set(re.split(r"[-_]", variable)) <= set(other.split("-"))
+        has_its_port = target.port not in _COMMON_PORTS and any(str(p.number) == target.port for p in service.ports)
+        is_left = (is_akin or has_its_port) and is_mapped and not view.is_used(service) and service.address != "None"
+        return max(SequenceMatcher(None, name, other).ratio(), 0.9 * (is_longer or is_named), _ALIKE * is_left)
 
     others = [
         one
@@ -211,3 +220,29 @@ def _missing_services(view: View) -> Iterator[Trouble]:
         yield Trouble(
             workload.entity, namespace, cause, gist, look, verify, "outage", None, workload=workload, is_latent=True
         )
+
+
+def _unexposed(namespace: str, view: View) -> Iterator[Trouble]:
+    """Where addresses are built into images, a Service that is gone shows only as a break with custom."""
+    listening = [
+        (one, ports)
+        for one in view.workloads_in(namespace)
+        if one.kind in ("Deployment", "StatefulSet") and ready_pods(one)
+        if (ports := [p.number for c in one.template.containers for p in c.ports if not SIDE_CHANNEL.search(p.name)])
+    ]
+    bare = [pair for pair in listening if not view.services_of(pair[0])]
+    if len(bare) != 1 or len(listening) <= _CUSTOM or view.knows_callers(namespace):
+        return
+    workload, ports = bare[0]
+    idle = [s for s in view.cluster.services if s.namespace == namespace and not view.wiring.backends(s)]
+    is_told = view.callers_of(workload) or any(workload.name in one.name or one.name in workload.name for one in idle)
+    if is_told or not view.cluster.lists("Service", namespace):
+        return
+    entity, gist = workload.entity, said("cluster.no_service.alone", ports=list(map(str, ports)))
+    mend = said("cluster.no_service.mend", command=view.kubectl(namespace, "expose", path_of(workload)))
+    doubt = Question(entity, said("cluster.doubt.unexposed", entity=entity), said("cluster.doubt.callers.next"))
+    cause = full_quota(namespace, "services$", view) or Cause("service_mismatch", gist, mend, doubt=doubt)
+    look, verify = view.kubectl(namespace, "get", "services"), said("cluster.verify.service", name=workload.name)
+    # It is no younger than its workload, so that one which has gone without for weeks is background.
+    since = workload.created or None
+    yield Trouble(entity, namespace, cause, gist, look, verify, "outage", since, "unsure", workload, is_latent=True)

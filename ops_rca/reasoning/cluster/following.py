@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from statistics import median
 
 from ops_rca.reasoning.cluster.addresses import address_troubles
 from ops_rca.reasoning.cluster.jobs import failed_job
@@ -71,7 +70,7 @@ class Followed:
                 self._more[holder.entity].append(view.workloads[place].entity)
         self._effects = {v: Effect(v, one, (v.entity, one.entity)) for one in troubles for v in one.victims}
         everything = [*troubles, *self._effects]
-        passive = [one for one in troubles if one.cause.is_passive]
+        passive = [one for one in troubles if one.cause.is_passive and one.certainty != "hint"]
         # Of two that use each other, the later is taken for the effect.
         for trouble in sorted(passive, key=lambda one: -(one.since or 0)):
             if effect := self._explained(trouble, everything):
@@ -217,8 +216,8 @@ class Followed:
         )
         yield 1 if is_called else 0.5 if services else 0
         # What has been broken since it was installed is how this cluster always was.
-        births = [one.created for one in view.workloads_in(trouble.namespace) if one.created]
-        yield 1 if not births or trouble.since is None or trouble.since > median(births) + 120 else 0
+        is_later = trouble.since is None or trouble.since > view.installed(trouble.namespace) + 120
+        yield 1 if is_later else -1 if trouble.cause.is_passive else 0
 
 
 def _troubles(view: View) -> Iterator[Trouble]:
@@ -241,6 +240,8 @@ def _with_own_addresses(troubles: list[Trouble]) -> list[Trouble]:
             wrong[id(trouble.workload)].append(trouble)
     joined = list(troubles)
     for sick in (one for one in troubles if one.cause.is_passive and id(one.workload) in wrong):
+        if sick.certainty == "hint":
+            continue
         words = words_of(sick)
         named = [one for one in wrong[id(sick.workload)] if names(words, one.cause.words[0])]
         likely = [one for one in wrong[id(sick.workload)] if one.certainty != "hint"]

@@ -6,7 +6,7 @@ from connectors.cluster.model import Container, ContainerState, Event, Pod, Prob
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.trouble import Cause
-from ops_rca.reasoning.cluster.view import View, matching
+from ops_rca.reasoning.cluster.view import View, matching, ready_pods
 
 _WRONG_PROTOCOL = re.compile(
     r"(?i)malformed HTTP|HTTP response to HTTPS|not look like a TLS|tls: |server preface|frame too large"
@@ -15,8 +15,8 @@ _WRONG_PROTOCOL = re.compile(
 _WRONG_PATH = re.compile(r"statuscode: 40[1345]")
 _WRONG_COMMAND = re.compile(r"executable file not found|no such file or directory|command not found")
 _STARTING = 120  # seconds beyond its probes' own allowance that a new container may take to become ready
-_KILLED = (0, 2, 137, 143)  # how programs exit when they are told to stop
-_MANY = 12  # failures
+KILLED = (0, 2, 137, 143)  # how programs exit when they are told to stop
+_FEW, _MANY = 3, 12  # failures
 
 
 def listens_on(container: Container) -> set[str]:
@@ -34,7 +34,7 @@ def failing_probe(pod: Pod, state: ContainerState, workload: Workload, events: l
     spec = next((one for one in specs if one.name == state.name), specs[0] if specs else Container(name=""))
     own = [event for event in events if event.container in ("", state.name) or not state.name]
     kills = matching(own, r"failed (?:liveness|startup) probe")
-    was_stopped = bool(state.exit and state.exit.code in _KILLED and (state.exit.code > 128 or not state.exit.message))
+    was_stopped = bool(state.exit and state.exit.code in KILLED and (state.exit.code > 128 or not state.exit.message))
     # A program that ends by itself fails its probes too.
     if state.exit and state.running_since is None and not kills and not was_stopped:
         return None
@@ -46,7 +46,7 @@ def failing_probe(pod: Pod, state: ContainerState, workload: Workload, events: l
         probe = probe or Probe.model_validate({"kind": kind, "action": ""})
         killed = matching(kills, f"failed {kind} probe")
         if kind == "readiness":
-            applies = state.running_since is not None or not state.name
+            applies = (state.running_since is not None or not state.name) and (bool(failures) or not state.is_ready)
         elif failures:
             is_signalled = was_stopped and state.exit is not None and state.exit.code > 128
             applies = bool(killed) or is_signalled or _ended_on_cue(state, probe, spec)
@@ -61,7 +61,7 @@ def failing_probe(pod: Pod, state: ContainerState, workload: Workload, events: l
 def _ended_on_cue(state: ContainerState, probe: Probe, spec: Container) -> bool:
     """With the Events gone, a run that lasted just as long as the probe allows shows what ended it."""
     ended = state.exit
-    if not ended or ended.code not in _KILLED or ended.reason == "OOMKilled":
+    if not ended or ended.code not in KILLED or ended.reason == "OOMKilled":
         return False
     if not (ended.started and ended.finished):
         return _is_stray(probe, spec)
@@ -88,7 +88,7 @@ def _judged(
     before = [c for c in workload.earlier.containers if c.name == spec.name] if workload.earlier else []
     was = next((one for c in before for one in c.probes if one.kind == probe.kind), None)
     is_changed = bool(before) and was != probe
-    waited = view.now - (state.running_since or pod.created)
+    waited = view.waited_until - (state.running_since or pod.created)
     is_starting = not state.restarts and not state.is_ready and pod.since <= pod.created + _STARTING
     allowance = sum(
         p.delay + (p.period * p.failures if p.kind == "startup" else 0) for p in spec.probes if p.kind != "liveness"
@@ -114,7 +114,11 @@ def _judged(
     elif is_changed and not is_answered and (state.restarts or not is_early):
         why = _timing(probe)
     is_due = bool(events) or bool(state.restarts) or waited > probe.delay + probe.period
-    if (why is None and (is_early or (state.is_ready and not state.restarts))) or not is_due:
+    # With no other pod to serve, a slow start is an outage, unless the whole application is starting.
+    is_late = waited > allowance + probe.period * probe.failures or sum(event.count for event in events) >= _FEW
+    is_missed = not ready_pods(workload) and pod.created > view.installed(pod.namespace) + _STARTING
+    is_suspect = is_late and (is_missed or is_changed)
+    if (why is None and ((is_early and not is_suspect) or (state.is_ready and not state.restarts))) or not is_due:
         return None
     words, logs = (f"{probe.kind}Probe",), view.kubectl(pod.namespace, "logs", pod.name, "-c", spec.name)
     mend = said("cluster.probe.mend", kind=probe.kind, container=spec.name, command=view.edit(workload))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from connectors.cluster.model import ContainerState, Event, Pod, Workload
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Question
-from ops_rca.reasoning.cluster.probes import failing_probe
+from ops_rca.reasoning.cluster.probes import KILLED, failing_probe
 from ops_rca.reasoning.cluster.starting import cannot_start
 from ops_rca.reasoning.cluster.trouble import Cause
 from ops_rca.reasoning.cluster.view import View, matching, path_of, quantity
@@ -30,18 +30,25 @@ def is_flapping(state: ContainerState, now: float) -> bool:
         return False
     is_oom, lasted = ended.reason == "OOMKilled", ended.finished - (ended.started or ended.finished)
     uptime = now - (state.running_since or ended.finished)
+    was_stopped = state.is_ready and ended.code in KILLED
     return (
-        state.restarts >= (1 if is_oom else 2)
+        state.restarts >= (1 if is_oom or was_stopped else 2)
         and lasted <= (4 if is_oom else 1) * _LATELY
         and uptime < max(1.5 * lasted, 30)
     )
 
 
+def killed_at_birth(pod: Pod, workload: Workload, events: list[Event], view: View) -> Cause | None:
+    """A limit too low for the runtime's own process leaves no container state, only an Event."""
+    told = () if pod.is_ready else matching(events, _OUT_OF_MEMORY)
+    return _out_of_memory(ContainerState(name=told[0].container), workload, told, view) if told else None
+
+
 def why_not_up(pod: Pod, workload: Workload, events: list[Event], view: View) -> Cause | None:
     states = [one for one in pod.containers if one.waiting not in ("PodInitializing", "ContainerCreating")]
     states = [one for one in states if not one.is_ready or is_flapping(one, view.now)]
-    if told := matching(events, _OUT_OF_MEMORY) if not pod.is_ready and not states else ():
-        return _out_of_memory(ContainerState(name=told[0].container), workload, told, view)
+    if not states and (cause := killed_at_birth(pod, workload, events, view)):
+        return cause
     if not states and (not pod.phase or (pod.phase == "Running" and matching(events, "^Unhealthy"))):
         named = next((event.container for event in events if event.container), "")
         running_since = None if matching(events, "^BackOff") else pod.created
@@ -72,7 +79,7 @@ def _why(state: ContainerState, pod: Pod, workload: Workload, events: list[Event
     )
     if ended or state.waiting == "CrashLoopBackOff" or (backoffs and state.running_since is None):
         return _crash(state, workload, backoffs, f"{logs} --previous", doubt)
-    if state.is_init and state.running_since and view.now - state.running_since >= _LONG_INIT:
+    if state.is_init and state.running_since and view.waited_until - state.running_since >= _LONG_INIT:
         gist, mend = said("cluster.init_waits", container=state.name), said("cluster.init_waits.mend", command=logs)
         return Cause("stuck_rollout", gist, mend, is_passive=True, doubt=doubt, look=logs)
     return None

@@ -14,7 +14,8 @@ from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Trouble
 from ops_rca.reasoning.cluster.view import View, is_live, ready_pods
 
 SIDE_CHANNEL = re.compile(
-    r"(?i)otel|otlp|jaeger|zipkin|statsd|trac(?:e|ing)|metric|collector|telemetry|sentry|profil|prom|debug|jmx"
+    r"(?i)otel(?<!hotel)|otlp|jaeger|zipkin|statsd|trac(?:e|ing)|metric|collector|telemetry|sentry|profil(?:er|ing)"
+    r"|prom(?!o|pt)|debug|jmx"
 )
 _ROLES = re.compile(r"(?i)role|pod-name|leader|primary|master|active")  # labels that come and go as pods take turns
 _AFTERWARDS = 30  # seconds from its creation, after which a write is an edit

@@ -87,7 +87,7 @@ def why_not_started(pod: Pod, workload: Workload, events: list[Event], view: Vie
         if cause := missing_in(event.message, workload, (event,), quote, view):
             return cause
     if cause := absent_reference(workload, ("Secret", "ConfigMap"), view):
-        return cause if view.now - pod.created >= _SETTLING / 3 else None
+        return cause if view.waited_until - pod.created >= _SETTLING / 3 else None
     return _held_up(pod, workload, events, quote, view)
 
 

@@ -5,6 +5,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from statistics import median
 
 from connectors.cluster.model import Cluster, Event, Pod, Service, Workload
 from connectors.cluster.wiring import Call, Wiring
@@ -13,6 +14,7 @@ _QUANTITY = re.compile(r"([0-9]*\.?[0-9]+(?:e[0-9]{1,2})?)([a-zA-Z]*)")
 _UNITS = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "k": 1e3}
 _UNITS |= {unit: 1000.0**power for power, unit in enumerate("MGTPE", 2)}
 _UNITS |= {f"{unit}i": 1024.0**power for power, unit in enumerate("KMGTPE", 1)}
+_SAME_TIME = 3600  # seconds by which an incident may outlast the latest time in a file that shows it
 _WELL_MAPPED = 0.6  # of a namespace's Services, the share whose callers are known
 
 
@@ -39,8 +41,11 @@ def matching(events: Iterable[Event], pattern: str | re.Pattern[str]) -> tuple[E
 
 
 class View:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, asked_until: float = 0) -> None:
         self.cluster, self.now, self.wiring = cluster, cluster.taken, Wiring(cluster)
+        # A pod that waits writes nothing but Events. A file without them seems to end when the waiting began.
+        is_undated = not cluster.context and not cluster.events and asked_until < self.now + _SAME_TIME
+        self.waited_until = max(self.now, asked_until) if is_undated else self.now
         self.nodes = {node.name: node for node in cluster.nodes}
         self.claims = {(claim.namespace, claim.name): claim for claim in cluster.claims}
         self.present = {(one.kind, one.namespace, one.name): one for one in cluster.present}
@@ -54,6 +59,8 @@ class View:
         for call in self.wiring.calls:
             self._calls[call.service.namespace, call.service.name].append(call)
         self._fronts: dict[int, list[Service]] = defaultdict(list)
+        self._mapped: dict[str, bool] = {}
+        self._installed: dict[str, float] = {}
         self._neighbours: dict[str, list[Workload]] = defaultdict(list)
         for service in cluster.services:
             for backend in self.wiring.backends(service):
@@ -71,6 +78,12 @@ class View:
 
     def workloads_in(self, namespace: str) -> list[Workload]:
         return self._neighbours.get(namespace, [])
+
+    def installed(self, namespace: str) -> float:
+        """When most of its workloads were made, or 0."""
+        if namespace not in self._installed:
+            self._installed[namespace] = median([w.created for w in self.workloads_in(namespace) if w.created] or [0])
+        return self._installed[namespace]
 
     def services_of(self, workload: Workload) -> list[Service]:
         return self._fronts.get(id(workload), [])
@@ -105,8 +118,10 @@ class View:
 
     def knows_callers(self, namespace: str) -> bool:
         """Whether addresses are configured where they can be read, so that a Service which none names is unused."""
-        served = [one for one in self.cluster.services if one.namespace == namespace and self.is_served(one)]
-        return bool(served) and sum(map(self.is_used, served)) >= _WELL_MAPPED * len(served)
+        if namespace not in self._mapped:
+            served = [one for one in self.cluster.services if one.namespace == namespace and self.is_served(one)]
+            self._mapped[namespace] = bool(served) and sum(map(self.is_used, served)) >= _WELL_MAPPED * len(served)
+        return self._mapped[namespace]
 
     def lacks(self, kind: str, namespace: str, name: str) -> bool:
         return self.cluster.lists(kind, namespace) and (kind, namespace, name) not in self.present

@@ -1,12 +1,14 @@
 """Whether a workload has the pods that it wants, and if not, why and since when."""
 
+import math
 import re
+from dataclasses import replace
 
 from connectors.cluster.model import Pod, Workload
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.creation import full_quota, why_not_created
-from ops_rca.reasoning.cluster.running import is_flapping, why_not_up
+from ops_rca.reasoning.cluster.running import is_flapping, killed_at_birth, why_not_up
 from ops_rca.reasoning.cluster.scheduling import why_unscheduled
 from ops_rca.reasoning.cluster.starting import why_not_started
 from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Extent, Trouble
@@ -16,6 +18,8 @@ EXAMINED = 8  # pods of one workload
 _OVERDUE = 600  # seconds; the default progress deadline
 _BACKOFF = 300  # the longest wait between two restarts
 _FRESH = 300  # an Event that is older says nothing of a pod that is ready now
+_TOGETHER = 90  # seconds within which an installation makes its pods
+_FEW = 5  # restarts while an application starts
 _AFTER_A_NODE = ("unschedulable", "volume_unbound", None)  # what the replacement of a lost pod runs into
 
 
@@ -26,7 +30,33 @@ def pod_cause(pod: Pod, workload: Workload, view: View) -> Cause | None:
         events = [event for event in events if event.last >= max(pod.since, view.now - _FRESH) and event.count > 1]
         events = list(matching(events, "Liveness"))
     cause = why_unscheduled(pod, workload, events, view) or why_not_started(pod, workload, events, view)
-    return cause or why_not_up(pod, workload, events, view)
+    if cause:
+        return cause if cause.mechanism else killed_at_birth(pod, workload, events, view) or cause
+    cause = why_not_up(pod, workload, events, view)
+    # One exit is no loop, unless what ended the run is still there to end the next.
+    is_once = pod.is_ready and max((state.restarts for state in pod.containers), default=0) == 1
+    is_new = view.now - pod.created <= _OVERDUE  # a wrong probe would have ended it long ago
+    is_set_to_recur = cause and (cause.mechanism == "out_of_memory" or (is_new and "livenessProbe" in cause.words))
+    return None if is_once and not is_set_to_recur else cause
+
+
+def _has_settled(pod: Pod, view: View) -> bool:
+    """An application's parts start in no order, and crash or miss probes until the others are up."""
+    installed = view.installed(pod.namespace)
+    ends = [state.exit.finished for state in pod.containers if state.exit]
+    is_first = abs(pod.created - installed) <= _TOGETHER and max(ends, default=math.inf) <= pod.created + _OVERDUE
+    return is_first and all(state.restarts <= _FEW for state in pod.containers)
+
+
+def _between_restarts(pod: Pod, workload: Workload, cause: Cause, view: View) -> tuple[Cause, Certainty]:
+    has_settled = _has_settled(pod, view)
+    is_once = all(state.restarts <= 1 for state in pod.containers)
+    if not cause.is_passive and not (has_settled and is_once and cause.mechanism == "out_of_memory"):
+        return cause, "sure"
+    look = view.kubectl(pod.namespace, "get", "pod", pod.name)
+    summary = said("cluster.doubt.recovered", entity=workload.entity)
+    doubt = cause.doubt or Question(workload.entity, summary, said("cluster.doubt.starting.next", command=look))
+    return replace(cause, doubt=doubt), "hint" if has_settled and cause.is_passive else "unsure"
 
 
 def _on_a_failed_node(pod: Pod, view: View) -> Cause | None:
@@ -72,7 +102,7 @@ def short_of_pods(workload: Workload, view: View) -> Trouble | None:
         return None
     extent: Extent = "outage" if ready <= 0 else "partial"
     if pod and pod.is_ready and not cause.node:
-        extent, certainty = "flapping", "unsure" if cause.is_passive else "sure"
+        extent, (cause, certainty) = "flapping", _between_restarts(pod, workload, cause, view)
     elif (
         ready > 0
         and (_is_refused(workload) or any(one.is_outdated and one.is_ready for one in live))
@@ -127,7 +157,7 @@ def _unexplained(workload: Workload, pod: Pod | None, ready: int, wanted: int, v
     began = max(pod.created, pod.since) if pod else max(workload.rolled_out, workload.edited, workload.created)
     is_short = bool(pod) or (ready < wanted and (bool(workload.pods) or workload.ready is not None))
     has_been_ready = pod is not None and pod.since > pod.created + _OVERDUE
-    is_overdue = view.now - began >= (_OVERDUE if ready > 0 else _OVERDUE / 5) or has_been_ready
+    is_overdue = view.waited_until - began >= (_OVERDUE if ready > 0 else _OVERDUE / 5) or has_been_ready
     if not (is_short and is_overdue) and not (is_stuck and (pod or not workload.pods or ready < wanted)):
         return None
     gist = said("cluster.stuck" if is_stuck else "cluster.not_ready" if pod else "cluster.no_pods")

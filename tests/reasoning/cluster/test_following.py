@@ -164,3 +164,11 @@ def test_claims_about_a_cluster(tmp_path):
         "web is the cause": "symptom",
     }
     assert {claim: found.verify(claim).result for claim in expected} == expected
+
+
+@pytest.mark.parametrize("line", ["chown: /data: Operation not permitted", "schema is at version 7, and 9 is needed"])
+def test_a_crash_is_quoted_from_its_log(line, tmp_path):
+    system = services("something is wrong").says("db", "starting", level="INFO", until=ONSET + 60)
+    report = joined(system.says("db", line, level="INFO", every=90), shop().crashing("db"), tmp_path)
+    assert answer(report)[1:] == ("db", "crash_loop")
+    assert any(line in one.summary for one in (*report.facts, *report.evidence))

@@ -77,6 +77,7 @@ messages:
   cluster.oom.mend: "Take back what made it need more, or raise the limit: {command}"
   cluster.crash: "container {container} exits with code {code} ({restarts} restarts)"
   cluster.crash.quoted: '{crash}: "{line:quoted}"'
+  cluster.crash.logged: 'it logs "{line:quoted}" before it exits'
   cluster.crash.mend: "Fix what its last run says before it exits: {command}"
   cluster.init_waits: "its init container {container} does not finish"
   cluster.init_waits.mend: "Provide what the init container waits for: {command}"
@@ -130,6 +131,7 @@ messages:
   cluster.service_port: "it offers port {ports:listed}, and is called on {port} by {callers:listed}"
   cluster.service_port.mend: "Offer port {port} again: {command}"
   cluster.no_service: "there is no Service {name}, though that address is called by {callers:listed}"
+  cluster.no_service.alone: "no Service leads to its port {ports:listed}, though every other workload with a port has one"
   cluster.no_service.mend: "Apply its Service again, or make one: {command}"
   cluster.address: "{place} holds {address}, which names no Service"
   cluster.address.meant: "{what}; {right} does"
@@ -170,6 +172,8 @@ messages:
   cluster.doubt.sandbox: The fault may lie with the node, and not with the workload.
   cluster.doubt.probe: "The probe of {entity} may be right, and the program unwell for a reason that the cluster does not show."
   cluster.doubt.waits: "{entity} may be waiting for something else, in which the cluster shows no fault."
+  cluster.doubt.recovered: "{entity} is ready now, and its restarts may be over."
+  cluster.doubt.unexposed: "Nothing that was read calls {entity}; it may need no Service."
   cluster.doubt.quota: No message says that the quota is what refused it.
   cluster.doubt.unexplained: "Neither a status nor an Event says what holds {entity} up."
   cluster.doubt.callers: "Nothing that was read calls {entity}; it may be off on purpose."
