@@ -74,9 +74,12 @@ def slower(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | No
         return max(_SLOW * _high(usual), _high(usual) + LIMITS.felt_delay)
 
     given, by_kind = list(samples), defaultdict(list)
+    if not _reach(given, LIMITS.felt_delay):
+        return None
     for one in given:
         by_kind[one.kind].append(one)
-    alone = (contrast(alike, scope, bound) for alike in by_kind.values() if len(by_kind) > 1 and len(alike) > 2 * LEAST)
+    kinds = (alike for alike in by_kind.values() if len(by_kind) > 1 and len(alike) > 2 * LEAST)
+    alone = (contrast(alike, scope, bound) for alike in kinds if _reach(alike, LIMITS.felt_delay))
     return contrast(given, scope, bound) or next((one for one in alone if one and one.weight >= LIMITS.most), None)
 
 
@@ -87,7 +90,13 @@ def more(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | None
 
 def oftener(samples: Iterable[Sample[Item]], scope: Scope) -> Contrast[Item] | None:
     """For what happens or does not, as 1 or 0."""
-    return contrast(samples, scope, lambda _: 0.5)
+    given = list(samples)
+    return contrast(given, scope, lambda _: 0.5) if _reach(given, 0.5) else None
+
+
+def _reach(samples: list[Sample[Item]], least: float) -> bool:
+    """Whether enough of them could be odd at all. Most services are well, and need no comparing."""
+    return sum(one.value > least for one in samples) >= LEAST
 
 
 def _high(values: list[float]) -> float:
