@@ -1,8 +1,9 @@
-"""The connector against a stand-in, and its LogQL against Loki's own parser where `logcli` is installed."""
+"""The connector against a stand-in, and its LogQL against Loki's own parser."""
 
 import json
-import shutil
+import os
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,8 +16,10 @@ from ops_rca.signals.templates import templates_in
 from tests.connectors import conformance
 from tests.connectors.conformance import HOSTILE, START, WINDOW
 from tests.support.loki import LAYOUTS, entry, loki, loki_at
+from tests.support.needs import missing
 from tests.support.proxies import serving
 
+LOGCLI = Path(os.environ.get("OPS_RCA_TEST_LOGCLI", "/var/cache/ops-rca/logcli")) / "bin" / "logcli"
 ENTRIES = [entry(line.model_dump()) for line in conformance.LINES]
 HEARTBEAT = [({"app": "clock"}, START + at, "tick", {}) for at in range(0, 3601, 5)]
 CHECKOUT = LogSample(window=WINDOW, entities=("checkout",))
@@ -207,11 +210,12 @@ def test_edges_are_derived_from_names_addresses_and_fields():
     }
 
 
-@pytest.mark.skipif(not shutil.which("logcli"), reason="logcli is not installed; conda-forge has it as loki-logcli")
 class TestWithLokisOwnEngine:
     @pytest.fixture(scope="class")
     @staticmethod
     def asked():
+        if not LOGCLI.exists():
+            missing(f"{LOGCLI} is not installed; run .ci/install-servers")
         entries = [entry(line.model_dump(), "json") for line in conformance.LINES]
         with loki(entries) as server:
             source = loki_at(server.url)
@@ -222,13 +226,13 @@ class TestWithLokisOwnEngine:
 
     def test_every_query_parses(self, asked):
         for query in dict.fromkeys([*asked[0], *odd_queries()[1]]):
-            done = subprocess.run(["logcli", "fmt"], input=query, text=True, capture_output=True, check=False)
+            done = subprocess.run([LOGCLI, "fmt"], input=query, text=True, capture_output=True, check=False)
             assert done.returncode == 0, (query, done.stderr)
 
     def test_a_pipeline_leaves_the_lines_that_the_stand_in_counted(self, asked):
         _, counts, lines = asked
         for count in counts:
             query = '{source="logcli"}' + count.native.partition("}")[2]
-            command = ["logcli", "--stdin", "query", "--quiet", "--limit=0", "--output=jsonl", query]
+            command = [LOGCLI, "--stdin", "query", "--quiet", "--limit=0", "--output=jsonl", query]
             found = subprocess.run(command, input="\n".join(lines), text=True, capture_output=True, check=True)
             assert len(found.stdout.splitlines()) == count.counts.sum(), count.native
