@@ -8,11 +8,13 @@ from ops_rca.model.finding import Finding
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Account, Dismissal, Question, stated
 from ops_rca.reasoning.case import Case
+from ops_rca.reasoning.cluster import telemetry
 from ops_rca.reasoning.cluster.defects import HARM, defect_of, fact_of, harm_of, onset_of
 from ops_rca.reasoning.cluster.following import Followed, Root
 from ops_rca.reasoning.cluster.last_words import last_words
 from ops_rca.reasoning.cluster.relevance import Lead, entities_meant, leads_of
-from ops_rca.reasoning.cluster.view import View, is_live, ready_pods
+from ops_rca.reasoning.cluster.trouble import Trouble
+from ops_rca.reasoning.cluster.view import AT_ONCE, View, is_live, ready_pods
 from ops_rca.reasoning.harm import Link, Way
 from ops_rca.reasoning.proof import Proof
 from ops_rca.reasoning.quiet import measuring
@@ -113,9 +115,25 @@ def _doubts(leader: Lead, rivals: list[Lead], view: View, case: Case) -> Iterato
         )
     if trouble.cause.is_passive and (view.cluster.withheld or not view.cluster.lists("Service", trouble.namespace)):
         yield Question(entity, said("cluster.doubt.unread", entity=entity), said("cluster.doubt.unread.next"))
+    if trouble.cause.is_passive and not trouble.cause.doubt and not telemetry.showing(trouble, view, case):
+        yield from _if_unexplained(trouble, view, case)
     is_later = trouble.since is not None and trouble.since > case.scope.window.end + _STALE / 4
     if is_later or (view.cluster.events and view.now < case.scope.noticed - _STALE):
         yield _out_of_date(entity, view)
+
+
+def _if_unexplained(trouble: Trouble, view: View, case: Case) -> Iterator[Question]:
+    """A program that ends without a word may end for another's fault, or may never have worked."""
+    entity, workload, since = trouble.entity, trouble.workload, trouble.since
+    if workload is None or since is None:
+        return
+    step = said("cluster.run", command=trouble.cause.look or trouble.look)
+    installed = view.installed(trouble.namespace)
+    is_own_doing = workload.rolled_out > installed + AT_ONCE and abs(since - workload.rolled_out) <= AT_ONCE
+    if since <= installed + AT_ONCE:
+        yield Question(entity, said("cluster.doubt.never_ran", entity=entity), step)
+    elif not is_own_doing and not view.knows_callers(trouble.namespace):
+        yield Question(entity, said("cluster.doubt.waits", entity=entity), step)
 
 
 def _out_of_date(entity: str | None, view: View) -> Question:

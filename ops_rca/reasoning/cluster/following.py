@@ -13,7 +13,7 @@ from ops_rca.reasoning.cluster.scaling import limited_autoscalers, scaled_to_zer
 from ops_rca.reasoning.cluster.services import service_troubles
 from ops_rca.reasoning.cluster.shared import with_shared_causes
 from ops_rca.reasoning.cluster.trouble import Trouble
-from ops_rca.reasoning.cluster.view import View
+from ops_rca.reasoning.cluster.view import AT_ONCE, View
 from ops_rca.reasoning.cluster.workloads import short_of_pods
 from ops_rca.reasoning.topology import Topology
 
@@ -216,7 +216,7 @@ class Followed:
         )
         yield 1 if is_called else 0.5 if services else 0
         # What has been broken since it was installed is how this cluster always was.
-        is_later = trouble.since is None or trouble.since > view.installed(trouble.namespace) + 120
+        is_later = trouble.since is None or trouble.since > view.installed(trouble.namespace) + AT_ONCE
         yield 1 if is_later else -1 if trouble.cause.is_passive else 0
 
 

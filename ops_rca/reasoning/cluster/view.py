@@ -14,6 +14,7 @@ _QUANTITY = re.compile(r"([0-9]*\.?[0-9]+(?:e[0-9]{1,2})?)([a-zA-Z]*)")
 _UNITS = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "k": 1e3}
 _UNITS |= {unit: 1000.0**power for power, unit in enumerate("MGTPE", 2)}
 _UNITS |= {f"{unit}i": 1024.0**power for power, unit in enumerate("KMGTPE", 1)}
+AT_ONCE = 120  # seconds within which what follows an installation or a rollout is part of it
 _SAME_TIME = 3600  # seconds by which an incident may outlast the latest time in a file that shows it
 _WELL_MAPPED = 0.6  # of a namespace's Services, the share whose callers are known
 

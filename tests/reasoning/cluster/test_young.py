@@ -85,3 +85,13 @@ def test_what_never_ran_ranks_below_what_broke_later():
     objects = unmapped().crashing("news", ago=3 * AGO).service("rate", targetPort=1)
     objects.all("Deployment", "rate")[0]["spec"]["template"]["spec"]["containers"][0].pop("readinessProbe")
     assert answer(objects.report()) == ("suspected", "rate", "service_mismatch")
+
+
+@pytest.mark.parametrize("ago", [AGO, 3 * AGO], ids=["callees are unknown", "it never ran"])
+def test_a_silent_crash_is_not_confirmed(ago):
+    assert answer(unmapped().crashing("geo", ago=ago).report()) == ("suspected", "geo", "crash_loop")
+
+
+def test_a_silent_crash_that_came_with_a_rollout_is_confirmed():
+    objects = unmapped().roll("geo", image="geo:2").crashing("geo")
+    assert answer(objects.report()) == ("confirmed", "geo", "crash_loop")

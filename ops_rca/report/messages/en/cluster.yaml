@@ -174,6 +174,7 @@ messages:
   cluster.doubt.waits: "{entity} may be waiting for something else, in which the cluster shows no fault."
   cluster.doubt.recovered: "{entity} is ready now, and its restarts may be over."
   cluster.doubt.unexposed: "Nothing that was read calls {entity}; it may need no Service."
+  cluster.doubt.never_ran: "{entity} has failed since it was installed, so it may not be what changed."
   cluster.doubt.quota: No message says that the quota is what refused it.
   cluster.doubt.unexplained: "Neither a status nor an Event says what holds {entity} up."
   cluster.doubt.callers: "Nothing that was read calls {entity}; it may be off on purpose."
