@@ -13,6 +13,7 @@ from connectors.changes.source import ChangeSource, History
 from connectors.cluster.condensing import condensed
 from connectors.cluster.model import Cluster
 from connectors.cluster.naming import entities_of, with_entities
+from connectors.cluster.needs import unmet_needs
 from connectors.cluster.objects import KINDS, Objects
 from connectors.cluster.rollouts import history_of
 from connectors.cluster.snapshot import read_snapshot
@@ -102,6 +103,9 @@ class ClusterState:
         ]
         gaps = (Gap(status="partial", reason="; ".join(dict.fromkeys(reasons)), source=self.name),) if reasons else ()
         taken = max(cluster.taken for cluster in clusters)
+        needs = [edge for cluster in clusters for edge in unmet_needs(cluster)]
+        # What the state lists is no blind spot, though it has no telemetry.
+        entities = [*(one for cluster in clusters for one in entities_of(cluster)), *(edge.target for edge in needs)]
         return Reading(
             query=query,
             source=self.name,
@@ -109,8 +113,8 @@ class ClusterState:
             gaps=gaps,
             native=self._native,
             span=Window(start=taken - _EVENTS_LAST, end=taken) if taken and self.local else None,
-            entities=tuple(dict.fromkeys(entity for cluster in clusters for entity in entities_of(cluster))),
-            edges=tuple(edge for cluster in clusters for edge in Wiring(cluster).edges()),
+            entities=tuple(dict.fromkeys(entities)),
+            edges=(*(edge for cluster in clusters for edge in Wiring(cluster).edges()), *needs),
             clusters=tuple(clusters),
         )
 

@@ -102,3 +102,18 @@ def test_what_is_stored_has_no_values_and_gives_the_same_diagnosis(tmp_path):
     assert "+ LICENCE = [value" in changes.changes[-1].diff
     again = diagnose(open_cluster_file(tmp_path / "kubernetes.json"))
     assert (answer(again), again.headline) == (answer(diagnose(connectors)), diagnose(connectors).headline)
+
+
+def test_what_a_workload_needs_is_on_the_map_only_while_it_is_lacking(tmp_path):
+    sources = [{"secretRef": {"name": "stripe"}}, {"configMapRef": {"name": "settings"}}]
+    objects = shop().add("ConfigMap", "settings").roll("orders", envFrom=sources)
+
+    def needs():
+        return [(e.source, e.target) for e in state_of(objects.write(tmp_path / "k.json")).edges if "/" in e.target]
+
+    assert needs() == []
+    objects.waiting("orders", "CreateContainerConfigError", 'secret "stripe" not found')
+    assert needs() == [("orders", "secret/stripe")]
+    assert [one for one in objects.report("web").unknowns if one.entity == "secret/stripe"] == []
+    objects.add("ResourceQuota", "team").refused("catalog", "exceeded quota: team, requested: pods=1")
+    assert ("catalog", "resourcequota/team") in needs()
