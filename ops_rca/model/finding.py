@@ -1,6 +1,6 @@
 """What the data shows, before anything is said about causes."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import InstanceOf
 
@@ -88,7 +88,7 @@ class Finding(Frozen):
     def has_role(self, roles: tuple[str, ...]) -> bool:
         return self.role in roles or any(tag in roles for tag in self.tags)
 
-    def but(self, **changes: object) -> "Finding":
+    def but(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
 
 

@@ -29,6 +29,7 @@ class Doubt:
         "outward",
         "whose_certificate",
         "unknown_sender",
+        "unknown_holder",
         "no_baseline",
         "cut_short",
     ]
@@ -194,9 +195,10 @@ def _outward(origin: Origin, trail: Trail) -> Iterator[Doubt]:
     is_full = is_down(entity, case) and any(f.own and f.role in refusals(case) for f in origin.findings)
     # What is held there is held by a user, and the entity itself shows no harm of it.
     itself = [f for f in origin.findings if not f.is_testimony]
-    is_only_held = origin.findings[0].nature == "demand" and not any(f.limit or f.nature in HARMS for f in itself)
+    is_held = origin.findings[0].nature == "demand" or {f.nature for f in itself if f.significant} == {"demand"}
+    is_only_held = is_held and not any(f.limit or f.nature in HARMS for f in itself)
     if users and (is_full or is_only_held or is_flooded(entity, case)):
-        yield Doubt("unknown_sender", entity)
+        yield Doubt("unknown_sender" if is_full or is_flooded(entity, case) else "unknown_holder", entity)
         return
     if trail.makes_demand(entity):
         return

@@ -79,7 +79,7 @@ def _stands_out(brief: Brief, origins: list[Origin]) -> bool:
     scores = {origin.entity: origin.terms["harm"] + origin.terms["cause"] for origin in origins}
     is_undercut = any(conflict.entity == leader.entity for conflict in brief.conflicts) or any(
         (doubt.kind in ("unobserved", "outward") and not leader.tie)
-        or doubt.kind in ("unlisted_port", "unknown_sender", "no_baseline")
+        or doubt.kind in ("unlisted_port", "unknown_sender", "unknown_holder", "no_baseline")
         or (doubt.kind == "edge" and scores[doubt.entity] >= LIMITS.rival_score * scores[leader.entity])
         for doubt in brief.doubts
     )

@@ -89,6 +89,12 @@ def test_an_entity_that_waits_for_something_unnamed_is_not_blamed():
     assert (report.verdict, report.unmet_rules) == ("unknown", [say("rule.outward", entity="api")])
 
 
+def test_a_store_at_which_locks_are_only_held_is_not_blamed():
+    system = failing_api().says("api", "query on store timed out after 3000 ms")
+    report = system.gauge("store", "pg_locks_count", 2, 60).report()
+    assert (report.verdict, report.unmet_rules) == ("unknown", [say("rule.unknown_holder", entity="store")])
+
+
 def test_an_entity_whose_load_no_known_user_sends_is_not_blamed():
     report = slow_store().load("store", 200).report()
     assert (report.verdict, report.unmet_rules) == ("unknown", [say("rule.unknown_sender", entity="store")])

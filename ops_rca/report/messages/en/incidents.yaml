@@ -138,6 +138,7 @@ messages:
   rule.outward: "{entity} waits for something that is not identified."
   rule.whose_certificate: "The certificate that {entity} refuses may be a peer's, and the error names none."
   rule.unknown_sender: "The load on {entity} rose, and none of its known users shows sending it."
+  rule.unknown_holder: "More locks or connections are held at {entity}, and nothing shows which of its users holds them."
   rule.no_baseline: "The data holds no healthy time, so nothing shows where the harm began."
   rule.cut_short: The search was cut short, so a rival may be unread.
   rule.guessed_role: "What {metric} means at {entity} is guessed from its name, and only timing supports it; state its role in a role file."
@@ -242,6 +243,8 @@ messages:
   unknown.outward.next: "See what {entity} is connected to while a request hangs, and add that to the topology."
   unknown.whose_certificate: "The certificate that {entity} refuses may be a peer's, and the error names none."
   unknown.whose_certificate.next: "Check the dates of the certificate of {entity}, and of each server that it calls."
+  unknown.unknown_holder: "More locks or connections are held at {entity}, and nothing shows which of its users holds them."
+  unknown.unknown_holder.next: "List the open transactions and connections of {entity} by client, the oldest first."
   unknown.unknown_sender: "The load on {entity} rose, and none of its known users shows sending it."
   unknown.unknown_sender.next: "List the clients of {entity} by their number of requests, and add any new one to the topology."
   unknown.guessed_edge: "Nothing declares or shows that {origin} depends on {entity}."
