@@ -148,6 +148,7 @@ class Workload(Named):
     wanted: int | None = None
     ready: int | None = None  # by its status
     is_paused: bool = False
+    held: Condition | None = None  # that it is paused, if pods of an earlier spec are left by that
     conditions: tuple[Condition, ...] = ()  # only those that report trouble
     pods: tuple[Pod, ...] = ()
     runs: tuple[Run, ...] = ()  # the oldest first

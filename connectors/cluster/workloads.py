@@ -141,6 +141,7 @@ class Workloads:
             wanted=wanted,
             ready=ready,
             is_paused=bool(spec.get("paused") or spec.get("suspend")),
+            held=_held(item),
             conditions=_conditions(item, revisions),
             pods=pods,
             succeeded=moment(status.get("lastSuccessfulTime")),
@@ -190,6 +191,13 @@ def _conditions(item: Item | None, revisions: list[Item]) -> tuple[Condition, ..
     live = [one for one in revisions if at(one, "spec", "replicas") != 0]
     found = [one for holder in (*live, *filter(None, [item])) for one in conditions_in(holder, _TROUBLE)]
     return tuple({one.type: one for one in found}.values())
+
+
+def _held(item: Item | None) -> Condition | None:
+    if not item or (at(item, "status", "updatedReplicas") or 0) >= (at(item, "status", "replicas") or 0):
+        return None
+    found = conditions_in(item, {("Progressing", "Unknown")})
+    return next((one for one in found if one.reason == "DeploymentPaused"), None)
 
 
 def _ingress(item: Item) -> Workload:

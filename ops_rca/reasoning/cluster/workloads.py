@@ -99,7 +99,7 @@ def short_of_pods(workload: Workload, view: View) -> Trouble | None:
         pod = next((one for one in sick if not one.is_ready), None)
         cause, certainty = _unexplained(workload, pod, ready, wanted, view), "unsure"
     if not cause:
-        return None
+        return _paused(workload, view)
     extent: Extent = "outage" if ready <= 0 else "partial"
     if pod and pod.is_ready and not cause.node:
         extent, (cause, certainty) = "flapping", _between_restarts(pod, workload, cause, view)
@@ -113,6 +113,19 @@ def short_of_pods(workload: Workload, view: View) -> Trouble | None:
         extent = "job"
     state = _state(workload, pod, cause, max(ready, 0), wanted)
     return trouble_of(workload, pod, cause, state, extent, since_when(workload, pod, cause, view), certainty, view)
+
+
+def _paused(workload: Workload, view: View) -> Trouble | None:
+    if not workload.held:
+        return None
+    resume = view.kubectl(workload.namespace, "rollout", "resume", path_of(workload))
+    history = view.kubectl(workload.namespace, "rollout", "history", path_of(workload))
+    doubt = Question(
+        workload.entity, said("cluster.doubt.paused", entity=workload.entity), said("cluster.run", command=history)
+    )
+    cause = Cause("stuck_rollout", said("cluster.paused"), said("cluster.paused.mend", command=resume), doubt=doubt)
+    state = said("cluster.paused.state", name=workload.name)
+    return trouble_of(workload, None, cause, state, "rollout", workload.held.since or None, "unsure", view)
 
 
 def _is_refused(workload: Workload) -> bool:

@@ -82,6 +82,18 @@ def test_a_stuck_rollout_does_not_explain_a_callers_harm():
     assert answer(objects.report("web")) == ("suspected", "orders", "image_pull_failure")
 
 
+@pytest.mark.parametrize(("updated", "verdict"), [(0, "suspected"), (1, "no_incident")])
+def test_a_pause_counts_if_it_holds_a_change_back(updated, verdict):
+    objects = shop()
+    [deployment] = objects.all("Deployment", "orders")
+    paused = {"type": "Progressing", "status": "Unknown", "reason": "DeploymentPaused"}
+    deployment["spec"]["paused"] = True
+    deployment["status"] |= {"replicas": 1, "updatedReplicas": updated, "conditions": [paused]}
+    report = objects.report()
+    assert report.verdict == verdict
+    assert any("rollout resume deployment/orders" in one.operation for one in report.actions) == (not updated)
+
+
 @pytest.mark.parametrize(("entity", "title"), [(None, "the shop is slow"), ("web", "web returns 5xx errors")])
 def test_ready_pods_say_nothing_of_latency_or_errors(entity, title):
     report = shop().report(entity, title)

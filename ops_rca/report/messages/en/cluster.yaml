@@ -96,6 +96,10 @@ messages:
   cluster.stuck: its rollout has passed its deadline
   cluster.not_ready: its pod does not become ready
   cluster.no_pods: it lacks pods that it wants
+  cluster.paused: it is paused, so its latest spec is not rolled out
+  cluster.paused.state: "Deployment {name} is paused, and has pods that are not of its latest spec"
+  cluster.paused.mend: "Let the rollout go on: {command}"
+  cluster.doubt.paused: "Somebody may have paused the rollout of {entity} on purpose."
   cluster.stuck.mend: "Go back to the revision before: {command}"
   cluster.zero: it has no replicas
   cluster.zero.called: "it has no replicas, and is still called by {callers:listed}"
