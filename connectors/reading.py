@@ -1,10 +1,11 @@
 """What a source answers: data, and how complete it is."""
 
+import re
 from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import ConfigDict, PlainSerializer, PlainValidator
+from pydantic import ConfigDict, PlainSerializer, PlainValidator, field_validator
 
 from connectors.cluster.model import Cluster
 from connectors.devices.model import Device
@@ -43,6 +44,13 @@ class LogLine(Record):
     entity: str
     level: str | None = None  # as the source spells it
     message: str
+    trace_id: str | None = None  # where the source has a field for it
+
+    @field_validator("trace_id")
+    @classmethod
+    def _is_an_id(cls, text: str | None) -> str | None:
+        """Only the message is redacted, so no other text may ride along here."""
+        return text if text and re.fullmatch(r"[0-9A-Fa-f]{1,32}", text) else None
 
 
 class PatternCount(Record):

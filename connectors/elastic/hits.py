@@ -14,6 +14,7 @@ from connectors.files.formats.records import cell_text
 from connectors.reading import LogLine
 
 MESSAGE_CHARS = 4_000
+_TRACE = [Field(name, None) for name in ("trace.id", "trace_id", "traceId", "TraceId", "otelTraceID")]
 
 
 def shuffled(query: Json) -> Json:
@@ -31,7 +32,7 @@ def showing(fields: Iterable[Field], *dates: str) -> Json:
 
 
 def showing_lines(layout: Layout) -> Json:
-    return showing((*message_fields(layout), *layout.level), layout.time)
+    return showing((*message_fields(layout), *layout.level, *_TRACE), layout.time)
 
 
 def message_fields(layout: Layout) -> list[Field]:
@@ -45,6 +46,7 @@ def lines_of(hits: Sequence[Json], layout: Layout, entity: str) -> list[LogLine]
             entity=entity,
             level=first_value(hit, layout.level) or None,
             message=message,
+            trace_id=first_value(hit, _TRACE),
         )
         for hit, message in zip(hits, messages_of(hits, layout), strict=True)
     ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from connectors.base import Connector
 from connectors.files.answers import status_of
-from connectors.files.logs import LogFiles
+from connectors.files.logs import LogFiles, line_of
 from connectors.files.metrics import MetricFiles
 from connectors.files.samples import SeriesKey, microseconds
 from connectors.files.sidecar import Answer, Sidecar
@@ -135,8 +135,7 @@ class Captured:
         rows = log.within(Window(start=moment / 1e6, end=moment / 1e6))
         if rows.stop == rows.start:
             return None
-        time, level, message = log.lines.row(min(rows.start + max(place, 0), rows.stop - 1))
-        return LogLine(timestamp=time, entity=entity, level=level, message=message)
+        return line_of(entity, log.lines.row(min(rows.start + max(place, 0), rows.stop - 1)))
 
     def _holes(self, query: Query, entity: str | None, alike: list[Reading]) -> list[Gap]:
         """The parts of the query's window for which no recorded reading is complete, and why."""

@@ -18,7 +18,7 @@ _WARNING = re.compile(r"(?i)warn|^[4w]$|警告")
 
 
 class EntityLog:
-    """`lines` has the columns time, level and message, in ascending time."""
+    """`lines` has the columns time, level, message and perhaps trace_id, in ascending time."""
 
     def __init__(self, lines: pl.DataFrame) -> None:
         self.lines = lines

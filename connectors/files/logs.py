@@ -1,6 +1,7 @@
 """Answer log queries from files."""
 
 import math
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,7 @@ class LogFiles(FileConnector):
     kind = "logs"
 
     def __init__(self, origin: Origin, lines: pl.DataFrame) -> None:
-        """`lines` has the columns time, entity, level, message and file, in any order."""
+        """`lines` has the columns time, entity, level, message and file, and perhaps trace_id, in any order."""
         super().__init__(origin)
         self._lines = lines
         self._logs: dict[str, EntityLog] = {}
@@ -49,10 +50,10 @@ class LogFiles(FileConnector):
                 return self._answer(query, bool(names), gaps, entities=names[: query.limit])
             case LogSample():
                 lines = [
-                    LogLine(timestamp=time, entity=entity, level=level, message=message)
+                    line_of(entity, row)
                     for entity in dict.fromkeys(query.entities)
                     if (log := self.log_of(entity))
-                    for time, level, message in log.sample(query.window, query.limit).iter_rows()
+                    for row in log.sample(query.window, query.limit).iter_rows()
                 ]
                 gaps = self._unseen(query.window, query.entities, self._rows)
                 return self._answer(query, bool(lines), gaps, lines=lines, native=grep(self.origin.files, ()))
@@ -79,17 +80,22 @@ class LogFiles(FileConnector):
         )
 
 
+def line_of(entity: str, row: tuple[Any, ...]) -> LogLine:
+    time, level, message, trace_id = (*row, None)[:4]
+    return LogLine(timestamp=time, entity=entity, level=level, message=message, trace_id=trace_id)
+
+
 def _in_order(lines: pl.DataFrame) -> pl.DataFrame:
     """Sorted, without duplicates. With times in whole seconds, equal lines of one file are real repeats, and stay."""
-    columns = ["time", "level", "message"]
+    telling = ["time", "level", "message"]
+    columns = [*telling, *({"trace_id"} & set(lines.columns))]
     lines = lines.sort("time")
     times = lines["time"].to_numpy()
     same = np.diff(times) == 0
     if not same.any():
         return lines.select(columns)
     tied = np.append(same, False) | np.append(False, same)
-    repeat = pl.lit(0) if (times % 1).any() else pl.int_range(pl.len()).over("file", *columns)
-    settled = (
-        lines.filter(tied).select(*columns, repeat=repeat).unique().sort("time", "message", "level").drop("repeat")
-    )
+    repeat = pl.lit(0) if (times % 1).any() else pl.int_range(pl.len()).over("file", *telling)
+    distinct = lines.filter(tied).select(*columns, repeat=repeat).unique([*telling, "repeat"], keep="first")
+    settled = distinct.sort("time", "message", "level", "repeat").drop("repeat")
     return lines.filter(~tied).select(columns).merge_sorted(settled, "time")

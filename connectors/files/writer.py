@@ -74,8 +74,8 @@ def _key(series: TimeSeries) -> SeriesKey:
     return SeriesKey.of(series.entity, series.metric, series.labels)
 
 
-def _line_order(line: LogLine) -> tuple[int, str, str, str]:
-    return round(line.timestamp * 1e6), line.entity, line.message, line.level or ""
+def _line_order(line: LogLine) -> tuple[int, str, str, str, str]:
+    return round(line.timestamp * 1e6), line.entity, line.message, line.level or "", line.trace_id or ""
 
 
 def _json(value: Any, indent: int | None = None) -> str:
@@ -83,7 +83,8 @@ def _json(value: Any, indent: int | None = None) -> str:
 
 
 def _json_lines(records: Iterable[LogLine | Change]) -> str:
-    return "".join(_json(record.model_dump() | {"timestamp": iso(record.timestamp)}) for record in records)
+    rows = (record.model_dump() | {"timestamp": iso(record.timestamp)} for record in records)
+    return "".join(_json({key: value for key, value in row.items() if value or key != "trace_id"}) for row in rows)
 
 
 def _topology(edges: list[Edge]) -> str:

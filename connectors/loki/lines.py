@@ -61,7 +61,7 @@ class Reader:
         present = {one for record in records for one in record}
         levels = self._ranked(present)
         messages = _named({one for one in present if one.path}, fields.MESSAGE)
-        details = _named(present, log_details.ALL)
+        details, traces = _named(present, log_details.ALL), _named(present, fields.TRACE)
         shapes, said = [], []
         for entry, record in zip(entries, records, strict=True):
             level = [one for one in levels if one in record][:1]
@@ -74,7 +74,11 @@ class Reader:
         for entry, record, found, shape, text, bare in zip(entries, records, values, shapes, whole, said, strict=True):
             spelt = next((record[one] for one in shape.levels), None)
             line = LogLine(
-                timestamp=entry.nanoseconds / 10**9, entity=entity, level=spelt, message=shortened(text or "")
+                timestamp=entry.nanoseconds / 10**9,
+                entity=entity,
+                level=spelt,
+                message=shortened(text or ""),
+                trace_id=next((record[one] for one in traces if one in record), None),
             )
             lines.append(Line(line, entry, found, shape if text != bare else Shape(shape.levels, shape.messages)))
         return lines

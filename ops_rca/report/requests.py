@@ -68,7 +68,7 @@ def _request(visit: Visit, case: Case, *, is_normal: bool) -> Request:
         if span in kept
     ]
     lines = sorted(
-        (line for line in case.seen.excerpts if trace.id.lstrip("0") in line.message),
+        (line for line in case.seen.excerpts if trace.id.lstrip("0") in f"{line.trace_id} {line.message}"),
         key=lambda line: (-level_rank(line.level), line.entity != visit.entity, line.timestamp),
     )
     quoted = [

@@ -89,6 +89,11 @@ def test_one_rare_line_in_a_flood_of_its_own_level_is_sampled(store):
     assert sampled[-1].timestamp - sampled[0].timestamp > 400
 
 
+def test_a_lines_trace_id_is_read_from_its_field(store):
+    source = logs_at(store([one | {"trace": {"id": "a1"}} for one in lines("db")]))
+    assert {line.trace_id for line in source.read(LogSample(window=WINDOW, entities=("db",))).lines} == {"a1"}
+
+
 def test_hundreds_of_patterns_stay_under_the_bucket_limit(store):
     times = [START + n * 1.5 for n in range(400)]
     source = logs_at(

@@ -1,7 +1,10 @@
 """What traces show, and what their sampling, gaps and clocks must not be taken to show."""
 
+import re
+
 import pytest
 
+import ops_rca
 from connectors.traces.model import Span, Trace
 from ops_rca.render.html import render_html
 from ops_rca.signals.visits import visits_in
@@ -94,6 +97,15 @@ def test_an_error_begins_at_the_deepest_span_that_failed(tmp_path):
     page = render_html(report)
     assert bad.trace_id in page
     assert "&lt;b&gt;" in page
+
+
+def test_a_line_may_have_its_trace_id_in_a_field(tmp_path):
+    shop = Shop(failing("pricing", "KeyError: 'sku'"), ERRORS)
+    shop.logs_each("pricing", "quoting").logs_each("pricing", "no such sku", "ERROR", since=ONSET).write(tmp_path)
+    path = tmp_path / "logs.jsonl"
+    path.write_text(re.sub(r'"message": "trace_id=(\w+) ', r'"traceId": "\1", "message": "', path.read_text()))
+    bad, _ = ops_rca.diagnose(bundle=tmp_path).requests
+    assert sorted(line.partition(" ")[2] for line in bad.lines) == ["pricing: no such sku", "pricing: quoting"]
 
 
 def test_failures_too_rare_for_the_sample_are_found_by_the_counts(tmp_path):

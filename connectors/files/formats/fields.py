@@ -29,6 +29,7 @@ LEVEL = _names("""
     level log_level severity severity_text severitytext levelname loglevel lvl detected_level log_processed_level
     json_level priority 级别
 """)
+TRACE = _names("trace_id traceid oteltraceid attributes_trace_id")
 KIND = _names("kind type change_type action category 类型")
 SUMMARY = _names("summary title description message text change 摘要")
 

@@ -27,10 +27,11 @@ def load_logs(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame]
             continue
         clock = Clock(options)
         # An access record may have a status and no message.
-        records = event_frames(intake, (*fields.MESSAGE, *log_details.STATUS), (*fields.LEVEL, *log_details.ALL))
+        more = (*fields.LEVEL, *fields.TRACE, *log_details.ALL)
+        records = event_frames(intake, (*fields.MESSAGE, *log_details.STATUS), more)
         for frame in records or text_frames(intake, naming.known):
             parts.append(_lines(intake, frame, clock, naming).with_columns(file=pl.lit(number, pl.UInt32)))
-    return intakes.origin(), naming.finished(pl.concat(parts, rechunk=False))
+    return intakes.origin(), naming.finished(pl.concat(parts, how="diagonal", rechunk=False))
 
 
 def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) -> pl.DataFrame:
@@ -54,11 +55,13 @@ def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) ->
     lines = pl.DataFrame(
         {"entity": entity, "level": _levels(frame), "message": message, fields.LINE: frame[fields.LINE]}
     )
+    if fields.having(frame.columns, fields.TRACE) and (ids := fields.text_of(frame, fields.TRACE)).count():
+        lines = lines.with_columns(trace_id=ids)
     lines = clock.timed(intake, lines, fields.first_of(frame, fields.TIME))
     lines = intake.drop(lines, lines["message"].is_null(), "has no message")
     lines = intake.drop(lines, lines["entity"].is_null(), "names no entity")
     intake.kept += lines.height
-    return lines.select("time", "entity", "level", "message")
+    return lines.select("time", "entity", "level", "message", "^trace_id$")
 
 
 def _levels(frame: pl.DataFrame) -> pl.Series:

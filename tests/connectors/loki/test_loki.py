@@ -94,6 +94,18 @@ def test_rare_lines_in_the_middle_of_a_flood_are_sampled(max_entries):
     assert len(server.seen) < 20
 
 
+def test_a_trace_id_is_read_from_metadata_or_json():
+    lines = [
+        ("paid", {"trace_id": "a1"}),
+        (json.dumps({"msg": "sent", "traceID": "b2"}), {}),
+        ("idle", {"trace_id": "pw=x"}),
+    ]
+    entries = [({"app": "checkout"}, START + at, *line) for at, line in enumerate(lines)]
+    with loki(entries + HEARTBEAT) as server:
+        found = loki_at(server.url).read(CHECKOUT).lines
+    assert {line.message: line.trace_id for line in found} == {"paid": "a1", "sent": "b2", "idle": None}
+
+
 def test_exceptions_and_requests_in_metadata_and_json_are_read_and_counted():
     trace = {"exception_type": "KeyError", "exception_message": "no such coupon", "severity_text": "ERROR"}
     request = {"method": "GET", "path": "/cart", "status": 502, "duration_ms": 250, "level": "warn"}
