@@ -35,7 +35,9 @@ logs:
   # Open5GS. A handset that leaves, or whose sequence number is put right, is no fault of the core.
   - {role: routine, alone: true, match: 'Try to discover \[|Authentication failure ?(\[21\]|\(Synch failure)|UE Context Release \[Action|Implicit De-?registered|\] +Deregistration request|Mobile Reachable Timer Expired|Unknown UE by (SUCI|5G-S_TMSI|GUTI|IMSI|S_TMSI)'}
   - {role: unreachable, match: 'No Heartbeat from (UPF|SMF|SGW-?[CU])|\] No heartbeat\b|PFCP de-associated|No Res?ponse\. Give up|Retry (registration with NRF|(to )?association with peer)|Cannot discover \[|No \[n[a-z]+-[a-z]+\]|No UPFs? (are PFCP associated|available)|Cannot receive SBI message'}
-  - {role: rejected, match: '(Registration|Attach|Service|Authentication|PDU session establishment) reject\b|Cannot find (SUCI|SUPI|IMSI|Served TAI|Requested NSSAI)|Authentication failure ?(\[\d|\(MAC)|DNN Not Supported|NG-Setup failure'}
+  - {role: rejected, match: 'Cannot find (SUCI|SUPI|IMSI|Served TAI|Requested NSSAI)|Authentication failure ?(\[\d|\(MAC)|DNN Not Supported|NG-Setup failure'}
+  # A reject is also the answer when a function behind is down, so it is no cause in itself.
+  - {role: server_errors, match: '(Registration|Attach|Service|Authentication|PDU session establishment) reject\b'}
   - {role: call_errors, match: 'HTTP response (error|status code) \[5\d\d\]'}
   - {role: exhausted, match: 'All IP addresses in all subnets are occupied|Maximum number of (session|UE)'}
   - {role: crashes, match: 'Assertion .{1,200}failed\. \(\.\.|backtrace\(\) returned \d'}

@@ -141,7 +141,7 @@ def test_other_harmless_lines_get_no_fault(message):
         ("unreachable", "[smf] WARNING: No Heartbeat from UPF [192.0.2.7]:8805 (../src/smf/pfcp-sm.c:340)"),
         ("unreachable", "[sbi] WARNING: [1f5f8108] Retry registration with NRF (../lib/sbi/nf-sm.c:182)"),
         ("unreachable", "[smf] ERROR: No UPFs are PFCP associated that are suited to RR (../src/smf/context.c:1100)"),
-        ("rejected", "[amf] WARNING: [suci-0-001-01-0-0-0-01] Registration reject [7] (../src/amf/nas-path.c:219)"),
+        ("server_errors", "[amf] WARNING: [suci-0-001-01-0-0-01] Registration reject [7] (../src/amf/nas-path.c:219)"),
         ("rejected", "[gmm] WARNING: [suci-0-001-01-0-0-0-01] Cannot find SUCI [404] (../src/amf/gmm-sm.c:527)"),
         ("call_errors", "[gmm] ERROR: [suci-0-001-01-0-0-0-01] HTTP response error [500] (../src/amf/gmm-sm.c:1675)"),
         ("crashes", "[amf] FATAL: amf_ue_add: Assertion `amf_ue' failed. (../src/amf/context.c:1100)"),
