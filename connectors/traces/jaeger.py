@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -17,6 +18,7 @@ from connectors.traces.services import SERVICE
 if TYPE_CHECKING:
     from connectors.prometheus.connector import PrometheusConnector
 
+_AGAIN = 4  # times as many traces, in a second search
 _ITSELF = ("jaeger", "jaeger-query", "jaeger-all-in-one")  # it traces its own searches, ours among them
 
 
@@ -42,6 +44,13 @@ class JaegerConnector(LiveTraces):
         return [Sighting(SERVICE, name) for name in names or () if name not in _ITSELF]
 
     def _search(self, search: Search, draw: Draw) -> list[str]:
+        found, is_cut = self._begun(search, draw)
+        # Long traces that began earlier can fill the answer, and leave next to none that count.
+        if is_cut and len(found) < search.limit / _AGAIN and not draw.is_late:
+            return self._begun(replace(search, limit=_AGAIN * search.limit), draw)[0]
+        return found
+
+    def _begun(self, search: Search, draw: Draw) -> tuple[list[str], bool]:
         answer = self.http.json("GET", "/api/traces", params=_parameters(search))
         draw.shortfalls += [str(error["msg"])[:200] for error in answer.get("errors") or ()]
         found: dict[str, list[Row]] = {}
@@ -51,11 +60,10 @@ class JaegerConnector(LiveTraces):
         draw.rows.update(found)
         # A full answer holds the traces with the newest spans, and a trace of many spans has many chances of that.
         # Only from the oldest such span on has it every trace that began.
-        since = search.window.start
-        if len(found) >= search.limit > 1 and not (search.failed or search.slower_than):
-            since = min(_newest_match(rows, search) for rows in found.values())
+        is_cut = len(found) >= search.limit > 1 and not (search.failed or search.slower_than)
+        since = min(_newest_match(rows, search) for rows in found.values()) if is_cut else search.window.start
         begins = {trace: min(row.start for row in rows) for trace, rows in found.items()}
-        return [trace for trace, start in begins.items() if start >= since]
+        return [trace for trace, start in begins.items() if start >= since], is_cut
 
     def _native(self, search: Search) -> str:
         return self._curl("/api/traces", _parameters(search))

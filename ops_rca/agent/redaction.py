@@ -162,7 +162,8 @@ class Redactor:
 
     def _replace_match(self, rule: Rule, entities: Collection[str], match: re.Match[str]) -> str:
         value = match["value"]
-        if PSEUDONYM.match(value) or not rule.accepts(value) or self._kept(value, entities):
+        # Dots are what the reader of a device's files left of a secret.
+        if PSEUDONYM.match(value) or value == "..." or not rule.accepts(value) or self._kept(value, entities):
             return match[0]
         start, end = (position - match.start() for position in match.span("value"))
         return match[0][:start] + self._pseudonym(rule.kind, value) + match[0][end:]
