@@ -33,7 +33,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Answer:
+class Prediction:
     verdict: str
     ranking: list[str]
     blamed: list[str]
@@ -47,7 +47,7 @@ def load_cases(folder: Path) -> list[Case]:
     ]
 
 
-def our_answer(job: tuple[Case, str]) -> Answer:
+def our_answer(job: tuple[Case, str]) -> Prediction:
     case, method = job
     with anonymous_copy(case.folder) as copy:
         if method == "no-topology":
@@ -61,10 +61,10 @@ def our_answer(job: tuple[Case, str]) -> Answer:
         report = investigate(incident, bundle.connectors, domain=domain, journal=False)
     ranking = list(dict.fromkeys(each.entity for each in report.candidates if each.status != "refuted"))
     blamed = ranking[:1] if report.verdict == "suspected" else [cause.entity for cause in report.root_causes]
-    return Answer(report.verdict, ranking, blamed)
+    return Prediction(report.verdict, ranking, blamed)
 
 
-def peer_answers(cases: list[Case], python: str) -> dict[str, list[Answer]]:
+def peer_answers(cases: list[Case], python: str) -> dict[str, list[Prediction]]:
     """Each peer's answers with the input table that suits it best on these cases. A peer cannot abstain."""
 
     def first_ranked(rankings: list[list[str]]) -> int:
@@ -80,15 +80,15 @@ def peer_answers(cases: list[Case], python: str) -> dict[str, list[Answer]]:
     for name in PEERS:
         ways = sorted({way for each in rankings for way in each[name]}) or [""]
         best = max(([each[name].get(way, []) for each in rankings] for way in ways), key=first_ranked)
-        answers[name] = [Answer("suspected", ranking, ranking[:1]) for ranking in best]
+        answers[name] = [Prediction("suspected", ranking, ranking[:1]) for ranking in best]
     return answers
 
 
-def row(method: str, results: list[tuple[Case, Answer]]) -> list[str]:
+def row(method: str, results: list[tuple[Case, Prediction]]) -> list[str]:
     def share(marks: list[bool]) -> str:
         return f"{sum(marks)}/{len(marks)}" if marks else "-"
 
-    def right(case: Case, answer: Answer) -> bool:
+    def right(case: Case, answer: Prediction) -> bool:
         return set(answer.blamed) <= case.culprits
 
     faults = [(case, answer) for case, answer in results if case.culprits]
@@ -103,7 +103,7 @@ def row(method: str, results: list[tuple[Case, Answer]]) -> list[str]:
     ]
 
 
-def show(title: str, results: dict[str, list[tuple[Case, Answer]]]) -> None:
+def show(title: str, results: dict[str, list[tuple[Case, Prediction]]]) -> None:
     rows = [row(method, each) for method, each in results.items()]
     print(title, table([(*HEADINGS, "quiet in a fault"), *rows]), "", sep="\n", flush=True)
 
@@ -118,7 +118,7 @@ def main() -> None:
     options = parser.parse_args()
     if lacking := [str(folder) for folder in options.folders if not (folder / "truth.json").is_file()]:
         parser.error(f"no truth.json in {', '.join(lacking)}")
-    overall: dict[str, list[tuple[Case, Answer]]] = {method: [] for method in options.only}
+    overall: dict[str, list[tuple[Case, Prediction]]] = {method: [] for method in options.only}
     for folder in options.folders:
         cases = load_cases(folder)
         answers = peer_answers(cases, options.peers_python) if set(overall) & set(PEERS) else {}

@@ -26,8 +26,8 @@ class LogNames:
         if metrics:
             # Trouble with the metrics must not cost us the logs as well.
             with suppress(SourceError, TimeoutError, *MALFORMED):
-                estate = in_background(metrics.catalog.estate, [window])[0].result(WAIT_SECONDS)
-                self._known, other_names = estate.places, estate.other_names
+                catalog = in_background(metrics.discovery.catalog, [window])[0].result(WAIT_SECONDS)
+                self._known, other_names = catalog.places, catalog.other_names
         self.in_metrics = sorted({name for name, _ in self._known})
         self._matcher = Matcher(identity, self.in_metrics, other_names)
 

@@ -23,7 +23,7 @@ WAIT_SECONDS = 8.0
 
 @runtime_checkable
 class Catalogued(Protocol):
-    catalog: Any  # whose `estate(window).places` are the entities that it has
+    discovery: Any  # whose `catalog(window).places` are the entities that it has
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ def resolve(name: str, window: Window, connectors: Iterable[Connector], identity
     def look(source: Catalogued) -> tuple[Places, tuple[str, ...]]:
         if isinstance(source, PrometheusConnector) and (labels := labels_for(source, name, window)):
             with closing(PrometheusConnector(source.options, identity.model_copy(update={"labels": labels}))) as other:
-                return other.catalog.estate(window).places, labels
-        return source.catalog.estate(window).places, ()
+                return other.discovery.catalog(window).places, labels
+        return source.discovery.catalog(window).places, ()
 
     places: Places = {}
     notes = []

@@ -35,7 +35,7 @@ class Found(NamedTuple):
 
 
 @dataclass
-class Estate:
+class IndexCatalog:
     """What one log server holds."""
 
     layouts: list[Layout]
@@ -56,7 +56,7 @@ def scope_fields(layout: Layout) -> list[Field]:
     return [one for part in layout.scope for one in part]
 
 
-class Catalog:
+class IndexDiscovery:
     """Discovery is done once, and again only for an entity that is missing in a window not yet looked at."""
 
     def __init__(self, transport: Transport, options: ElasticOptions, names: Callable[[Window], LogNames]) -> None:
@@ -65,9 +65,9 @@ class Catalog:
         self._names = names
         self._lock = threading.Lock()
         self._windows: list[Window] = []
-        self._latest: Estate | None = None
+        self._latest: IndexCatalog | None = None
 
-    def estate(self, window: Window, entities: Iterable[str] | None = None) -> Estate:
+    def catalog(self, window: Window, entities: Iterable[str] | None = None) -> IndexCatalog:
         with self._lock:
             latest = self._latest
             if latest and entities is not None and all(entity in latest.members for entity in entities):
@@ -77,33 +77,33 @@ class Catalog:
                 self._windows.append(window)
             return latest
 
-    def _discover(self, window: Window, earlier: Estate | None) -> Estate:
+    def _discover(self, window: Window, earlier: IndexCatalog | None) -> IndexCatalog:
         if earlier:
-            estate = Estate(list(earlier.layouts), earlier.skipped, list(earlier.warnings), dict(earlier.owners))
+            catalog = IndexCatalog(list(earlier.layouts), earlier.skipped, list(earlier.warnings), dict(earlier.owners))
         else:
-            estate = Estate(*layouts.discover(self._transport, self._options))
+            catalog = IndexCatalog(*layouts.discover(self._transport, self._options))
         names = self._names(window)
         found = []
-        for number, layout in enumerate(estate.layouts):
-            seen = self._find(layout, window, estate.warnings)
-            is_settled = any(item.layout == layout for item in estate.owners)
+        for number, layout in enumerate(catalog.layouts):
+            seen = self._find(layout, window, catalog.warnings)
+            is_settled = any(item.layout == layout for item in catalog.owners)
             if not is_settled and (better := self._by_known_names(layout, seen, window, names)):
-                layout = estate.layouts[number] = better
-                seen = self._find(layout, window, estate.warnings)
+                layout = catalog.layouts[number] = better
+                seen = self._find(layout, window, catalog.warnings)
             found += seen
             if layout.left_out:
-                estate.warnings.append(f"{layout.left_out} older indices were not searched; narrow `index`")
-        if not any(layout.entity for layout in estate.layouts):
-            spare = ", ".join(one.name for layout in estate.layouts for one in layout.spare[:8]) or "none"
+                catalog.warnings.append(f"{layout.left_out} older indices were not searched; narrow `index`")
+        if not any(layout.entity for layout in catalog.layouts):
+            spare = ", ".join(one.name for layout in catalog.layouts for one in layout.spare[:8]) or "none"
             raise NothingThere(
                 f"no field in {self._options.url} is known to name an entity; set entity_field (found: {spare})"
             )
-        keys = list(dict.fromkeys(one.name for layout in estate.layouts for one in layout.entity))
-        entities, estate.places = names.entities([item.sighting for item in (*estate.owners, *found)], keys)
+        keys = list(dict.fromkeys(one.name for layout in catalog.layouts for one in layout.entity))
+        entities, catalog.places = names.entities([item.sighting for item in (*catalog.owners, *found)], keys)
         for item in found:
-            estate.owners.setdefault(item, entities[item.sighting])
-        estate.members = _filters(estate.owners)
-        return estate
+            catalog.owners.setdefault(item, entities[item.sighting])
+        catalog.members = _filters(catalog.owners)
+        return catalog
 
     def _search(self, layout: Layout, body: Json, warnings: list[str]) -> Json:
         answer = self._transport.search(layout.index, {"size": 0, "track_total_hits": False, **body})

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from connectors.elastic import freshness, sample
-from connectors.elastic.catalog import Catalog, Estate
+from connectors.elastic.catalog import IndexCatalog, IndexDiscovery
 from connectors.elastic.count import MAX_BUCKETS, Tally, add_counts, steps_of
 from connectors.elastic.dsl import all_of, any_of, as_lucene, between, discover_link
 from connectors.elastic.layout import Layout
@@ -56,22 +56,24 @@ class ElasticConnector(LiveConnector):
         self.identity = identity or Identity()
         self.http = Http(options)
         self.transport = Transport(self.http)
-        self.catalog = Catalog(self.transport, options, lambda window: LogNames(self.identity, metrics, window))
+        self.discovery = IndexDiscovery(
+            self.transport, options, lambda window: LogNames(self.identity, metrics, window)
+        )
         self._lock, self._measuring = threading.Lock(), threading.Lock()
         self._heard: dict[tuple[Layout, Window], float | None] = {}
         self._sampled: dict[str, deque[LogLine]] = defaultdict(lambda: deque(maxlen=1_000))
         self._as_stored: set[str] = set()
 
     def describe(self, window: Window) -> LogFacts:
-        estate, product = self.catalog.estate(window), self.transport.product()
+        catalog, product = self.discovery.catalog(window), self.transport.product()
         lags = []
-        for layout in estate.layouts:
+        for layout in catalog.layouts:
             if (lag := freshness.ingestion_lag(self.transport, layout, all_of([]), window)) is not None:
                 lags.append(lag)
             elif last := freshness.newest(self.transport, layout, between(layout.time, window.start, window.end)):
                 lags.append(window.end - last)
-        found = tuple(estate.layouts), tuple(estate.skipped), tuple(estate.members), max(lags, default=None)
-        names = tuple(dict.fromkeys((entity, one.field.name, one.value) for one, entity in estate.owners.items()))
+        found = tuple(catalog.layouts), tuple(catalog.skipped), tuple(catalog.members), max(lags, default=None)
+        names = tuple(dict.fromkeys((entity, one.field.name, one.value) for one, entity in catalog.owners.items()))
         return LogFacts(product.flavour, product.version, product.client, *found, names)
 
     def close(self) -> None:
@@ -83,30 +85,30 @@ class ElasticConnector(LiveConnector):
             case Inventory(of="logs"):
                 return self._inventory(query)
             case LogSample():
-                lines, gaps, estate = self._per_entity(query, lambda *where: self._sample(query, *where))
-                natives = [self._native(estate, LogPattern(entity=entity), query.window) for entity in query.entities]
+                lines, gaps, catalog = self._per_entity(query, lambda *where: self._sample(query, *where))
+                natives = [self._native(catalog, LogPattern(entity=entity), query.window) for entity in query.entities]
                 return self._answer(query, bool(lines), gaps, lines=lines, native="\n".join(filter(None, natives)))
             case LogCount():
                 return self._counts(query)
         return None
 
     def _inventory(self, query: Inventory) -> Reading:
-        estate = self.catalog.estate(query.window)
-        names = list(estate.members)
-        gaps = self._short(estate.warnings) + self._over(len(names), query.limit, "entities")
+        catalog = self.discovery.catalog(query.window)
+        names = list(catalog.members)
+        gaps = self._short(catalog.warnings) + self._over(len(names), query.limit, "entities")
         if not names:
             gaps.append(self._gap("blind", f"{self.options.index!r} in {self.name} has no lines at that time"))
-        native = " OR ".join(as_lucene(layout.lines_in(query.window)) for layout in estate.layouts)
+        native = " OR ".join(as_lucene(layout.lines_in(query.window)) for layout in catalog.layouts)
         return self._answer(query, bool(names), gaps, entities=names[: query.limit], native=native)
 
     def _per_entity(
         self, query: LogSample | LogCount, work: Callable[[str, dict[Layout, Json]], tuple[list[Item], list[str]]]
-    ) -> tuple[list[Item], list[Gap], Estate]:
+    ) -> tuple[list[Item], list[Gap], IndexCatalog]:
         entities = list(dict.fromkeys(query.entities))
-        estate = self.catalog.estate(query.window, entities)
+        catalog = self.discovery.catalog(query.window, entities)
 
         def answer(entity: str) -> tuple[list[Item], list[Gap]]:
-            if not (filters := estate.members.get(entity)):
+            if not (filters := catalog.members.get(entity)):
                 return [], [self._gap("blind", f"{self.name} has no logs of {entity} at that time", entity)]
             try:
                 items, warnings = work(entity, filters)
@@ -115,8 +117,8 @@ class ElasticConnector(LiveConnector):
                 return [], [self._gap("failed", str(error), entity)]
 
         answers = self.http.each(answer, entities)
-        gaps = [*self._short(estate.warnings), *(gap for _, found in answers for gap in found)]
-        return [item for items, _ in answers for item in items], gaps, estate
+        gaps = [*self._short(catalog.warnings), *(gap for _, found in answers for gap in found)]
+        return [item for items, _ in answers for item in items], gaps, catalog
 
     def _sample(self, query: LogSample, entity: str, filters: dict[Layout, Json]) -> tuple[list[LogLine], list[str]]:
         draws = [sample.draw(self.transport, layout, lines, entity, query.window) for layout, lines in filters.items()]
@@ -148,10 +150,10 @@ class ElasticConnector(LiveConnector):
                 warnings += add_counts(self.transport, layout, lines, query, heads)
             return [], warnings + ["some sampled lines cannot be found by their words"] * bool(own)
 
-        _, gaps, estate = self._per_entity(query, count)
+        _, gaps, catalog = self._per_entity(query, count)
         counts = []
         for pattern in query.patterns:
-            tally, native = tallies[pattern], self._native(estate, pattern, query.window, pattern in loose)
+            tally, native = tallies[pattern], self._native(catalog, pattern, query.window, pattern in loose)
             first, last = min(tally.moments, default=None), max(tally.moments, default=None)
             dashboards = self.options.dashboards_url
             link = discover_link(dashboards, native, query.window) if dashboards and native else None
@@ -181,9 +183,9 @@ class ElasticConnector(LiveConnector):
         heads = [words_of(kind.template) for kind in sample.by_kind(alike)] if alike else []
         return next((head for head in heads if head and head == pattern.words[: len(head)]), ())
 
-    def _native(self, estate: Estate, pattern: LogPattern, window: Window, loosely: bool = False) -> str:
+    def _native(self, catalog: IndexCatalog, pattern: LogPattern, window: Window, loosely: bool = False) -> str:
         ways, is_bare = [], self._is_bare(pattern, window)
-        for layout, lines in estate.members.get(pattern.entity, {}).items():
+        for layout, lines in catalog.members.get(pattern.entity, {}).items():
             searched = layout.bare() if is_bare else layout
             wording = [searched.matching(pattern, loosely)] if pattern.words or pattern.level is not None else []
             ways.append(all_of([lines, *wording, between(layout.time, window.start, window.end)]))

@@ -10,7 +10,7 @@ from connectors.files.answers import status_of
 from connectors.files.logs import LogFiles, line_of
 from connectors.files.metrics import MetricFiles
 from connectors.files.samples import SeriesKey, microseconds
-from connectors.files.sidecar import Answer, Sidecar
+from connectors.files.sidecar import RecordedReading, Sidecar
 from connectors.query import (
     Changes,
     Inventory,
@@ -105,7 +105,7 @@ class Captured:
         note = self._notes.get(SeriesKey.of(series.entity, series.metric, series.labels))
         return series.model_copy(update=note.model_dump(include={"type", "native", "link"})) if note else series
 
-    def _repeat(self, answer: Answer) -> Reading:
+    def _repeat(self, answer: RecordedReading) -> Reading:
         reading = answer.reading
         series = [self._series(*place) for place in answer.series]
         lines = [self._line(*place) for place in answer.lines]

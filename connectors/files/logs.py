@@ -87,15 +87,15 @@ def line_of(entity: str, row: tuple[Any, ...]) -> LogLine:
 
 def _in_order(lines: pl.DataFrame) -> pl.DataFrame:
     """Sorted, without duplicates. With times in whole seconds, equal lines of one file are real repeats, and stay."""
-    telling = ["time", "level", "message"]
-    columns = [*telling, *({"trace_id"} & set(lines.columns))]
+    compared = ["time", "level", "message"]
+    columns = [*compared, *({"trace_id"} & set(lines.columns))]
     lines = lines.sort("time")
     times = lines["time"].to_numpy()
     same = np.diff(times) == 0
     if not same.any():
         return lines.select(columns)
     tied = np.append(same, False) | np.append(False, same)
-    repeat = pl.lit(0) if (times % 1).any() else pl.int_range(pl.len()).over("file", *telling)
-    distinct = lines.filter(tied).select(*columns, repeat=repeat).unique([*telling, "repeat"], keep="first")
+    repeat = pl.lit(0) if (times % 1).any() else pl.int_range(pl.len()).over("file", *compared)
+    distinct = lines.filter(tied).select(*columns, repeat=repeat).unique([*compared, "repeat"], keep="first")
     settled = distinct.sort("time", "message", "level", "repeat").drop("repeat")
     return lines.filter(~tied).select(columns).merge_sorted(settled, "time")

@@ -33,7 +33,7 @@ class SeriesNote(Record):
         return SeriesKey.of(self.entity, self.metric, self.labels)
 
 
-class Answer(Record):
+class RecordedReading(Record):
     """A reading without what the bundle's other files hold, and which of the files' samples and lines it had."""
 
     reading: Reading
@@ -46,7 +46,7 @@ class Sidecar(Record):
     version: int = VERSION
     series: tuple[SeriesNote, ...] = ()
     grids: tuple[tuple[int, ...], ...] = ()  # sample times in microseconds, which most series share
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[RecordedReading, ...] = ()
 
 
 def check_version(version: object, path: Path) -> None:

@@ -15,7 +15,7 @@ from connectors.errors import InputError
 from connectors.files.answers import iso
 from connectors.files.formats.fields import LABEL_PREFIX, is_reserved
 from connectors.files.samples import SeriesKey, microseconds
-from connectors.files.sidecar import SIDECAR, VERSION, Answer, SeriesNote, Sidecar
+from connectors.files.sidecar import SIDECAR, VERSION, RecordedReading, SeriesNote, Sidecar
 from connectors.files.text import PathName
 from connectors.merging import merge
 from connectors.query import SpanCount, States, ToolCall
@@ -136,7 +136,7 @@ def _sidecar(readings: list[Reading], lines: list[LogLine]) -> Sidecar:
 
     emptied = dict.fromkeys(_IN_FILES, ())
     answers = [
-        Answer(
+        RecordedReading(
             reading=reading if isinstance(reading.query, SpanCount) else reading.model_copy(update=emptied),
             series=tuple(map(place, _measured(reading))),
             traces=tuple((trace.id, trace.is_picked, trace.link) for trace in reading.traces),

@@ -49,7 +49,7 @@ class Found(NamedTuple):
 
 
 @dataclass
-class Estate:
+class StreamCatalog:
     """What one Loki holds."""
 
     labels: list[str] = field(default_factory=list)  # that may name an entity, best first
@@ -61,7 +61,7 @@ class Estate:
     everything: list[str] = field(default_factory=list)  # selectors for the streams of all entities
 
 
-class Catalog:
+class StreamDiscovery:
     """Discovery is done once, and again only for an entity that is missing in a window not yet looked at."""
 
     def __init__(
@@ -73,9 +73,9 @@ class Catalog:
         self._usual = [options.entity_label] if options.entity_label else list(dict.fromkeys(usual))
         self._lock = threading.Lock()
         self._windows: list[Window] = []
-        self._latest = Estate()
+        self._latest = StreamCatalog()
 
-    def estate(self, window: Window, entities: Iterable[str] | None = None) -> Estate:
+    def catalog(self, window: Window, entities: Iterable[str] | None = None) -> StreamCatalog:
         with self._lock:
             is_known = entities is not None and set(entities) <= self._latest.members.keys()
             if not is_known and not any(covers(seen, window) for seen in self._windows):
@@ -83,7 +83,7 @@ class Catalog:
                 self._windows.append(window)
             return self._latest
 
-    def _discover(self, window: Window, earlier: Estate) -> Estate:
+    def _discover(self, window: Window, earlier: StreamCatalog) -> StreamCatalog:
         api = Api(self._http)
         present = [label for label in api.labels(window) if logql.LABEL.fullmatch(label) and label[:2] != "__"]
         labels = [label for label in self._usual if label in present or label in earlier.labels]
@@ -107,7 +107,9 @@ class Catalog:
         used = [label for label in labels if any(one.label == label for one in owners)]
         members = _selectors(list(zip(streams, located, strict=True)), owners, labels, self._base)
         warnings = [*earlier.warnings, *api.warnings]
-        return Estate(labels, streams, warnings, owners, places, members, [self._having(label) for label in used])
+        return StreamCatalog(
+            labels, streams, warnings, owners, places, members, [self._having(label) for label in used]
+        )
 
     def _having(self, label: str) -> str:
         return logql.selector([f'{label}=~".+"', *self._base])

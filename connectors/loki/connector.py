@@ -15,7 +15,7 @@ from connectors.live import LiveConnector
 from connectors.log_names import LogNames
 from connectors.loki import freshness
 from connectors.loki.api import Api
-from connectors.loki.catalog import Catalog
+from connectors.loki.catalog import StreamDiscovery
 from connectors.loki.count import Grid, count
 from connectors.loki.lines import Reader, Shape
 from connectors.loki.options import LokiOptions
@@ -41,7 +41,9 @@ class LokiConnector(LiveConnector):
         self.identity = identity or Identity()
         self.http = Http(options)
         self.reader = Reader(options.level_label)
-        self.catalog = Catalog(self.http, options, self.identity, lambda span: LogNames(self.identity, metrics, span))
+        self.discovery = StreamDiscovery(
+            self.http, options, self.identity, lambda span: LogNames(self.identity, metrics, span)
+        )
         self._lock, self._measuring = threading.Lock(), threading.Lock()
         self._heard: dict[Window, float | None] = {}
         self._shapes: dict[str, Shape] = {}
@@ -50,18 +52,18 @@ class LokiConnector(LiveConnector):
         self.http.close()
 
     def facts(self, window: Window) -> Facts:
-        api, estate = Api(self.http), self.catalog.estate(window)
-        entries = [entry for streams in estate.everything for entry in api.entries(streams, window, 200).entries]
+        api, catalog = Api(self.http), self.discovery.catalog(window)
+        entries = [entry for streams in catalog.everything for entry in api.entries(streams, window, 200).entries]
         shape = shape_of(self.reader.lines(entries, ""))
         lag = max(window.end - max(entry.nanoseconds for entry in entries) / 10**9, 0) if entries else None
         said = {
             "server": f"Loki {api.version()}".strip() + f" at {self.http.endpoint.url}",
-            "entity labels": ", ".join(dict.fromkeys(found.label for found in estate.owners)),
+            "entity labels": ", ".join(dict.fromkeys(found.label for found in catalog.owners)),
             "level fields": ", ".join(sorted({one.name for one in shape.levels})),
             "message fields": ", ".join(sorted({one.name for one in shape.messages | shape.details})),
             "lag": "" if lag is None else f"{lag:,.0f} s",
         }
-        return Facts(said, lag, [*dict.fromkeys((name, one.label, one.value) for one, name in estate.owners.items())])
+        return Facts(said, lag, [*dict.fromkeys((name, one.label, one.value) for one, name in catalog.owners.items())])
 
     def _read(self, query: Query) -> Reading | None:
         match query:
@@ -69,7 +71,7 @@ class LokiConnector(LiveConnector):
                 return self._inventory(query)
             case LogSample():
                 lines, gaps = self._per_entity(query, lambda *where: self._sample(query, *where))
-                members = self.catalog.estate(query.window, query.entities).members
+                members = self.discovery.catalog(query.window, query.entities).members
                 native = "\n".join(streams for entity in query.entities for streams in members.get(entity, ()))
                 return self._answer(query, bool(lines), gaps, lines=lines, native=native)
             case LogCount():
@@ -77,32 +79,32 @@ class LokiConnector(LiveConnector):
         return None
 
     def _inventory(self, query: Inventory) -> Reading:
-        estate = self.catalog.estate(query.window)
-        names = list(estate.members)
-        gaps = self._short(estate.warnings) + self._over(len(names), query.limit, "entities")
+        catalog = self.discovery.catalog(query.window)
+        names = list(catalog.members)
+        gaps = self._short(catalog.warnings) + self._over(len(names), query.limit, "entities")
         if not names:
             gaps.append(self._gap("blind", f"{self.name} has no streams at that time; is the tenant right?"))
-        native = "\n".join(estate.everything)
+        native = "\n".join(catalog.everything)
         return self._answer(query, bool(names), gaps, entities=names[: query.limit], native=native)
 
     def _per_entity(
         self, query: LogSample | LogCount, work: Callable[[Api, str, Sequence[str]], list[Item]]
     ) -> tuple[list[Item], list[Gap]]:
         entities = list(dict.fromkeys(query.entities))
-        estate = self.catalog.estate(query.window, entities)
+        catalog = self.discovery.catalog(query.window, entities)
 
         def answer(entity: str) -> tuple[list[Item], list[Gap]]:
-            if not (selectors := estate.members.get(entity)):
+            if not (selectors := catalog.members.get(entity)):
                 return [], [self._gap("blind", f"{self.name} has no logs of {entity} at that time", entity)]
             api = Api(self.http)
             try:
                 items = work(api, entity, selectors)
-                return items, self._short(api.warnings, entity) + self._late(entity, estate.everything, query.window)
+                return items, self._short(api.warnings, entity) + self._late(entity, catalog.everything, query.window)
             except SourceError as error:
                 return [], [self._gap("failed", str(error), entity)]
 
         answers = self.http.each(answer, entities)
-        gaps = [*self._short(estate.warnings), *(gap for _, found in answers for gap in found)]
+        gaps = [*self._short(catalog.warnings), *(gap for _, found in answers for gap in found)]
         return [item for items, _ in answers for item in items], gaps
 
     def _sample(self, query: LogSample, api: Api, entity: str, selectors: Sequence[str]) -> list[LogLine]:

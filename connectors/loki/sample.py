@@ -83,10 +83,10 @@ def _wordings(lines: Sequence[Line]) -> list[str]:
     for kind, alike in by_kind([one.line for one in lines]).items():
         text = stored[id(alike[0])]
         head = text.partition("\n")[0][:TEMPLATE_CHARS]
-        telling = set(words_of(kind.template))  # a port's name and a failing status, among others
+        kept_words = set(words_of(kind.template))  # a port's name and a failing status, among others
         parts = _VARIABLE.split(head)
         pattern = "".join(
-            r'[^\s"]+' if place % 2 and not telling & set(re.split(r"[\s:,;=}]", part)) else literal(part)
+            r'[^\s"]+' if place % 2 and not kept_words & set(re.split(r"[\s:,;=}]", part)) else literal(part)
             for place, part in enumerate(parts)
         )
         end = r"(?:\n|$)" if len(head) < TEMPLATE_CHARS else ""

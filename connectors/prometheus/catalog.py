@@ -64,7 +64,7 @@ class Member:
 
 
 @dataclass
-class Estate:
+class MetricCatalog:
     """What one Prometheus holds."""
 
     all_labels: frozenset[str]
@@ -151,7 +151,7 @@ class Estate:
         return "|".join(("", COLLECTING_JOB, *map(literal, self.collectors)) if label == "job" else ("", COLLECTOR))
 
 
-class Catalog:
+class MetricDiscovery:
     """Discovery is done once, and again only for an entity that is missing in a window not yet looked at."""
 
     def __init__(self, http: Http, identity: Identity, match: Mapping[str, str]) -> None:
@@ -160,9 +160,9 @@ class Catalog:
         self._base = tuple(equal_to(match))
         self._lock = threading.Lock()
         self._windows: list[Window] = []
-        self.latest: Estate | None = None
+        self.latest: MetricCatalog | None = None
 
-    def estate(self, window: Window, entities: Iterable[str] | None = None) -> Estate:
+    def catalog(self, window: Window, entities: Iterable[str] | None = None) -> MetricCatalog:
         with self._lock:
             known = self.latest
             if known and entities is not None and all(entity in known.members for entity in entities):
@@ -172,35 +172,38 @@ class Catalog:
                 self._windows.append(window)
             return known
 
-    def _discover(self, window: Window, known: Estate | None) -> Estate:
+    def _discover(self, window: Window, known: MetricCatalog | None) -> MetricCatalog:
         api = Api(self._http)
-        estate = self._layout(api, window, known)
-        estate.targets = [*(known.targets if known else ()), *read_targets(api, estate.identifying, self._base, window)]
+        catalog = self._layout(api, window, known)
+        catalog.targets = [
+            *(known.targets if known else ()),
+            *read_targets(api, catalog.identifying, self._base, window),
+        ]
         if not self._identity.labels:
-            estate.collectors = known.collectors if known else collecting_jobs(estate.targets)
+            catalog.collectors = known.collectors if known else collecting_jobs(catalog.targets)
         found = {
             item
-            for item in (*self._find(api, estate, window), *_in_mesh(api, estate, window))
-            if estate.names_entity(item)
+            for item in (*self._find(api, catalog, window), *_in_mesh(api, catalog, window))
+            if catalog.names_entity(item)
         }
-        estate.warnings = tuple(dict.fromkeys((*api.warnings, *(known.warnings if known else ()))))
+        catalog.warnings = tuple(dict.fromkeys((*api.warnings, *(known.warnings if known else ()))))
         earlier = known.owners if known else {}
         everything = sorted(found | set(earlier))
         sightings = self._sightings(everything)
-        names = self._identity.base_names(sightings.values(), (*estate.labels, CALLER))
-        names |= self._by_address(estate, {item: names[seen] for item, seen in sightings.items()}, sightings)
-        estate.places = self._identity.entity_names((name, seen.scope) for seen, name in names.items())
+        names = self._identity.base_names(sightings.values(), (*catalog.labels, CALLER))
+        names |= self._by_address(catalog, {item: names[seen] for item, seen in sightings.items()}, sightings)
+        catalog.places = self._identity.entity_names((name, seen.scope) for seen, name in names.items())
         # A name that a diagnosis already uses must keep its meaning.
-        estate.places |= known.places if known else {}
+        catalog.places |= known.places if known else {}
         grouped: dict[tuple[str, str, Place], list[str]] = defaultdict(list)
         for item in everything:
             seen = sightings[item]
-            entity = estate.owners[item] = earlier.get(item) or estate.places[names[seen], seen.scope]
+            entity = catalog.owners[item] = earlier.get(item) or catalog.places[names[seen], seen.scope]
             grouped[entity, item.label, item.place].append(item.value)
         for (entity, label, place), values in sorted(grouped.items()):
-            matchers = (_values_matcher(label, values), *equal_to(dict(place)), *estate.decided_by(label))
-            estate.members.setdefault(entity, []).append(Member(matchers, label not in estate.labels))
-        return estate
+            matchers = (_values_matcher(label, values), *equal_to(dict(place)), *catalog.decided_by(label))
+            catalog.members.setdefault(entity, []).append(Member(matchers, label not in catalog.labels))
+        return catalog
 
     def _is_given(self, name: str) -> bool:
         return name in self._identity.aliases or self._identity.canonical(name) != name
@@ -225,13 +228,13 @@ class Catalog:
         return sightings
 
     def _by_address(
-        self, estate: Estate, names: dict[Found, str], sightings: dict[Found, Sighting]
+        self, catalog: MetricCatalog, names: dict[Found, str], sightings: dict[Found, Sighting]
     ) -> dict[Sighting, str]:
         """Better names for what goes by a bare address: a probe's is its target's, and `localhost` has its own."""
-        located = [(estate.locate(one.labels), host, port) for one, host, port in homes_of(estate.targets)]
+        located = [(catalog.locate(one.labels), host, port) for one, host, port in homes_of(catalog.targets)]
         homes = Homes((names[item], host, port) for item, host, port in located if item in names)
-        probes = {one.instance for one in estate.targets if one.is_probe}
-        local = {one.labels.get("nodename") for one in estate.targets if is_loopback(split_address(one.instance)[0])}
+        probes = {one.instance for one in catalog.targets if one.is_probe}
+        local = {one.labels.get("nodename") for one in catalog.targets if is_loopback(split_address(one.instance)[0])}
         machine = next(iter(local)) if len(local := local - {None}) == 1 else None
         better = {}
         for item, name in names.items():
@@ -244,9 +247,9 @@ class Catalog:
                 better[sightings[item]] = self._identity.match(machine, set(names.values())) or machine
         return better
 
-    def _layout(self, api: Api, window: Window, known: Estate | None) -> Estate:
+    def _layout(self, api: Api, window: Window, known: MetricCatalog | None) -> MetricCatalog:
         if known:
-            return Estate(known.all_labels, known.labels, known.scope_labels, known.base)
+            return MetricCatalog(known.all_labels, known.labels, known.scope_labels, known.base)
         present = frozenset(api.labels(window))
         url, meshless = self._http.endpoint.url, {SOURCE} if "reporter" not in present else set()
         if not present:
@@ -258,55 +261,57 @@ class Catalog:
             others = ", ".join(sorted(present - {"__name__"})[:12]) or "none"
             raise NothingThere(f"no label in {url} is known to name an entity; set identity.labels (found: {others})")
         scopes = tuple(label for part in SCOPE_LABELS for label in part if label in present and label not in labels)
-        return Estate(present, labels, scopes, self._base)
+        return MetricCatalog(present, labels, scopes, self._base)
 
-    def _find(self, api: Api, estate: Estate, window: Window) -> list[Found]:
+    def _find(self, api: Api, catalog: MetricCatalog, window: Window) -> list[Found]:
         """Prefer the label index, whose cost hardly grows with the number of series, to any query of samples."""
-        has_graph = {CALLER, "server"} <= estate.all_labels and CALLER not in estate.labels
-        labels = (*(label for label in estate.labels if label not in MESH_LABELS), *[CALLER] * has_graph)
+        has_graph = {CALLER, "server"} <= catalog.all_labels and CALLER not in catalog.labels
+        labels = (*(label for label in catalog.labels if label not in MESH_LABELS), *[CALLER] * has_graph)
 
         def look_up(job: tuple[str, Place]) -> list[Found]:
             label, place = job
-            chosen = [*estate.decided_by(label), *equal_to(dict(place))]
+            chosen = [*catalog.decided_by(label), *equal_to(dict(place))]
             selectors = [selector([matcher(label, "!=", ""), *chosen])] if chosen else []
             return [Found(label, value, place) for value in api.values(label, window, selectors)]
 
-        options = [[(label, value) for value in ("", *api.values(label, window))] for label in estate.scope_labels]
+        options = [[(label, value) for value in ("", *api.values(label, window))] for label in catalog.scope_labels]
         if not options or math.prod(map(len, options)) * len(labels) <= _MAX_INDEX_LOOKUPS:
             jobs = product(labels, product(*options))
             return [item for items in self._http.each(look_up, jobs) for item in items]
         unplaced = [item for items in self._http.each(look_up, product(labels, [()])) for item in items]
-        return _place(api, estate, window, unplaced)
+        return _place(api, catalog, window, unplaced)
 
 
-def _in_mesh(api: Api, estate: Estate, window: Window) -> Iterator[Found]:
+def _in_mesh(api: Api, catalog: MetricCatalog, window: Window) -> Iterator[Found]:
     """Each end of a call has a namespace of its own, which the label index cannot pair with its name."""
-    for label in (label for label in MESH_LABELS if label in estate.labels):
-        chosen = selector([matcher(label, "!=", ""), matcher("__name__", "!~", ".*_bucket"), *estate.decided_by(label)])
-        keys = (*estate.scope_labels, f"{label}_namespace")
+    for label in (label for label in MESH_LABELS if label in catalog.labels):
+        chosen = selector(
+            [matcher(label, "!=", ""), matcher("__name__", "!~", ".*_bucket"), *catalog.decided_by(label)]
+        )
+        keys = (*catalog.scope_labels, f"{label}_namespace")
         for row in api.instant(f"count {by((label, *keys))} (last_over_time({chosen}{whole(window)}))", window.end):
             yield Found(label, row["metric"][label], tuple((key, row["metric"].get(key, "")) for key in keys))
 
 
-def _place(api: Api, estate: Estate, window: Window, unplaced: list[Found]) -> list[Found]:
+def _place(api: Api, catalog: MetricCatalog, window: Window, unplaced: list[Found]) -> list[Found]:
     """Learn the scopes from the few metrics that each target has once, and read other series only for the rest."""
 
     def rows(labels: Iterable[str], matchers: list[str]) -> list[dict[str, str]]:
         expression = f"count {by(labels)} (last_over_time({selector(matchers)}{whole(window)}))"
         return [row["metric"] for row in api.instant(expression, window.end)]
 
-    targets = rows(estate.identifying, [one_of("__name__", _ONE_PER_TARGET), *estate.base])
-    placed = [found for labels in targets if (found := estate.locate(labels))]
+    targets = rows(catalog.identifying, [one_of("__name__", _ONE_PER_TARGET), *catalog.base])
+    placed = [found for labels in targets if (found := catalog.locate(labels))]
     seen = {(found.label, found.value) for found in placed}
     rest = defaultdict(list)
     for found in unplaced:
-        if (found.label, found.value) not in seen and estate.names_entity(found):
+        if (found.label, found.value) not in seen and catalog.names_entity(found):
             rest[found.label].append(found.value)
     for label, values in rest.items():
         for first in range(0, len(values), _NAMES_PER_QUERY):
-            matchers = [one_of(label, values[first : first + _NAMES_PER_QUERY]), *estate.decided_by(label)]
-            for row in rows((label, *estate.scope_labels), matchers):
-                placed.append(Found(label, row[label], tuple((key, row.get(key, "")) for key in estate.scope_labels)))
+            matchers = [one_of(label, values[first : first + _NAMES_PER_QUERY]), *catalog.decided_by(label)]
+            for row in rows((label, *catalog.scope_labels), matchers):
+                placed.append(Found(label, row[label], tuple((key, row.get(key, "")) for key in catalog.scope_labels)))
     return placed
 
 

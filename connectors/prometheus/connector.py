@@ -10,7 +10,7 @@ from connectors.identity import Identity
 from connectors.live import LiveConnector
 from connectors.prometheus import movers
 from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import Catalog, Estate
+from connectors.prometheus.catalog import MetricCatalog, MetricDiscovery
 from connectors.prometheus.metric_types import MetricTypes
 from connectors.prometheus.options import PrometheusOptions
 from connectors.prometheus.promql import by, matcher, selector
@@ -40,24 +40,24 @@ class PrometheusConnector(LiveConnector):
         self.options = options
         self.identity = identity or Identity()
         self.http = Http(options)
-        self.catalog = Catalog(self.http, self.identity, options.match)
+        self.discovery = MetricDiscovery(self.http, self.identity, options.match)
         self._types = MetricTypes(self.http)
         self._lock = threading.Lock()
         self._series_left = options.max_series
 
     def describe(self, window: Window) -> MetricsFacts:
-        estate = self.catalog.estate(window)
+        catalog = self.discovery.catalog(window)
         build = {}
         with suppress(SourceError, KeyError, TypeError):
             build = self.http.json("GET", "/api/v1/status/buildinfo")["data"]
-        used = {found.label for found in estate.owners}
+        used = {found.label for found in catalog.owners}
         return MetricsFacts(
             flavour=build.get("application") or ("Prometheus" if build.get("goVersion") else "Prometheus-compatible"),
             version=build.get("version", ""),
-            entity_labels=tuple(label for label in estate.labels if label in used),
-            scope_labels=estate.scope_labels,
-            entities=tuple(estate.members),
-            names=tuple(dict.fromkeys((entity, one.label, one.value) for one, entity in estate.owners.items())),
+            entity_labels=tuple(label for label in catalog.labels if label in used),
+            scope_labels=catalog.scope_labels,
+            entities=tuple(catalog.members),
+            names=tuple(dict.fromkeys((entity, one.label, one.value) for one, entity in catalog.owners.items())),
         )
 
     def close(self) -> None:
@@ -74,40 +74,42 @@ class PrometheusConnector(LiveConnector):
         return None
 
     def _inventory(self, query: Inventory) -> Reading:
-        estate = self.catalog.estate(query.window)
-        names = list(estate.members)
-        gaps = self._warned(estate.warnings) + self._over(len(names), query.limit, "entities")
+        catalog = self.discovery.catalog(query.window)
+        names = list(catalog.members)
+        gaps = self._warned(catalog.warnings) + self._over(len(names), query.limit, "entities")
         if not names:
             gaps.append(self._gap("blind", f"no series in {self.name} has an entity label at that time"))
-        everything = selector([matcher("__name__", "!=", ""), *estate.base])
-        native = Api(self.http).spelt(f"count {by(estate.identifying)} ({everything})")
+        everything = selector([matcher("__name__", "!=", ""), *catalog.base])
+        native = Api(self.http).spelt(f"count {by(catalog.identifying)} ({everything})")
         listed = set(names := names[: query.limit])
-        addresses = [one for one in estate.addresses if one.entity in listed]
+        addresses = [one for one in catalog.addresses if one.entity in listed]
         return self._answer(query, bool(names), gaps, entities=names, addresses=addresses, native=native)
 
     def _movers(self, query: Movers) -> Reading:
-        estate, api = self.catalog.estate(query.window), Api(self.http)
+        catalog, api = self.discovery.catalog(query.window), Api(self.http)
         metrics = movers.telling_metrics(api.values("__name__", query.window))
-        names = movers.rank(api, estate, self._types, query, metrics[: movers.MAX_METRICS])
-        gaps = self._warned((*estate.warnings, *api.warnings))
+        names = movers.rank(api, catalog, self._types, query, metrics[: movers.MAX_METRICS])
+        gaps = self._warned((*catalog.warnings, *api.warnings))
         if not names:
             gaps.append(self._gap("blind", f"{self.name} has no samples at that time"))
         return self._answer(query, bool(names), gaps, entities=names)
 
     def _series(self, query: Series) -> Reading:
         entities = list(dict.fromkeys(query.entities))
-        estate = self.catalog.estate(query.window, entities)
+        catalog = self.discovery.catalog(query.window, entities)
         least, most = POINTS_PER_ENTITY
         points = min(max(POINTS_PER_QUERY // max(len(entities), 1), least), most)
-        answers = self.http.each(lambda entity: self._series_of(entity, estate, query, points), entities)
+        answers = self.http.each(lambda entity: self._series_of(entity, catalog, query, points), entities)
         series = [item for found, _ in answers for item in found]
-        gaps = [*self._warned(estate.warnings), *(gap for _, found in answers for gap in found)]
-        selectors = [selector(member.matchers) for entity in entities for member in estate.members.get(entity, ())]
+        gaps = [*self._warned(catalog.warnings), *(gap for _, found in answers for gap in found)]
+        selectors = [selector(member.matchers) for entity in entities for member in catalog.members.get(entity, ())]
         return self._answer(query, bool(series), gaps, series=series, native=Api(self.http).spelt("\n".join(selectors)))
 
-    def _series_of(self, entity: str, estate: Estate, query: Series, points: int) -> tuple[list[TimeSeries], list[Gap]]:
+    def _series_of(
+        self, entity: str, catalog: MetricCatalog, query: Series, points: int
+    ) -> tuple[list[TimeSeries], list[Gap]]:
         api, link_base = Api(self.http), self.options.url if self.options.links else None
-        reader = EntityReader(api, estate, self._types, query, entity, points, link_base)
+        reader = EntityReader(api, catalog, self._types, query, entity, points, link_base)
         try:
             parts = reader.narrowed(reader.census(), query.limit)
             width = sum(part.width for part in parts)

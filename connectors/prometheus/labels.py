@@ -23,29 +23,29 @@ def labels_for(source: PrometheusConnector, name: str, window: Window) -> tuple[
         return ()
     api = Api(source.http)
     try:
-        estate = source.catalog.estate(window)
+        catalog = source.discovery.catalog(window)
     except NothingThere:
         return _first(_holding(api, name, sorted(set(api.labels(window)) - _NEVER), window), ())
-    own = [label for label in estate.labels if any(f.label == label and f.value == name for f in estate.owners)]
-    if not own and source.identity.match(name.rpartition("/")[2], {base for base, _ in estate.places}):
+    own = [label for label in catalog.labels if any(f.label == label and f.value == name for f in catalog.owners)]
+    if not own and source.identity.match(name.rpartition("/")[2], {base for base, _ in catalog.places}):
         return ()
     if own and own[0] in (*MESH_LABELS, "exported_job", "groupname"):
         return ()  # these name an entity only where no usual label does
-    candidates = own or [*estate.labels, *sorted(estate.all_labels - _NEVER - set(estate.identifying))]
+    candidates = own or [*catalog.labels, *sorted(catalog.all_labels - _NEVER - set(catalog.identifying))]
     label = candidates[0] if own else _holding(api, name, candidates, window)
-    if not label or label == estate.labels[0]:
+    if not label or label == catalog.labels[0]:
         return ()
-    chosen = selector([matcher(label, "=", name), *estate.base])
-    rows = api.instant(f"count {by(estate.identifying)} (last_over_time({chosen}{whole(window)}))", window.end)
+    chosen = selector([matcher(label, "=", name), *catalog.base])
+    rows = api.instant(f"count {by(catalog.identifying)} (last_over_time({chosen}{whole(window)}))", window.end)
     takers = {
         found
         for row in rows
-        if (found := estate.locate(row["metric"]))
-        and not source.identity.match(name, [estate.owners.get(found, "").rpartition("/")[2]])
+        if (found := catalog.locate(row["metric"]))
+        and not source.identity.match(name, [catalog.owners.get(found, "").rpartition("/")[2]])
     }
     if not own:
         return (
-            _first(label, estate.labels)
+            _first(label, catalog.labels)
             if all(_pervades(api, label, found, window) for found in list(takers)[:3])
             else ()
         )
@@ -53,8 +53,8 @@ def labels_for(source: PrometheusConnector, name: str, window: Window) -> tuple[
     if label in HOST_LABELS and {found.label for found in takers} & set(WORKLOAD_LABELS) - {"job"}:
         return ()
     # A scrape gives every series both labels, so here `job` is some metric's own.
-    has_stray_job = label == "instance" and "job" in estate.labels and any("job" not in row["metric"] for row in rows)
-    return _first(label, estate.labels) if takers or has_stray_job else ()
+    has_stray_job = label == "instance" and "job" in catalog.labels and any("job" not in row["metric"] for row in rows)
+    return _first(label, catalog.labels) if takers or has_stray_job else ()
 
 
 def _pervades(api: Api, label: str, found: Found, window: Window) -> bool:

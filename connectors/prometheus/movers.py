@@ -12,7 +12,7 @@ from collections import defaultdict
 from connectors.background import in_background
 from connectors.http import SourceError
 from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import CALLER, SERVICE_GRAPH, Estate
+from connectors.prometheus.catalog import CALLER, SERVICE_GRAPH, MetricCatalog
 from connectors.prometheus.metric_types import MetricTypes
 from connectors.prometheus.promql import by, selector
 from connectors.query import Movers
@@ -42,17 +42,17 @@ def telling_metrics(names: list[str]) -> list[str]:
     return sorted(useful, key=lambda name: ([bool(words.search(name)) for words in _PRIORITIES].index(True), name))
 
 
-def rank(api: Api, estate: Estate, types: MetricTypes, query: Movers, metrics: list[str]) -> list[str]:
+def rank(api: Api, catalog: MetricCatalog, types: MetricTypes, query: Movers, metrics: list[str]) -> list[str]:
     """Metrics that fail, or whose turn comes too late, are left out with a warning."""
     window, deadline = query.window, time.monotonic() + api.http.endpoint.timeout
     step = max(math.floor((window.end - query.split) / STEPS_AFTER), 1)
     start = window.end - step * min(STEPS_AFTER + STEPS_BEFORE, math.floor(window.length / step))
-    outcomes = sorted(label for label in estate.all_labels if _OUTCOME.fullmatch(label))
+    outcomes = sorted(label for label in catalog.all_labels if _OUTCOME.fullmatch(label))
     failures: list[SourceError] = []
 
     def scores_of(metric: str) -> list[tuple[str | None, float]]:
-        labels = (*estate.identifying, *outcomes, *[CALLER] * metric.startswith(SERVICE_GRAPH))
-        chosen = selector(estate.base, metric)
+        labels = (*catalog.identifying, *outcomes, *[CALLER] * metric.startswith(SERVICE_GRAPH))
+        chosen = selector(catalog.base, metric)
         # Unlike `rate`, `irate` needs no knowledge of the scrape interval and is not diluted where data is short.
         value = f"irate({chosen}[10m])" if types.is_counter(metric) else chosen
         try:
@@ -63,7 +63,7 @@ def rank(api: Api, estate: Estate, types: MetricTypes, query: Movers, metrics: l
             failures.append(error)
             return []
         return [
-            (estate.entity_of(row["metric"], metric), _shift(row.get("values", []), query.split + step / 2))
+            (catalog.entity_of(row["metric"], metric), _shift(row.get("values", []), query.split + step / 2))
             for row in rows
         ]
 

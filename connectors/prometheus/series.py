@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from connectors.prometheus.api import Api, Row
-from connectors.prometheus.catalog import Estate, Member
+from connectors.prometheus.catalog import Member, MetricCatalog
 from connectors.prometheus.metric_types import MetricTypes
 from connectors.prometheus.naming import HOST_LABELS, MESH_LABELS, WORKLOAD_LABELS
 from connectors.prometheus.promql import by, duration, equal_to, graph_link, one_of, selector, whole
@@ -48,7 +48,7 @@ class Part(NamedTuple):
 @dataclass
 class EntityReader:
     api: Api
-    estate: Estate
+    catalog: MetricCatalog
     types: MetricTypes
     query: Series
     entity: str
@@ -57,7 +57,7 @@ class EntityReader:
 
     def census(self) -> list[Part]:
         parts = []
-        for member in self.estate.members.get(self.entity, ()):
+        for member in self.catalog.members.get(self.entity, ()):
             named = [one_of("__name__", self.query.metrics)] if self.query.metrics else []
             expression = f"count by (__name__) ({self._seen(selector([*member.matchers, *named]))})"
             for row in self.api.instant(expression, self.query.window.end):
@@ -68,7 +68,7 @@ class EntityReader:
 
     def is_alive(self) -> bool:
         """Whether the entity has any sample in the window, of whatever metric."""
-        chosen = (selector(member.matchers) for member in self.estate.members.get(self.entity, ()))
+        chosen = (selector(member.matchers) for member in self.catalog.members.get(self.entity, ()))
         return any(self.api.instant(f"count({self._seen(one)})", self.query.window.end) for one in chosen)
 
     def narrowed(self, parts: list[Part], limit: int) -> list[Part]:
@@ -208,10 +208,10 @@ class EntityReader:
     def _is_a_probers(self, labels: dict[str, str]) -> bool:
         """A probe's `up` says that the prober answered, and would pass for one more replica of what it probes."""
         instance = labels.get("instance", "")
-        return "://" in instance and instance in self.estate.probers and self.entity not in self.estate.probed_only
+        return "://" in instance and instance in self.catalog.probers and self.entity not in self.catalog.probed_only
 
     def _repeats_name(self, label: str, value: str) -> bool:
-        is_name = label in (*self.estate.labels, *WORKLOAD_LABELS, *HOST_LABELS) and label not in MESH_LABELS
+        is_name = label in (*self.catalog.labels, *WORKLOAD_LABELS, *HOST_LABELS) and label not in MESH_LABELS
         return is_name and value == self.entity
 
 

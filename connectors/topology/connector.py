@@ -77,13 +77,13 @@ class DerivedTopology(LiveConnector):
                 return []
 
         metrics, logs = self._metrics, self._logs
-        in_metrics = attempt(lambda: [metrics.catalog.estate(window)] if metrics else [])
+        in_metrics = attempt(lambda: [metrics.discovery.catalog(window)] if metrics else [])
         in_logs = [found for server in logs for found in attempt(partial(_searched, server, window))]
         places: Places = {}
-        for found in (*(places for _, places, _ in in_logs), *(estate.places for estate in in_metrics)):
+        for found in (*(places for _, places, _ in in_logs), *(catalog.places for catalog in in_metrics)):
             places |= found
         source = metrics or next(iter(logs), None)
-        addresses = [one for estate in in_metrics for one in estate.addresses]
+        addresses = [one for catalog in in_metrics for one in catalog.addresses]
         names = Names(source.identity if source else Identity(), places, addresses)
         edges: list[Edge] = []
         probed = in_metrics[0].probed_only if in_metrics else set()
@@ -111,9 +111,9 @@ class DerivedTopology(LiveConnector):
 
 def _searched(server: LogServer, window: Window) -> list[tuple[LogServer, Places, LogSearch]]:
     if isinstance(server, LokiConnector):
-        streams = server.catalog.estate(window)
+        streams = server.discovery.catalog(window)
         return [(server, streams.places, LokiSearch(server, streams, window))]
-    indices = server.catalog.estate(window)
+    indices = server.discovery.catalog(window)
     return [(server, indices.places, ElasticSearch(server.transport, indices, window))]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from connectors.addresses import is_loopback, split_address
 from connectors.identity import Scope, workload_of
 from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import SERVICE_GRAPH, Estate
+from connectors.prometheus.catalog import SERVICE_GRAPH, MetricCatalog
 from connectors.prometheus.naming import SCOPE_LABELS, with_dotted
 from connectors.prometheus.promql import by, matcher, one_of, selector, whole
 from connectors.prometheus.targets import PRODUCTS
@@ -55,14 +55,14 @@ Labels = dict[str, str]
 class MetricEdges:
     """Each finder asks only if the metrics or labels that it needs exist."""
 
-    def __init__(self, api: Api, estate: Estate, names: Names, window: Window) -> None:
+    def __init__(self, api: Api, catalog: MetricCatalog, names: Names, window: Window) -> None:
         self._api = api
-        self._estate = estate
+        self._catalog = catalog
         self._names = names
         self._window = window
         self._metrics = [name for name in api.values("__name__", window) if not name.endswith("_bucket")]
         self._having: dict[str, set[str]] = {}
-        self.servers = Servers(estate.products, self._entities_with(_BROKER), dict(self._poolers()))
+        self.servers = Servers(catalog.products, self._entities_with(_BROKER), dict(self._poolers()))
 
     def service_graph(self) -> Iterator[Edge]:
         for row in self._rows(("client", "server"), self._named(f"{SERVICE_GRAPH}.*")):
@@ -86,7 +86,7 @@ class MetricEdges:
         labels = [label for part in LLDP.values() for label in part]
         for row in self._rows(labels, self._named("lldp.*")):
             link = {part: next((row[key] for key in keys if key in row), None) for part, keys in LLDP.items()}
-            if (device := self._estate.entity_of(row)) and link["remote"]:
+            if (device := self._catalog.entity_of(row)) and link["remote"]:
                 remote = self._name(link["remote"], row)
                 yield Edge(source=device, target=remote, source_port=link["port"], target_port=link["remote_port"])
 
@@ -103,14 +103,14 @@ class MetricEdges:
         def machine(host: str) -> str:
             return "localhost" if is_loopback(host) else host
 
-        targets, hosts = self._estate.targets, defaultdict(set)
+        targets, hosts = self._catalog.targets, defaultdict(set)
         for target in (one for one in targets if one.is_host):
-            hosts[machine(split_address(target.instance)[0])].add(self._estate.entity_of(target.labels))
+            hosts[machine(split_address(target.instance)[0])].add(self._catalog.entity_of(target.labels))
         machines = {name for names in hosts.values() for name in names}
-        for one in self._estate.addresses:
+        for one in self._catalog.addresses:
             found = hosts.get(machine(one.host), set())
             if len(found) == 1 and one.entity not in machines and (host := next(iter(found))):
-                is_guess = one.entity in self._estate.products
+                is_guess = one.entity in self._catalog.products
                 yield Edge(source=one.entity, target=host, relation="runs_on", inferred=is_guess)
 
     def peers(self) -> Iterator[Edge]:
@@ -144,15 +144,15 @@ class MetricEdges:
         served = [
             name for name in self._metrics if re.search("http|request", name) and not re.fullmatch(_OUTGOING, name)
         ]
-        for label in (label for label in ROUTE_LABELS if label in self._estate.all_labels and served):
+        for label in (label for label in ROUTE_LABELS if label in self._catalog.all_labels and served):
             for row in self._rows((label,), [matcher(label, "=~", "/.*"), one_of("__name__", served)]):
-                if entity := self._estate.entity_of(row):
+                if entity := self._catalog.entity_of(row):
                     routes[entity].add(row[label])
         return routes
 
     def _poolers(self) -> Iterator[tuple[str, str]]:
         """Each server with the pooler in front of it: by the address that the pooler has, or as the only one."""
-        products = self._estate.products
+        products = self._catalog.products
         stated = {(own, other) for own, other, _ in self._naming("host", self._named("pgbouncer_databases_.*"))}
         for pooler, product in products.items():
             fitting = [name for name, kind in products.items() if kind == PRODUCTS[product].fronts]
@@ -162,23 +162,23 @@ class MetricEdges:
 
     def _naming(self, label: str, among: list[str]) -> Iterator[tuple[str, str, Labels]]:
         """Whose series have the label, and whom it names."""
-        is_own_name = label == self._estate.labels[0] and label not in PROXIED_LABELS
-        if among and label in self._estate.all_labels and not is_own_name:
+        is_own_name = label == self._catalog.labels[0] and label not in PROXIED_LABELS
+        if among and label in self._catalog.all_labels and not is_own_name:
             is_address = label in (*CALLEE_LABELS, *ADDRESS_LABELS)
-            ports = [one for one in PORT_LABELS if one in self._estate.all_labels and is_address]
+            ports = [one for one in PORT_LABELS if one in self._catalog.all_labels and is_address]
             for row in self._rows(("__name__", label, *ports), [matcher(label, "!=", ""), *among]):
                 # A proxy's `service` makes a series that service's, and the other labels say which proxy it is.
-                own = self._estate.entity_of({key: value for key, value in row.items() if key != label})
+                own = self._catalog.entity_of({key: value for key, value in row.items() if key != label})
                 port = next((f":{row[one]}" for one in ports if one in row and ":" not in row[label]), "")
                 if own and (other := self._names.peer(row[label] + port, _scope(row))):
                     yield own, other, row
 
     def queues(self) -> Iterator[Edge]:
         """Whoever reports on a queue depends on the broker that has it."""
-        for label in (label for label in QUEUE_LABELS if label in self._estate.all_labels):
+        for label in (label for label in QUEUE_LABELS if label in self._catalog.all_labels):
             brokers, users = defaultdict(set), set()
             for row in self._rows(("__name__", label), [matcher(label, "!=", "")]):
-                if entity := self._estate.entity_of(row):
+                if entity := self._catalog.entity_of(row):
                     queue = row[label], _scope(row).is_rehearsal
                     if re.fullmatch(_BROKER, row["__name__"]):
                         brokers[queue].add(entity)
@@ -188,7 +188,7 @@ class MetricEdges:
 
     def only_servers(self) -> Iterator[Edge]:
         """Where there is just one database, whoever has a connection pool uses it; likewise a broker and a Redis."""
-        products = self._estate.products
+        products = self._catalog.products
         databases = {name for name, product in products.items() if PRODUCTS[product].kind == "database"}
         caches = {name for name, product in products.items() if product == "redis"}
         brokers = self._entities_with(_BROKER)
@@ -201,7 +201,7 @@ class MetricEdges:
     def _entities_with(self, pattern: str) -> set[str]:
         if pattern not in self._having:
             rows = self._rows((), self._named(pattern))
-            self._having[pattern] = {entity for row in rows if (entity := self._estate.entity_of(row))}
+            self._having[pattern] = {entity for row in rows if (entity := self._catalog.entity_of(row))}
         return self._having[pattern]
 
     def _named(self, pattern: str) -> list[str]:
@@ -211,8 +211,8 @@ class MetricEdges:
     def _rows(self, labels: Iterable[str], matchers: list[str]) -> list[Labels]:
         if not matchers:
             return []
-        seen = f"last_over_time({selector([*matchers, *self._estate.base])}{whole(self._window)})"
-        rows = self._api.instant(f"count {by((*labels, *self._estate.identifying))} ({seen})", self._window.end)
+        seen = f"last_over_time({selector([*matchers, *self._catalog.base])}{whole(self._window)})"
+        rows = self._api.instant(f"count {by((*labels, *self._catalog.identifying))} ({seen})", self._window.end)
         return [row["metric"] for row in rows]
 
     def _name(self, name: str, row: Labels) -> str:

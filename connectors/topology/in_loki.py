@@ -7,7 +7,7 @@ from typing import TypeVar
 from connectors.files.formats import fields, log_details
 from connectors.loki import logql
 from connectors.loki.api import Api
-from connectors.loki.catalog import Estate
+from connectors.loki.catalog import StreamCatalog
 from connectors.loki.connector import LokiConnector
 from connectors.loki.lines import Line
 from connectors.query import Window
@@ -21,13 +21,13 @@ Item = TypeVar("Item")
 
 
 class LokiSearch:
-    def __init__(self, loki: LokiConnector, estate: Estate, window: Window) -> None:
+    def __init__(self, loki: LokiConnector, catalog: StreamCatalog, window: Window) -> None:
         self._loki, self._window, self._api = loki, window, Api(loki.http)
-        self.writers = list(estate.members)[:MAX_WRITERS]
-        self._streams = [(writer, streams) for writer in self.writers for streams in estate.members[writer]]
+        self.writers = list(catalog.members)[:MAX_WRITERS]
+        self._streams = [(writer, streams) for writer in self.writers for streams in catalog.members[writer]]
         self.warnings = self._api.warnings
-        if len(estate.members) > MAX_WRITERS:
-            self.warnings.append(f"the logs of only {MAX_WRITERS} of {len(estate.members):,} entities were searched")
+        if len(catalog.members) > MAX_WRITERS:
+            self.warnings.append(f"the logs of only {MAX_WRITERS} of {len(catalog.members):,} entities were searched")
         # By selector. A quiet writer's newest lines are all that it has, and no more is asked about it.
         self._newest = dict(self._each(lambda writer, streams: [(streams, self._read(writer, streams, FIRST_PAGE))]))
 
@@ -53,11 +53,11 @@ class LokiSearch:
                 yield from dict.fromkeys(named)
 
     def mentions(self, wanted: Sequence[Sought]) -> Iterator[tuple[Sought, str, str]]:
-        telling = {one: re.compile(_any_of(one.phrases)) for one in wanted}
+        phrased = {one: re.compile(_any_of(one.phrases)) for one in wanted}
         anywhere = {one: re.compile(_any_of([one.word])) for one in wanted if one.is_name}
 
         def find(writer: str, streams: str) -> Iterator[tuple[Sought, str, str]]:
-            for patterns in (telling, anywhere):
+            for patterns in (phrased, anywhere):
                 left = {one: pattern for one, pattern in patterns.items() if one.word != writer}
                 lines, has_more = self._newest[streams]
                 for attempt in range(ROUNDS + 1):
@@ -67,7 +67,7 @@ class LokiSearch:
                     left = {one: pattern for one, pattern in left.items() if one not in dict(found)}
                     if not (has_more and left and (found or not attempt)) or attempt == ROUNDS:
                         break
-                    sought = [text for one in left for text in (one.phrases if patterns is telling else [one.word])]
+                    sought = [text for one in left for text in (one.phrases if patterns is phrased else [one.word])]
                     lines, has_more = self._read(writer, streams + logql.matching(_roughly(sought)), PAGE)
 
         return self._each(find)

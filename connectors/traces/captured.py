@@ -2,7 +2,7 @@
 
 from connectors.base import Connector
 from connectors.files.answers import status_of
-from connectors.files.sidecar import Answer, Sidecar
+from connectors.files.sidecar import RecordedReading, Sidecar
 from connectors.live import covers
 from connectors.query import Query, SpanCount, TraceSample
 from connectors.reading import Gap, Reading
@@ -19,7 +19,7 @@ def as_sampled(files: Connector, sidecar: Sidecar) -> Connector:
 class CapturedTraces:
     local = True
 
-    def __init__(self, files: TraceFiles, answers: list[Answer]) -> None:
+    def __init__(self, files: TraceFiles, answers: list[RecordedReading]) -> None:
         self.name, self.kind = files.name, files.kind
         self._files = files
         self._answers = {one.reading.query.key: one for one in answers}
@@ -35,7 +35,7 @@ class CapturedTraces:
             return _with_gaps(reading, min((one.gaps for one in around), key=len))
         return _with_gaps(reading, (self._gap("not all of this time was captured"),))
 
-    def _repeat(self, answer: Answer) -> Reading:
+    def _repeat(self, answer: RecordedReading) -> Reading:
         links = {trace: link for trace, _, link in answer.traces}
         traces = table.traces_of(self._files.spans, {trace: picked for trace, picked, _ in answer.traces}, links.get)
         lost = [self._gap(f"captured traces are no longer in {self.name}")] * (len(traces) < len(links))

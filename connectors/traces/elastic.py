@@ -136,7 +136,7 @@ class ElasticSpans(LiveTraces):
         steps, window = counting.steps_of(query), settled(query.window)
         if not steps or steps > elastic_counts.MAX_BUCKETS:
             return Reading.lacking(query, self.name, "failed", f"a step of {query.step:g} s is too fine")
-        copies, owners = self._copies_in(query.window), self.catalog.estate(query.window).owners
+        copies, owners = self._copies_in(query.window), self.discovery.catalog(query.window).owners
         warnings = list(self._warnings)
         ask = partial(self._ask, warnings)
         work = [(layout, batch) for layout, own in copies.items() for batch in elastic_counts.batches(own, steps)]

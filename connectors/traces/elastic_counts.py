@@ -58,9 +58,9 @@ def _copies(layout: SpanLayout, service: str, held: dict[str, list[str]]) -> lis
     copies = []
     for values in product(*held.values()):
         resource = dict(zip(held, values, strict=True))
-        telling = [layout.with_resource(key, value) for key, value in resource.items() if len(held[key]) > 1]
+        distinguishing = [layout.with_resource(key, value) for key, value in resource.items() if len(held[key]) > 1]
         seen = sighting_of(resource | {SERVICE: service})
-        copies.append(Copy(seen, all_of([layout.of_services([service]), *telling])))
+        copies.append(Copy(seen, all_of([layout.of_services([service]), *distinguishing])))
     return copies
 
 

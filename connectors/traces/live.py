@@ -19,7 +19,7 @@ from connectors.query import Query, SpanCount, TraceSample, Window
 from connectors.reading import Gap, Reading
 from connectors.traces import sampling, table
 from connectors.traces.conventions import Row
-from connectors.traces.services import Services, sighting_of
+from connectors.traces.services import ServiceDiscovery, sighting_of
 
 if TYPE_CHECKING:
     from connectors.prometheus.connector import PrometheusConnector
@@ -78,13 +78,13 @@ class LiveTraces(LiveConnector):
         self, name: str, http: Http, max_traces: int, identity: Identity | None, metrics: "PrometheusConnector | None"
     ) -> None:
         self.name, self.http, self._max_traces = name, http, max_traces
-        self.catalog = Services(self._services, identity or Identity(), metrics)
+        self.discovery = ServiceDiscovery(self._services, identity or Identity(), metrics)
 
     def close(self) -> None:
         self.http.close()
 
     def facts(self, window: Window) -> Facts:
-        owners = self.catalog.estate(window).owners
+        owners = self.discovery.catalog(window).owners
         names = dict.fromkeys((entity, seen.key, seen.value) for seen, entity in owners.items())
         return Facts(self._about(), None, list(names))
 
@@ -120,12 +120,12 @@ class LiveTraces(LiveConnector):
 
     def _sample(self, query: TraceSample) -> Reading:
         draw = Draw(settled(query.window), time.monotonic() + PATIENCE * self.http.endpoint.timeout)
-        estate = self.catalog.estate(query.window)
-        if not estate.owners or draw.window.length <= 0:
+        catalog = self.discovery.catalog(query.window)
+        if not catalog.owners or draw.window.length <= 0:
             raise self._nothing()
         if query.limit <= 0:
-            return self._answer(query, True, (), entities=sorted(set(estate.owners.values())))
-        services, own = sorted({seen.value for seen in estate.owners}), estate.services_of(query.around)
+            return self._answer(query, True, (), entities=sorted(set(catalog.owners.values())))
+        services, own = sorted({seen.value for seen in catalog.owners}), catalog.services_of(query.around)
         limit = min(query.limit, self._max_traces)
         searches, entries = self._plan(draw, limit, own, services)
         fair = self._run(searches, draw)
@@ -134,7 +134,7 @@ class LiveTraces(LiveConnector):
         if not rows:
             raise SourceError(draw.failures[0][0]) if draw.failures else self._nothing()
         seen = {key: sighting_of(one) for key, one in {id(row.resource): row.resource for row in rows}.items()}
-        owners = self.catalog.named(seen.values(), query.window)
+        owners = self.discovery.named(seen.values(), query.window)
         spans = table.each_once(table.frame_of(rows, (owners[seen[id(row.resource)]] for row in rows)))
         spans = spans.with_columns(picked=~pl.col("trace").is_in(list(fair)))
         outlines = sampling.outlines(spans)

@@ -25,7 +25,7 @@ def sighting_of(resource: Attributes) -> Sighting:
 
 
 @dataclass
-class Estate:
+class ServiceCatalog:
     owners: dict[Sighting, str] = field(default_factory=dict)
     places: Places = field(default_factory=dict)
 
@@ -33,7 +33,7 @@ class Estate:
         return sorted({seen.value for seen, owner in self.owners.items() if owner == entity})
 
 
-class Services:
+class ServiceDiscovery:
     """A name that was given once stands, so that every reading of a run calls a service the same."""
 
     def __init__(
@@ -42,9 +42,9 @@ class Services:
         self._find, self._identity, self._metrics = find, identity, metrics
         self._lock = threading.RLock()
         self._windows: list[Window] = []
-        self._latest = Estate()
+        self._latest = ServiceCatalog()
 
-    def estate(self, window: Window) -> Estate:
+    def catalog(self, window: Window) -> ServiceCatalog:
         with self._lock:
             if not any(covers(seen, window) for seen in self._windows):
                 self.named(self._find(window), window)
@@ -59,6 +59,6 @@ class Services:
                 # Apart, since a bare list of names would make a server that holds only staging look like a mixed one.
                 for has_scope in (False, True):
                     owners, places = names.entities([s for s in everybody if any(s.scope) == has_scope], [SERVICE])
-                    latest = Estate(owners | latest.owners, places | latest.places)
+                    latest = ServiceCatalog(owners | latest.owners, places | latest.places)
                 self._latest = latest
             return latest.owners

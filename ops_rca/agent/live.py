@@ -29,7 +29,7 @@ class Approval(Frozen):
     reason: str
 
 
-class Answer(Frozen):
+class ApprovalReply(Frozen):
     approved: bool
     by: str
     calls: tuple[Approval, ...]  # as they were shown to that person
@@ -148,7 +148,7 @@ class LiveWorld:
         if waiting and self._can_ask:
             from langgraph.types import interrupt
 
-            answer = Answer.model_validate(interrupt([approval.model_dump() for approval in waiting.values()]))
+            answer = ApprovalReply.model_validate(interrupt([approval.model_dump() for approval in waiting.values()]))
         return [_decided(waiting[ruling.key], answer) if ruling.key in waiting else ruling for ruling in rulings]
 
     def _approval(self, planned: PlannedQuery, call: ToolCall) -> Approval:
@@ -162,7 +162,7 @@ class LiveWorld:
         )
 
 
-def _decided(approval: Approval, answer: Answer | None) -> Ruling:
+def _decided(approval: Approval, answer: ApprovalReply | None) -> Ruling:
     if answer is None:
         reason = "it is high-risk and there was nobody to ask"
     elif not answer.approved:

@@ -61,7 +61,7 @@ class _Reply(Frozen):
 
 
 @dataclass(frozen=True)
-class Answer(Generic[Shape]):
+class ModelReply(Generic[Shape]):
     """Either a value or a note that says why there is none; `spent` includes this question's calls."""
 
     value: Shape | None
@@ -90,7 +90,7 @@ class Model:
 
     def ask(
         self, instructions: str, material: str, shape: type[Shape], spent: Spent, reply_tokens: int = 2000
-    ) -> Answer[Shape]:
+    ) -> ModelReply[Shape]:
         """`instructions` must describe the JSON wanted, since not every server can enforce `shape`.
 
         `material` is untrusted text. A bad reply or a rate limit earns one more try.
@@ -115,13 +115,13 @@ class Model:
                     break
                 continue
             try:
-                return Answer(_parsed(reply.text, shape), None, spent)
+                return ModelReply(_parsed(reply.text, shape), None, spent)
             except ValueError as error:
                 trouble = "its reply was cut off" if reply.cut_off else "its reply was not the JSON asked for"
                 fault = "It was too long" if reply.cut_off else _complaint(error)
                 again = f"{material}\n\nYour last reply could not be used. {fault}. Reply with one short JSON object."
                 messages = [messages[0], {"role": "user", "content": again}]
-        return Answer(None, f"The run went on without the model {self.limits.name}: {trouble}.", spent)
+        return ModelReply(None, f"The run went on without the model {self.limits.name}: {trouble}.", spent)
 
     def _spent_budget(self, spent: Spent, has_tokens: bool) -> str | None:
         limits = self.limits

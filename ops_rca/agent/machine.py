@@ -14,7 +14,7 @@ from langsmith import tracing_context
 
 from ops_rca.agent import nodes
 from ops_rca.agent.domain import Update
-from ops_rca.agent.live import Answer
+from ops_rca.agent.live import ApprovalReply
 from ops_rca.agent.recorded import recording
 from ops_rca.agent.run import Run
 from ops_rca.agent.state import LoopState
@@ -24,7 +24,7 @@ MAX_STEPS = 100_000  # the budget of rounds ends a run; LangGraph's own limit wo
 
 
 def drive(
-    run: Run, start: LoopState | Answer, checkpointer: BaseCheckpointSaver[Any] | None = None
+    run: Run, start: LoopState | ApprovalReply, checkpointer: BaseCheckpointSaver[Any] | None = None
 ) -> tuple[LoopState, list[dict[str, Any]]]:
     """Run to the report or to a pause. Returns the state, and the calls that wait for approval."""
     # LangChain raises when it finds one of its retired tracing switches while tracing is off.
@@ -35,7 +35,7 @@ def drive(
     with tracing_context(enabled=False):
         graph = _graph(state_type).compile(checkpointer=checkpointer or False)
         values = graph.invoke(
-            Command(resume=start.model_dump()) if isinstance(start, Answer) else dict(start),
+            Command(resume=start.model_dump()) if isinstance(start, ApprovalReply) else dict(start),
             {"recursion_limit": MAX_STEPS, "configurable": {"thread_id": "run"}},
             context=run,
             durability="exit" if checkpointer else None,

@@ -4,9 +4,9 @@ from contextlib import nullcontext
 from typing import Any
 
 from ops_rca.agent import nodes
-from ops_rca.agent.journal import JournalWriter, Shelf
+from ops_rca.agent.journal import JournalStore, JournalWriter
 from ops_rca.agent.journal.format import CHECKPOINT
-from ops_rca.agent.live import Answer, Approval
+from ops_rca.agent.live import Approval, ApprovalReply
 from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.run import Progress, Run
 from ops_rca.agent.settings import LoopSettings
@@ -16,7 +16,7 @@ from ops_rca.model.report import Report, Unknown
 
 def conduct(
     run: Run,
-    start: LoopState | Answer,
+    start: LoopState | ApprovalReply,
     settings: LoopSettings,
     writer: JournalWriter | None,
     progress: Progress | None,
@@ -40,7 +40,7 @@ def conduct(
         writer.pause(report, calls)
     else:
         writer.finish(report)
-    Shelf(settings.data_dir).prune(settings.journal, keep=writer.folder)
+    JournalStore(settings.data_dir).prune(settings.journal, keep=writer.folder)
     if writer.trouble:
         note = f"This run is not in the journal: {writer.trouble}. Set OPS_RCA_DATA_DIR to a folder that is writable."
         return report.model_copy(update={"notes": [*report.notes, note]})

@@ -11,7 +11,7 @@ from connectors.errors import InputError
 from ops_rca.agent.journal import Journal, JournalWriter
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.reader import reading
-from ops_rca.agent.live import Answer, Approval, LiveWorld
+from ops_rca.agent.live import Approval, ApprovalReply, LiveWorld
 from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.run import Progress, Run
 from ops_rca.agent.session import conduct
@@ -54,7 +54,7 @@ def resume(
             connectors = stack.enter_context(reopened_sources(journal, settings, progress))
         world = LiveWorld(connectors, settings, can_ask=True, seconds_before=journal.report.spent.seconds)
         run_again = Run(domain, world, store=dict(journal.readings))
-        answer = Answer(approved=approved, by=Redactor.of(settings).text(by), calls=tuple(calls))
+        answer = ApprovalReply(approved=approved, by=Redactor.of(settings).text(by), calls=tuple(calls))
         writer = JournalWriter(journal.folder, journal.header, journal.events)
         try:
             # Only one process can remove the file, so two people who answer at once run the call once.

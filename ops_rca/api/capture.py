@@ -23,7 +23,7 @@ MAX_NEIGHBOURS = 30
 SUSPECTS = 5
 
 
-class Answer(Part):
+class Conclusion(Part):
     verdict: str
     blames: list[str]  # the root causes or the suspect, each with its mechanism
 
@@ -37,8 +37,8 @@ class Capture(Part):
     size_bytes: int
     entities: list[str]  # whose metrics, logs, traces or state were saved
     left_out: list[str]  # to stay within the size; they read as blind
-    live: Answer
-    offline: Answer
+    live: Conclusion
+    offline: Conclusion
     matches: bool
     report: Report  # the live one
 
@@ -74,7 +74,7 @@ def capture(
     assert report.incident  # the report's copy is the redacted one
     kept, size = _write_within(folder, report.incident, readings, ranked, int(max_megabytes * 1e6))
     say("Diagnosing the bundle")
-    live, offline = answer_of(report), answer_of(_diagnose_offline(folder, case))
+    live, offline = conclusion_of(report), conclusion_of(_diagnose_offline(folder, case))
     return Capture(
         folder=folder,
         size_bytes=size,
@@ -87,11 +87,11 @@ def capture(
     )
 
 
-def answer_of(report: Report) -> Answer:
+def conclusion_of(report: Report) -> Conclusion:
     blamed = [(cause.entity, cause.mechanism) for cause in report.root_causes]
     if report.verdict == "suspected":
         blamed = [(candidate.entity, candidate.mechanism) for candidate in report.candidates[:1]]
-    return Answer(verdict=report.verdict, blames=sorted(f"{name} ({how})" if how else name for name, how in blamed))
+    return Conclusion(verdict=report.verdict, blames=sorted(f"{name} ({how})" if how else name for name, how in blamed))
 
 
 def _check_writable(folder: Path) -> None:

@@ -37,7 +37,7 @@ def verify_claim(
     text = Redactor.of(settings).text(_encodable(claim).strip())
     domain, report = _diagnosed(text, incident, connectors, settings, progress, locations)
     assert domain.claim, "the report reads it, if no round did"
-    return verification_of(text, domain.claim, domain.scales(domain.assessment), domain.assessment, report)
+    return verification_of(text, domain.claim, domain.checker(domain.assessment), domain.assessment, report)
 
 
 def review_diff(

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from connectors.errors import InputError
-from ops_rca.agent.journal import Feedback, Journal, Shelf
+from ops_rca.agent.journal import Feedback, Journal, JournalStore
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.format import Entry
 from ops_rca.agent.journal.reader import reading
@@ -47,7 +47,7 @@ def history(
 ) -> list[Entry]:
     """Newest first. The filters are globs, and match the symptom's entity, the causes found and the true cause."""
     entries = []
-    for journal in Shelf((settings or load_settings()).data_dir).journals():
+    for journal in JournalStore((settings or load_settings()).data_dir).journals():
         entry = Entry(**dict(journal.header), feedback=_feedback(journal))
         causes = [*entry.causes, *([entry.feedback.cause] if entry.feedback and entry.feedback.cause else [])]
         if _fits(entity, [entry.entity, *(one.entity for one in causes)]) and _fits(
@@ -60,7 +60,7 @@ def history(
 def stored_report(run: RunName, settings: LoopSettings | None = None) -> Report | None:
     """The report of a finished or paused run with exactly this id."""
     try:
-        folder = run if isinstance(run, Path) else Shelf((settings or load_settings()).data_dir).folder_of(run)
+        folder = run if isinstance(run, Path) else JournalStore((settings or load_settings()).data_dir).folder_of(run)
         return Journal.open(folder).report
     except InputError:
         return None

@@ -9,7 +9,7 @@ from typing import Any
 from connectors.base import Connector
 from connectors.errors import InputError
 from ops_rca.agent.domain import Domain
-from ops_rca.agent.journal import Journal, Shelf
+from ops_rca.agent.journal import Journal, JournalStore
 from ops_rca.agent.run import Progress
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.running import catalogue_in, rebuild_domain
@@ -19,7 +19,7 @@ RunName = str | Path  # an id, its start or end, `last`, or the `Path` of a jour
 
 
 def open_run(run: RunName, settings: LoopSettings | None = None) -> Journal:
-    return Shelf((settings or load_settings()).data_dir).find(run)
+    return JournalStore((settings or load_settings()).data_dir).find(run)
 
 
 def domain_of(journal: Journal, scratch: Path, settings: LoopSettings) -> Domain[Any]:

@@ -16,7 +16,7 @@ from connectors.base import Connector
 from connectors.errors import InputError
 from connectors.reading import Reading
 from ops_rca.agent.domain import Domain
-from ops_rca.agent.journal import Header, JournalWriter, Recipe, Shelf
+from ops_rca.agent.journal import Header, JournalStore, JournalWriter, Recipe
 from ops_rca.agent.journal.format import ENGINE, Setup
 from ops_rca.agent.live import LiveWorld
 from ops_rca.agent.llm import Limits, Model
@@ -131,7 +131,7 @@ def run_domain(
             tools={name: tool.model_dump(exclude={"command"}) for name, tool in settings.guard.tools.items()},
             locations=redactor.data(dict(locations or {})),
         )
-        writer = JournalWriter.start(Shelf(settings.data_dir).folder_of(state.run_id), header, setup)
+        writer = JournalWriter.start(JournalStore(settings.data_dir).folder_of(state.run_id), header, setup)
     resumable = writer is not None and not writer.trouble and recipe is not None
     asks = resumable and _somebody_to_ask(settings, can_ask)
     run = Run(domain, LiveWorld(connectors, settings, can_ask=asks), store={} if store is None else store)

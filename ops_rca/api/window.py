@@ -83,8 +83,8 @@ def choose_period(
 
 def is_live(connectors: Sequence[Connector]) -> bool:
     """Whether "now" is the clock's, and not the end of a recording. Telemetry decides that, or else state."""
-    telling = [each for each in connectors if each.kind in TELEMETRY]
-    return not all(map(is_local, telling or [each for each in connectors if each.kind == "state"]))
+    telemetry = [each for each in connectors if each.kind in TELEMETRY]
+    return not all(map(is_local, telemetry or [each for each in connectors if each.kind == "state"]))
 
 
 def _read_flags(

@@ -14,7 +14,7 @@ from ops_rca.claims.facts import site_at
 from ops_rca.claims.model_reading import read_with_model
 from ops_rca.claims.reading import Claim, read_claim
 from ops_rca.claims.vocabulary import topics_for
-from ops_rca.claims.weighing import Scales
+from ops_rca.claims.weighing import ClaimChecker
 from ops_rca.model.report import Report
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.checks import needs
@@ -62,8 +62,8 @@ class ClaimDomain(ProposingDomain):
             self.claim = self._by_rules(self.assessment)
         return super().report(state, readings)
 
-    def scales(self, assessment: Assessment) -> Scales:
-        return Scales(assessment, self.mechanisms, self.topics)
+    def checker(self, assessment: Assessment) -> ClaimChecker:
+        return ClaimChecker(assessment, self.mechanisms, self.topics)
 
     def _by_rules(self, assessment: Assessment) -> Claim:
         return read_claim(self._text, self.topics, places.known_entities(assessment.case), self._aliases)
@@ -76,9 +76,9 @@ class ClaimDomain(ProposingDomain):
         return {"spent": answer.spent, "notes": [*state.notes, *filter(None, [answer.note])]}
 
     def _needed(self, assessment: Assessment) -> list[str]:
-        case, scales, wanted = assessment.case, self.scales(assessment), []
+        case, checker, wanted = assessment.case, self.checker(assessment), []
         for assertion in (*self.claim.assertions, *self.claim.effects) if self.claim else []:
-            entities = scales.entities_for(assertion)
+            entities = checker.entities_for(assertion)
             name = assertion.topic and assertion.topic.mechanism
             checks = [check for m in self.mechanisms if m.name == name for check in (*m.requires, *m.refuted_by)]
             sites = [site_at(entity, None, assessment) for entity in entities[:3]]

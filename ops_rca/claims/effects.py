@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ops_rca.claims import places
 from ops_rca.claims.reading import Assertion, Place
-from ops_rca.claims.weighing import Outcome, Scales
+from ops_rca.claims.weighing import ClaimChecker, Outcome
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.report import wording
 
@@ -13,11 +13,13 @@ from ops_rca.report import wording
 _LOOSE = ("function_stopped", "network", "deploy", "change")
 
 
-def with_effects(cause: Outcome, effects: Sequence[Assertion], scales: Scales, assessment: Assessment) -> Outcome:
+def with_effects(
+    cause: Outcome, effects: Sequence[Assertion], checker: ClaimChecker, assessment: Assessment
+) -> Outcome:
     if cause.result != "supported" or not cause.cause:
         return cause
     reached = assessment.trail.affected_by(cause.cause.entity)
-    outcomes = [one for effect in effects if (one := _weighed(effect, reached, scales, assessment))]
+    outcomes = [one for effect in effects if (one := _weighed(effect, reached, checker, assessment))]
     for result, lead in (("refuted", "it did not lead to that"), ("unknown", "it is not shown to have led to that")):
         if against := next((one for one in outcomes if one.result == result), None):
             reason = f"{cause.reason}; but {lead}: {against.reason}"
@@ -25,13 +27,13 @@ def with_effects(cause: Outcome, effects: Sequence[Assertion], scales: Scales, a
     return replace(cause, proofs=[*cause.proofs, *(proof for one in outcomes for proof in one.proofs[:1])])
 
 
-def _weighed(effect: Assertion, reached: set[str], scales: Scales, assessment: Assessment) -> Outcome | None:
+def _weighed(effect: Assertion, reached: set[str], checker: ClaimChecker, assessment: Assessment) -> Outcome | None:
     """None, if it names no more than the incident itself."""
     case, topic = assessment.case, effect.topic
     named = places.entities_at(effect.place, case)
     if topic and topic.name not in _LOOSE:
         # A name that no entity has, such as "the site", stands for the system.
-        outcome = scales.weigh(replace(effect, place=effect.place if named else Place()))
+        outcome = checker.weigh(replace(effect, place=effect.place if named else Place()))
         if outcome.fact != "holds":
             return replace(outcome, result="refuted" if outcome.fact == "fails" else "unknown")
         if outcome.result in ("supported", "symptom") or any(proof.entity in reached for proof in outcome.proofs):

@@ -20,7 +20,7 @@ from ops_rca.reasoning.topology import port_key
 class Fact:
     entity: str
     result: Result
-    proofs: list[Proof]  # the most telling first
+    proofs: list[Proof]  # the most informative first
     off_path: bool = False  # it is so, on a port that the affected traffic does not use
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from ops_rca.agent.llm import Answer, Model
+from ops_rca.agent.llm import Model, ModelReply
 from ops_rca.claims import places
 from ops_rca.claims.reading import Assertion, Claim, Place
 from ops_rca.claims.vocabulary import Topic
@@ -30,7 +30,7 @@ class ClaimReading(BaseModel):
 
 def read_with_model(
     text: str, topics: Sequence[Topic], case: Case, model: Model, spent: Spent
-) -> tuple[Claim, Answer[ClaimReading]]:
+) -> tuple[Claim, ModelReply[ClaimReading]]:
     by_name = {topic.name: topic for topic in topics}
     entities = list(dict.fromkeys([*places.related(case), *places.known_entities(case)]))[:_MAX_ENTITIES]
     material = {"topics": {name: topic.title for name, topic in by_name.items()}, "entities": entities, "claim": text}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ops_rca.claims import places
 from ops_rca.claims.effects import with_effects
 from ops_rca.claims.reading import Assertion, Claim
-from ops_rca.claims.weighing import Outcome, Scales, fault_of
+from ops_rca.claims.weighing import ClaimChecker, Outcome, fault_of
 from ops_rca.model.judgement import Verification
 from ops_rca.model.report import Report, Unknown
 from ops_rca.reasoning.assessment import Assessment
@@ -23,16 +23,18 @@ _HOW_TO_ASK = Unknown(
 _BEST_FIRST = ("supported", "unknown", "symptom", "refuted")
 
 
-def verification_of(text: str, claim: Claim, scales: Scales, assessment: Assessment, report: Report) -> Verification:
+def verification_of(
+    text: str, claim: Claim, checker: ClaimChecker, assessment: Assessment, report: Report
+) -> Verification:
     case, judgement = assessment.case, assessment.judgement
-    weighed = [(assertion, scales.weigh(assertion)) for assertion in claim.assertions]
+    weighed = [(assertion, checker.weigh(assertion)) for assertion in claim.assertions]
     outcome = (
         _deciding(weighed, claim.any_of) if weighed else Outcome("unknown", "the claim cannot be mapped to checks")
     )
     others = [other for _, other in weighed if other is not outcome]
     others.sort(key=lambda other: other.result != "refuted")
     readings = [_reading(assertion, case, is_aside=one is not outcome) for assertion, one in weighed]
-    outcome = with_effects(outcome, claim.effects, scales, assessment)
+    outcome = with_effects(outcome, claim.effects, checker, assessment)
     ledger = Ledger(case)
     ledger.cite(proof for one in (outcome, *others) for proof in one.proofs)
     ledger.cite(proof for cause in judgement.causes if weighed for proof in own_proofs(cause, case))

@@ -21,14 +21,14 @@ from ops_rca.reasoning.topology import port_key
 from ops_rca.report import wording
 from ops_rca.report.standing import standing_of
 
-Answer = Literal["supported", "symptom", "refuted", "unknown"]
+ClaimResult = Literal["supported", "symptom", "refuted", "unknown"]
 _SHOWN = 3  # entities whose evidence is cited, when a claim could be about many
 _HEALTH = ("latency", "errors", "availability", "probe", "connections", "backlog", "drops", "link_state", "up")
 
 
 @dataclass(frozen=True)
 class Outcome:
-    result: Answer
+    result: ClaimResult
     reason: str
     fact: Result = "unknown"  # whether it is so, cause or not
     proofs: list[Proof] = field(default_factory=list)
@@ -41,7 +41,7 @@ def fault_of(origin: Origin) -> str:
     return f"{origin.named.mechanism.title if origin.named else 'a fault'} at {place}"
 
 
-class Scales:
+class ClaimChecker:
     def __init__(self, assessment: Assessment, mechanisms: Sequence[Mechanism], topics: Sequence[Topic]) -> None:
         self._assessment, self._trail, self._case = assessment, assessment.trail, assessment.case
         self._mechanisms = {mechanism.name: mechanism for mechanism in mechanisms}
@@ -170,7 +170,7 @@ class Scales:
         fact = min(facts, key=lambda fact: fact.off_path)
         if fact.off_path:
             # While the cause is open, the same fault may yet be on an unobserved part of the path.
-            result: Answer = "unknown" if place.is_anywhere and not self._is_settled else "refuted"
+            result: ClaimResult = "unknown" if place.is_anywhere and not self._is_settled else "refuted"
             return Outcome(
                 result,
                 f"it is so at {fact.entity}, but {wording.worded(fact.proofs[0].message, self._case.roles)}",
@@ -268,7 +268,7 @@ def _lacks_only_a_witness(suspect: Origin, assessment: Assessment) -> bool:
 
 
 def _denial_of(outcome: Outcome, about_cause: bool) -> Outcome:
-    result: Answer
+    result: ClaimResult
     if outcome.result == "supported" or (outcome.fact == "holds" and not about_cause):
         result = "refuted"
     else:

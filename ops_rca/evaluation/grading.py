@@ -13,7 +13,7 @@ LEADING_UNKNOWNS = 3
 
 
 @dataclass(frozen=True)
-class Answer:
+class NamedCause:
     """A cause that the report names: a confirmed one, or the first suspect."""
 
     entity: str
@@ -24,7 +24,7 @@ class Answer:
     actions: list[Action]
 
 
-Pairs = list[tuple[Cause, Answer]]
+Pairs = list[tuple[Cause, NamedCause]]
 
 
 def grade(name: str, report: Report, expectation: Expectation) -> Grade:
@@ -55,18 +55,18 @@ def grade(name: str, report: Report, expectation: Expectation) -> Grade:
     return result
 
 
-def _answers(report: Report) -> list[Answer]:
+def _answers(report: Report) -> list[NamedCause]:
     def cited(entity: str, chain: list[Link]) -> list[str]:
         own = next((each.evidence for each in report.candidates if each.entity == entity), [])
         return [*own, *(evidence for link in chain for evidence in link.evidence), *report.symptom]
 
     if report.verdict == "confirmed":
         return [
-            Answer(c.entity, c.mechanism, c.chain, c.route, cited(c.entity, c.chain), c.actions or report.actions)
+            NamedCause(c.entity, c.mechanism, c.chain, c.route, cited(c.entity, c.chain), c.actions or report.actions)
             for c in report.root_causes
         ]
     suspects = [each for each in report.candidates if each.status != "refuted" and report.verdict == "suspected"]
-    return [Answer(c.entity, c.mechanism, c.chain, c.route, cited(c.entity, c.chain), []) for c in suspects[:1]]
+    return [NamedCause(c.entity, c.mechanism, c.chain, c.route, cited(c.entity, c.chain), []) for c in suspects[:1]]
 
 
 def _outcome(report: Report, expectation: Expectation, *, accused: bool, passed: bool) -> Outcome:
@@ -82,7 +82,7 @@ def _outcome(report: Report, expectation: Expectation, *, accused: bool, passed:
     return "right" if passed else "partial"
 
 
-def _grade_answer(result: Grade, report: Report, expectation: Expectation, answers: list[Answer]) -> bool:
+def _grade_answer(result: Grade, report: Report, expectation: Expectation, answers: list[NamedCause]) -> bool:
     """Returns whether the report accuses an innocent entity."""
     if report.verdict not in expectation.verdict:
         result.problems.append(f"verdict: expected {_either(expectation.verdict)}, got {report.verdict}")
@@ -119,7 +119,7 @@ def _grade_mechanism(result: Grade, pairs: Pairs) -> None:
     result.problems += [f"mechanism: expected {_either(cause.mechanism)}, got {named}" for cause, named in wrong]
 
 
-def _grade_evidence(result: Grade, report: Report, expectation: Expectation, answers: list[Answer]) -> None:
+def _grade_evidence(result: Grade, report: Report, expectation: Expectation, answers: list[NamedCause]) -> None:
     holding = {evidence.id: evidence for evidence in report.evidence if evidence.result == "holds"}
     if report.verdict == "confirmed":
         for answer in answers:

@@ -35,10 +35,10 @@ def disagreements(case: Case) -> list[Disagreement]:
     for entity, findings in case.by_entity.items():
         lines = [f for f in findings if f.is_line and f.level >= _LINES and is_current(f, case.scope)]
         for role in dict.fromkeys(finding.role for finding in lines):
-            telling = [finding for finding in lines if finding.role == role]
+            of_role = [finding for finding in lines if finding.role == role]
             # What two observers both log is no stray line, whatever the metrics show.
-            if {finding.observer for finding in telling} == {entity}:
-                found += [*_under_its_limit(telling[0], case), *_unmirrored(telling[0], case)]
+            if {finding.observer for finding in of_role} == {entity}:
+                found += [*_under_its_limit(of_role[0], case), *_unmirrored(of_role[0], case)]
         found += _settings(entity, case)
     return found
 

@@ -22,9 +22,9 @@ def measuring(case: Case, *, with_baseline: bool = True) -> list[Signal]:
         if not with_baseline or signal.times[:MIN_BASELINE][-1] < scope.noticed >= signal.times[0] + 2 * LIMITS.slack
     ]
     # That a process runs does not show that it serves.
-    telling = [s for s in alive if "restart" not in roles[s.role].traits and s.metric != "up"]
-    harms = [s for s in telling if {roles[s.role].up, roles[s.role].down} & {"trouble", "queue"} and s.port is None]
-    return [s for s in telling if case.is_reported(s)] or harms or ([] if case.subject else alive)
+    informative = [s for s in alive if "restart" not in roles[s.role].traits and s.metric != "up"]
+    harms = [s for s in informative if {roles[s.role].up, roles[s.role].down} & {"trouble", "queue"} and s.port is None]
+    return [s for s in informative if case.is_reported(s)] or harms or ([] if case.subject else alive)
 
 
 def serving(case: Case) -> list[Template]:

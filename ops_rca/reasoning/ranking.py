@@ -25,7 +25,7 @@ _FLEET_QUANTILE = 0.9
 @dataclass(frozen=True, eq=False)
 class Origin:
     entity: str
-    findings: list[Finding]  # what shows its part, the most telling first
+    findings: list[Finding]  # what shows its part, the most informative first
     site: Site
     left: float = 1  # of its own harm, what nothing else explains
     share: float = 0  # of the symptom, what ends here
@@ -59,12 +59,12 @@ def rank(trail: Trail) -> list[Origin]:
     by_entity: dict[str, list[Finding]] = {entity: [] for entity in trail.entities if trail.makes_demand(entity)}
     for finding in trail.case.findings:
         by_entity.setdefault(finding.entity, []).append(finding)
-    scales = _Scales(trail.case)
-    origins = [_origin(entity, findings, trail, scales) for entity, findings in by_entity.items()]
+    usual = _UsualUsage(trail.case)
+    origins = [_origin(entity, findings, trail, usual) for entity, findings in by_entity.items()]
     return sorted(origins, key=lambda origin: (-origin.score, origin.entity))
 
 
-class _Scales:
+class _UsualUsage:
     """How much of a resource an entity of this fleet usually has in use."""
 
     def __init__(self, case: Case) -> None:
@@ -78,7 +78,7 @@ class _Scales:
         return max(self._known[metric], finding.baseline)
 
 
-def _origin(entity: str, findings: list[Finding], trail: Trail, scales: _Scales) -> Origin:
+def _origin(entity: str, findings: list[Finding], trail: Trail, usual: _UsualUsage) -> Origin:
     case, left, made = trail.case, trail.left(entity), trail.makes_demand(entity)
     share, requests = trail.shares.get(entity, 0), (_requests(entity, case), _requests(case.subject, case))
 
@@ -91,10 +91,10 @@ def _origin(entity: str, findings: list[Finding], trail: Trail, scales: _Scales)
         return max(map(size, found), default=0)
 
     demand = [link.shown for link in made]
-    telling = sorted(
+    ranked = sorted(
         findings, key=lambda f: (f.significant, f in demand or f.own, f.nature != "other", size(f)), reverse=True
     )
-    shown = [f for f in telling if f.significant and f.nature not in ("other", "quiet")] or telling
+    shown = [f for f in ranked if f.significant and f.nature not in ("other", "quiet")] or ranked
     shown = [*(f for f in demand if f not in shown), *shown]
     if defect := case.account.defect_at(entity):
         shown = [defect.finding, *(f for f in shown if f is not defect.finding)]
@@ -111,7 +111,7 @@ def _origin(entity: str, findings: list[Finding], trail: Trail, scales: _Scales)
         "harm": left
         * largest(f for f in findings if f.nature in ("failure", "delay", "backlog", "loss", "retry") and not f.own),
         "cause": left * largest(f for f in findings if f.own or _is_dead(f, case)),
-        "resource": max((_rise(f, scales) for f in findings if f.nature == "resource"), default=0)
+        "resource": max((_rise(f, usual) for f in findings if f.nature == "resource"), default=0)
         * max(left, LIMITS.weak),
         "silence": left * largest(f for f in findings if f.nature == "stall"),
         "demand": left * max((min(f.severity, LIMITS.grave) for f in demand), default=0),
@@ -156,8 +156,8 @@ def _diluted(finding: Finding, ours: Amount | None, theirs: Amount | None) -> fl
     return max(finding.severity - LIMITS.reach * doublings(ours.value, theirs.value), finding.severity * LIMITS.weak)
 
 
-def _rise(finding: Finding, scales: _Scales) -> float:
-    if finding.source_kind == "logs" or finding.limit or not (scale := scales.of(finding)):
+def _rise(finding: Finding, usual: _UsualUsage) -> float:
+    if finding.source_kind == "logs" or finding.limit or not (scale := usual.of(finding)):
         return min(finding.severity, LIMITS.grave)
     rise = math.log2(1 + abs(finding.level - finding.baseline) / scale)
     return min(rise, finding.severity) * (1 if finding.significant else LIMITS.weak)

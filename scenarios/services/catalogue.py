@@ -5,24 +5,26 @@ from collections.abc import Callable
 from scenarios.recording import Recording
 from scenarios.scenario import Scenario
 from scenarios.services import faults, hard_cases
-from scenarios.services.estate import Estate, Shape, Symptom
+from scenarios.services.system import Shape, SimulatedSystem, Symptom
 from scenarios.truth import Truth
 
 ORDINARY = Shape()
 KAFKA = Shape(broker="kafka")
 
 
-def _scenario(fault: Callable[[Estate], Truth], symptom: Symptom, twin: str, shape: Shape = ORDINARY) -> Scenario:
+def _scenario(
+    fault: Callable[[SimulatedSystem], Truth], symptom: Symptom, twin: str, shape: Shape = ORDINARY
+) -> Scenario:
     def run(seed: int) -> tuple[Recording, Truth]:
-        estate = Estate(seed, shape)
-        estate.add_decoys()
-        truth = fault(estate)
-        estate.run()
-        estate.alert(symptom, false_alarm=not truth.causes)
-        for entity in truth.unobserved + estate.unmonitored:
-            estate.recording.hide(entity)
-        truth.innocent += estate.decoys
-        return estate.recording, truth
+        system = SimulatedSystem(seed, shape)
+        system.add_decoys()
+        truth = fault(system)
+        system.run()
+        system.alert(symptom, false_alarm=not truth.causes)
+        for entity in truth.unobserved + system.unmonitored:
+            system.recording.hide(entity)
+        truth.innocent += system.decoys
+        return system.recording, truth
 
     return Scenario(fault.__name__, fault.__doc__ or "", symptom, twin, run)
 

@@ -8,7 +8,7 @@ import pytest
 from connectors.errors import InputError
 from connectors.query import Series
 from connectors.reading import Reading, TimeSeries
-from ops_rca.agent.journal import Journal, Recipe, Shelf
+from ops_rca.agent.journal import Journal, JournalStore, Recipe
 from ops_rca.agent.journal.format import replacing
 from ops_rca.agent.journal.packing import pack, unpack
 from ops_rca.agent.settings import LoopSettings
@@ -37,7 +37,7 @@ def record(settings, run_id="r1", connectors=None, model=None, incident=INCIDENT
 
 def test_every_step_is_recorded(settings):
     report = record(settings)
-    journal = Shelf(settings.data_dir).find("last")
+    journal = JournalStore(settings.data_dir).find("last")
     nodes = [event["node"] for event in journal.events_of("transition")]
     assert nodes == ["scope", *["plan", "guard", "probe", "judge", "hypothesize", "challenge"] * 3, "report"]
     keys = [[event["key"] for event in journal.events_of(kind)] for kind in ("query", "ruling", "reading")]
@@ -73,7 +73,7 @@ def test_no_secret_reaches_the_model_the_report_or_the_journal(settings):
         incident=incident,
         locations={"prometheus": "http://jane:hunter2@prometheus"},
     )
-    journal = Shelf(settings.data_dir).find("r1")
+    journal = JournalStore(settings.data_dir).find("r1")
     everything = [json.dumps(sent), report.model_dump_json(), str(journal.readings)]
     everything += [path.read_text() for path in journal.folder.glob("*.json*")]
     assert sent and not any("jane" in text or "hunter2" in text for text in everything)
@@ -163,11 +163,11 @@ def test_a_newer_format_is_refused(tmp_path):
 def test_runs_are_found_by_part_of_their_id_and_ids_are_no_paths(settings):
     for name in ("job-ab", "job-cd"):
         record(settings, name)
-    shelf = Shelf(settings.data_dir)
-    assert shelf.find("ab").header.run_id == "job-ab"
+    store = JournalStore(settings.data_dir)
+    assert store.find("ab").header.run_id == "job-ab"
     for name, message in (("job", "fits 2 runs"), ("zz", "no run zz"), ("../runs/job-ab", "not a run id")):
         with pytest.raises(InputError, match=message):
-            shelf.find(name)
+            store.find(name)
 
 
 def test_a_recipe_cannot_write_outside_its_folder(tmp_path):

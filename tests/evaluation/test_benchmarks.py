@@ -49,11 +49,11 @@ def test_the_default_plan_has_300_solvable_runs_in_different_worlds():
 def test_accuracy_counts_what_it_says():
     fault, healthy = accuracy.Case(Path(), frozenset("a"), False), accuracy.Case(Path(), frozenset(), True)
     results = [
-        (fault, accuracy.Answer("confirmed", ["a"], ["a"])),
-        (fault, accuracy.Answer("suspected", ["b", "a"], ["b"])),
-        (fault, accuracy.Answer("no_incident", [], [])),
-        (healthy, accuracy.Answer("confirmed", ["a"], ["a"])),
-        (healthy, accuracy.Answer("no_incident", [], [])),
+        (fault, accuracy.Prediction("confirmed", ["a"], ["a"])),
+        (fault, accuracy.Prediction("suspected", ["b", "a"], ["b"])),
+        (fault, accuracy.Prediction("no_incident", [], [])),
+        (healthy, accuracy.Prediction("confirmed", ["a"], ["a"])),
+        (healthy, accuracy.Prediction("no_incident", [], [])),
     ]
     assert accuracy.row("m", results) == ["m", "1/3", "2/3", "2/3", "1/2", "1", "1/2", "1/3"]
 

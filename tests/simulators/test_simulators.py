@@ -16,17 +16,17 @@ from scenarios.network.forwarding import LARGE, SMALL
 from scenarios.network.layout import Network
 from scenarios.network.layout import Shape as NetworkShape
 from scenarios.services import faults, hard_cases
-from scenarios.services.estate import Estate, Shape
+from scenarios.services.system import Shape, SimulatedSystem
 from scenarios.timeline import Timeline
 
 SEED = 3
 
 
-def run_estate(fault, seed=SEED, **shape):
-    estate = Estate(seed, Shape(**shape))
-    fault(estate)
-    estate.run()
-    return estate
+def run_system(fault, seed=SEED, **shape):
+    system = SimulatedSystem(seed, Shape(**shape))
+    fault(system)
+    system.run()
+    return system
 
 
 def run_network(fault, **shape):
@@ -95,41 +95,41 @@ def test_the_files_keep_to_the_bundle_format(tmp_path):
 
 
 def test_the_retry_storm_answers_the_three_questions():
-    estate = run_estate(faults.retry_storm)
-    database = estate.database
+    system = run_system(faults.retry_storm)
+    database = system.database
     assert database["connections"].max() < 0.7 * database.max_connections
     assert database["refused"].max() == 0
     slow = first(database["latency"] > 3 * database.query_time)
-    assert first(estate.consumer["retries"] > 5) < slow < first(estate.job["lag"] > 45)
-    assert estate.job.pool["timeouts"][-1] > 0
+    assert first(system.consumer["retries"] > 5) < slow < first(system.job["lag"] > 45)
+    assert system.job.pool["timeouts"][-1] > 0
 
 
 def test_in_its_twin_the_limit_is_reached_and_the_server_refuses():
-    database = run_estate(faults.pool_exhaustion).database
+    database = run_system(faults.pool_exhaustion).database
     assert database["connections"][-1] == database.max_connections - database.reserved
     assert database["refused"][-1] > 1
 
 
 def test_the_loop_outlives_its_trigger_only_with_a_tight_timeout():
-    def with_the_usual_timeout(estate):
-        hard_cases.trigger_gone(estate)
-        estate.consumer.timeout, estate.consumer.slots = 5, 30
+    def with_the_usual_timeout(system):
+        hard_cases.trigger_gone(system)
+        system.consumer.timeout, system.consumer.slots = 5, 30
 
-    stuck, recovered = run_estate(hard_cases.trigger_gone), run_estate(with_the_usual_timeout)
+    stuck, recovered = run_system(hard_cases.trigger_gone), run_system(with_the_usual_timeout)
     assert stuck.partner["latency"][-1] < 0.5
     assert stuck.consumer["done"][-1] < 1
     assert recovered.queue["backlog"][-1] < 10
 
 
 def test_the_recurrence_spares_the_days_before_the_change():
-    estate = run_estate(hard_cases.three_day_recurrence, days=5, tick=60, bystanders=2)
-    late = estate.recording.times[estate.job["lag"] > 120]
-    assert set(np.round((estate.onset - late) / 86_400)) == {0, 1, 2}
+    system = run_system(hard_cases.three_day_recurrence, days=5, tick=60, bystanders=2)
+    late = system.recording.times[system.job["lag"] > 120]
+    assert set(np.round((system.onset - late) / 86_400)) == {0, 1, 2}
 
 
 def test_only_the_pods_on_the_bad_node_are_slow():
-    estate = run_estate(hard_cases.bad_node, replicas=4, nodes=4)
-    slow = {pod.node for pod in estate.backend.pods + estate.second_backend.pods if pod["own"][-1] > 0.3}
+    system = run_system(hard_cases.bad_node, replicas=4, nodes=4)
+    slow = {pod.node for pod in system.backend.pods + system.second_backend.pods if pod["own"][-1] > 0.3}
     assert [node.speed < 1 for node in slow] == [True]
 
 

@@ -35,7 +35,7 @@ class Diagnosed:
 
     def verify(self, text):
         claim = read_claim(text, self.domain.topics, places.known_entities(self.assessment.case))
-        return verification_of(text, claim, self.domain.scales(self.assessment), self.assessment, self.report)
+        return verification_of(text, claim, self.domain.checker(self.assessment), self.assessment, self.report)
 
     def review(self, diff):
         return review_of(read_diff(diff), self.assessment, self.report).edits

@@ -81,7 +81,7 @@ class Naming:
         return _SCOPE_MARK.join((name, *scope)) if name and any(scope) else name
 
     def _choose(self, values: dict[str, str]) -> str | None:
-        """The configured field; else one that names a known entity; else the most telling one."""
+        """The configured field; else one that names a known entity; else the most informative one."""
         if key := next((key for key in self._configured if key in values), None):
             return self._base(key, values[key])
         keys = [key for key in fields.ENTITY if key in values]

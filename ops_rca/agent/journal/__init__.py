@@ -2,7 +2,7 @@
 
 from ops_rca.agent.journal.format import Feedback, Header, Recipe
 from ops_rca.agent.journal.reader import Journal
-from ops_rca.agent.journal.shelf import Shelf
+from ops_rca.agent.journal.store import JournalStore
 from ops_rca.agent.journal.writer import JournalWriter
 
-__all__ = ["Feedback", "Header", "Journal", "JournalWriter", "Recipe", "Shelf"]
+__all__ = ["Feedback", "Header", "Journal", "JournalStore", "JournalWriter", "Recipe"]

@@ -88,24 +88,24 @@ def _why(state: ContainerState, pod: Pod, workload: Workload, events: list[Event
 def _crash(state: ContainerState, workload: Workload, events: tuple[Event, ...], logs: str, doubt: Question) -> Cause:
     ended = state.exit
     lines = [line.strip() for line in ended.message.splitlines() if line.strip()] if ended else []
-    telling = [line for line in lines if re.search(r"(?i)error|exception|fatal|panic|denied|fail", line)] or lines
+    errors = [line for line in lines if re.search(r"(?i)error|exception|fatal|panic|denied|fail", line)] or lines
     # A panic names its cause first, and a traceback last.
-    telling = [line for line in telling if line.startswith(("panic:", "fatal error:"))][:1] or telling
+    errors = [line for line in errors if line.startswith(("panic:", "fatal error:"))][:1] or errors
     gist = said(
         "cluster.crash",
         container=state.name or workload.name,
         code=ended.code if ended else "?",
         restarts=state.restarts,
     )
-    if telling:
-        gist = said("cluster.crash.quoted", crash=gist, line=telling[-1])
+    if errors:
+        gist = said("cluster.crash.quoted", crash=gist, line=errors[-1])
     names_a_peer = any(NETWORK.search(line) for line in lines)
     cause = Cause(
         "crash_loop",
         gist,
         said("cluster.crash.mend", command=logs),
         events[:1],
-        quote="\n".join(dict.fromkeys([state.waiting, *telling[-1:], *lines[-4:]])).strip(),
+        quote="\n".join(dict.fromkeys([state.waiting, *errors[-1:], *lines[-4:]])).strip(),
         words=("image", "command", "args", "env"),
         is_passive=names_a_peer or not (lines or (ended and ended.code in (126, 127, 132, 139))),
         look=logs,

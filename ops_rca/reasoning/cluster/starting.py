@@ -95,8 +95,8 @@ def _held_up(pod: Pod, workload: Workload, events: list[Event], quote: str, view
     mounts = matching(events, "^Failed(?:AttachVolume|MapVolume)") or matching(events, "^FailedMount")
     is_young = view.now - pod.created < _SETTLING
     if mounts and not (is_young and matching(mounts[:1], "failed to sync|not registered")):
-        telling = [one for one in mounts if "timed out waiting" not in one.message] or mounts
-        return unbound_claim(pod, workload, telling[0].message, (telling[0],), view)
+        explained = [one for one in mounts if "timed out waiting" not in one.message] or mounts
+        return unbound_claim(pod, workload, explained[0].message, (explained[0],), view)
     sandboxes = matching(events, "^(?:FailedCreatePodSandBox|NetworkNotReady|FailedCreatePodContainer)")
     if sandboxes and (not is_young or sum(one.count for one in sandboxes) >= 3):
         look = view.kubectl("", "describe", "node", pod.node or "NODE")

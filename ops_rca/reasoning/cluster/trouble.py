@@ -18,7 +18,7 @@ class Cause:
     mechanism: str | None
     gist: Message
     mend: Message
-    events: tuple[Event, ...] = ()  # that show it, the most telling first
+    events: tuple[Event, ...] = ()  # that show it, the most informative first
     quote: str = ""  # what the object's own status says
     words: tuple[str, ...] = ()  # one of which a change that made it would hold
     is_passive: bool = False  # the failure of something that it uses would look the same

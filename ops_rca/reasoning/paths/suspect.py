@@ -21,7 +21,7 @@ class Suspect:
     entity: str
     mechanism: str
     what: Message
-    proofs: list[Proof]  # the most telling first
+    proofs: list[Proof]  # the most informative first
     place: Place
     port: str | None = None
     cable: Cable | None = None  # that it takes out of use

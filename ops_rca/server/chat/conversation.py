@@ -31,7 +31,7 @@ QUEUE = "message"
 
 
 @dataclass
-class Answer:
+class ChatReply:
     message: Message
     task: Task | None = None
     question: dict[str, Any] | None = None  # the request so far, and the choices offered
@@ -80,9 +80,9 @@ class Conversation:
             if answer and answer.task:
                 self.runs.require_room()
         except InputError as error:
-            answer = Answer(Message(title=turn.words.failed.format(reason=error)), question=turn.question)
+            answer = ChatReply(Message(title=turn.words.failed.format(reason=error)), question=turn.question)
         except Busy:
-            answer = Answer(Message(title=turn.words.busy), question=turn.question)
+            answer = ChatReply(Message(title=turn.words.busy), question=turn.question)
         if answer:
             with self.database.write() as db:
                 self._write(db, turn, answer)
@@ -97,7 +97,7 @@ class Conversation:
         usual = thread.question["language"] if thread.question else task.language if task else self.language
         return Turn(incoming, thread.id, language_of(incoming.text, usual), thread.question, run, task)
 
-    def _write(self, db: sa.Connection, turn: Turn, answer: Answer) -> None:
+    def _write(self, db: sa.Connection, turn: Turn, answer: ChatReply) -> None:
         incoming, message = turn.incoming, answer.message
         self.outbox.open_thread(db, turn.thread_id, incoming.platform, incoming.channel, root=incoming.root)
         changes: dict[str, Any] = {"question": answer.question}
@@ -114,12 +114,12 @@ class Conversation:
             message = Message(title=asked, sections=[Section(lines=[message.title]), *message.sections])
         self.outbox.post(db, turn.thread_id, incoming.id, message)
 
-    def _answer(self, turn: Turn, intent: Intent) -> Answer | None:
+    def _answer(self, turn: Turn, intent: Intent) -> ChatReply | None:
         is_addressed = turn.incoming.is_addressed
         if turn.incoming.is_over_limit:
-            return Answer(Message(title=turn.words.too_fast), question=turn.question)
+            return ChatReply(Message(title=turn.words.too_fast), question=turn.question)
         if intent.kind == "help":
-            return Answer(Message(title=turn.words.help), question=turn.question) if is_addressed else None
+            return ChatReply(Message(title=turn.words.help), question=turn.question) if is_addressed else None
         if turn.task and intent.kind != "request":
             return self._follow_up(turn, turn.task, intent)
         if turn.question:
@@ -146,7 +146,7 @@ class Conversation:
         now = self._usual_period(turn).end
         return parse_request(text, now=now, zone=zone, entities=landscape.entities, aliases=landscape.aliases)
 
-    def _begin(self, turn: Turn, text: str, request: Request) -> Answer:
+    def _begin(self, turn: Turn, text: str, request: Request) -> ChatReply:
         words, usual, earlier = turn.words, self._usual_period(turn), turn.task
         end = min(request.end or usual.end, usual.end)
         start = (
@@ -157,7 +157,7 @@ class Conversation:
         entity = request.entity
         if earlier and not request.matches and not request.similar:
             if not (request.start or request.end or request.vague):
-                return Answer(Message(title=words.help))
+                return ChatReply(Message(title=words.help))
             entity, text = earlier.entity, earlier.text or text
         elif entity is None:
             named = [(name, "") for name in (request.matches or request.similar)[:5]]
@@ -169,9 +169,9 @@ class Conversation:
         statements = earlier.statements if earlier else ()
         task = Task(source=self._source(turn), text=text, entity=entity, start=start, end=end, statements=statements)
         hint = [] if request.start or earlier else [Section(lines=[words.assumed_window])]
-        return Answer(Message(title=words.looking.format(scope=self._scope(turn, task)), sections=hint), task)
+        return ChatReply(Message(title=words.looking.format(scope=self._scope(turn, task)), sections=hint), task)
 
-    def _go_on(self, turn: Turn, question: dict[str, Any]) -> Answer | None:
+    def _go_on(self, turn: Turn, question: dict[str, Any]) -> ChatReply | None:
         """Complete the request that we asked back about."""
         text, choices = turn.incoming.text.strip(" .。"), question["choices"]
         reply, before = self._read(turn, text), self._read(turn, question["text"])
@@ -212,27 +212,27 @@ class Conversation:
                     found.setdefault(entity, move)
         return list(found.items())[:3]
 
-    def _follow_up(self, turn: Turn, task: Task, intent: Intent) -> Answer:
+    def _follow_up(self, turn: Turn, task: Task, intent: Intent) -> ChatReply:
         words = turn.words
         if intent.kind == "why_not":
             if not isinstance(report := result_of(turn.run), Report):
-                return Answer(Message(title=words.not_finished))
+                return ChatReply(Message(title=words.not_finished))
             if message := why_not(report, intent.subject, self._landscape(turn).aliases, words):
                 link = {"link": link_of(turn.run, self.public_url), "link_label": words.open_report}
-                return Answer(message.model_copy(update=link))
+                return ChatReply(message.model_copy(update=link))
         if intent.kind in ("claim", "why_not"):
             task = task.model_copy(update={"kind": "verification", "subject": intent.subject})
-            return Answer(Message(title=words.checking.format(scope=self._scope(turn, task))), task)
+            return ChatReply(Message(title=words.checking.format(scope=self._scope(turn, task))), task)
         usual = self._usual_period(turn)
         if intent.kind == "again":
             end = max(usual.end, (task.start or usual.start) + timedelta(seconds=1))
             task = task.model_copy(update={"end": end, "recheck": True})
-            return Answer(Message(title=words.looking.format(scope=self._scope(turn, task))), task)
+            return ChatReply(Message(title=words.looking.format(scope=self._scope(turn, task))), task)
         said = self._read(turn, turn.incoming.text)
         statement = Statement(text=turn.incoming.text, author=turn.person, entity=said.entity, at=said.start)
         task = task.model_copy(update={"statements": (*task.statements[-9:], statement)})
         looking = Section(lines=[words.looking.format(scope=self._scope(turn, task))])
-        return Answer(Message(title=words.noted, sections=[looking]), task)
+        return ChatReply(Message(title=words.noted, sections=[looking]), task)
 
     def _decide(self, turn: Turn, approved: bool) -> None:
         incoming, words = turn.incoming, turn.words
@@ -249,7 +249,7 @@ class Conversation:
                 title = (words.approved if approved else words.denied).format(person=turn.person)
             else:
                 title = words.nothing_paused
-            self._write(db, turn, Answer(Message(title=title), question=turn.question))
+            self._write(db, turn, ChatReply(Message(title=title), question=turn.question))
 
     def _scope(self, turn: Turn, task: Task) -> str:
         usual, zone = self._usual_period(turn), self.sources.settings(task.source).zone
@@ -258,7 +258,7 @@ class Conversation:
 
 def _ask(
     turn: Turn, title: str, text: str, request: Request, choices: list[tuple[str, str]], entity: str | None = None
-) -> Answer:
+) -> ChatReply:
     lines = [f"{number}. {name}" + (f" ({why})" if why else "") for number, (name, why) in enumerate(choices, 1)]
     question = {
         "text": text,
@@ -268,7 +268,7 @@ def _ask(
         "start": request.start and request.start.isoformat(),
         "end": request.end and request.end.isoformat(),
     }
-    return Answer(Message(title=title, sections=[Section(lines=lines)] if lines else []), question=question)
+    return ChatReply(Message(title=title, sections=[Section(lines=lines)] if lines else []), question=question)
 
 
 def _time(stored: str | None) -> datetime | None:

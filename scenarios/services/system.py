@@ -33,7 +33,7 @@ HARMLESS = ("update translations", "new empty-state text", "bump base image", "r
 
 @dataclass(frozen=True)
 class Shape:
-    """What a scenario needs of the estate; the rest is left to chance."""
+    """What a scenario needs of the system; the rest is left to chance."""
 
     broker: str | None = None
     replicas: int = 1
@@ -43,7 +43,7 @@ class Shape:
     tick: int = 5
 
 
-class Estate:
+class SimulatedSystem:
     def __init__(self, seed: int, shape: Shape, recording: Recording | None = None) -> None:
         self.rng = rng = random.Random(seed)
         self.seed, self.shape = seed, shape

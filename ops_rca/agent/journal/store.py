@@ -16,7 +16,7 @@ DAY = 86_400
 IN_USE_SECONDS = 3_600  # a run without a report that was written to this recently may belong to another process
 
 
-class Shelf:
+class JournalStore:
     def __init__(self, data_dir: Path) -> None:
         self.folder = data_dir.expanduser() / "runs"
 
@@ -34,7 +34,7 @@ class Shelf:
         return sorted(found, key=lambda journal: (journal.header.started, journal.header.run_id), reverse=True)
 
     def find(self, run: str | Path) -> Journal:
-        """Open a run by its id, the start or end of its id, or `last`. Only a `Path` can lead outside the shelf."""
+        """Open a run by its id, the start or end of its id, or `last`. Only a `Path` can lead outside the store."""
         if isinstance(run, Path):
             return Journal.open(run)
         folders = self._folders()
