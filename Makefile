@@ -29,6 +29,7 @@ install: $(UV)
 
 install-all: $(UV)
 	@$(SYNC) --all-extras
+	@mkdir -p .tools/names && for name in connectors scenarios; do ln -sfn ../../$$name .tools/names/ops_rca_$$name; done
 	@$(COMPILE)
 
 $(UV):

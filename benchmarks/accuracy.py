@@ -13,12 +13,12 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from connectors.files import open_bundle
 from ops_rca.agent.incident import IncidentDomain
 from ops_rca.api.running import investigate
 from ops_rca.evaluation.output import table
 from ops_rca.evaluation.runner import anonymous_copy, in_parallel
 from ops_rca.model.incident import Incident
+from ops_rca_connectors.files import open_bundle
 
 OURS = ("ops-rca", "no-challenge", "no-catalogue", "no-topology", "no-symptom-entity")
 PEERS = ("BARO", "n-sigma")

@@ -25,8 +25,8 @@ from ops_rca.runs.features import coordinator_of
 from ops_rca.runs.labels import read_examples
 from ops_rca.runs.reporting import build_report
 from ops_rca.runs.training import METHODS, edit_distance, held_out_rankers
-from scenarios.agents.failures import failures
-from scenarios.agents.workflows import HELD_OUT, TRAINING
+from ops_rca_scenarios.agents.failures import failures
+from ops_rca_scenarios.agents.workflows import HELD_OUT, TRAINING
 
 SPLITS = 5
 

@@ -22,7 +22,7 @@ import requests
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.server.options import AlertOptions
 from tests.support.servers import prometheus
 from tests.support.service import TOKEN, Server, alert, eventually, running

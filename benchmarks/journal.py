@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from connectors.query import LogSample, Series, Window
-from connectors.reading import LogLine, Reading, TimeSeries
 from ops_rca.agent.journal.format import replacing
 from ops_rca.agent.journal.packing import pack, unpack
 from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.settings import Redaction
+from ops_rca_connectors.query import LogSample, Series, Window
+from ops_rca_connectors.reading import LogLine, Reading, TimeSeries
 
 SERIES, SAMPLES, LINES = 10_000, 400, 60_000
 WINDOW = Window(start=0, end=SAMPLES * 15)

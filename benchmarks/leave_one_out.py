@@ -13,7 +13,6 @@ from pathlib import Path
 
 from accuracy import Case, load_cases
 
-from connectors.files import open_bundle
 from ops_rca.api.running import investigate
 from ops_rca.claims.domain import ClaimDomain
 from ops_rca.evaluation.output import table
@@ -21,6 +20,7 @@ from ops_rca.evaluation.runner import in_parallel
 from ops_rca.knowledge.weights import WEIGHTS
 from ops_rca.model.incident import Incident
 from ops_rca.reasoning.ranking import weighted
+from ops_rca_connectors.files import open_bundle
 
 Weights = dict[str, float]
 Ranked = list[tuple[bool, dict[str, float]]]  # for each origin: whether it is a culprit, and its terms

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ops_rca.api.diagnosis import diagnose
 from ops_rca.config import Settings
-from scenarios.labs.processes import scratch
+from ops_rca_scenarios.labs.processes import scratch
 from tests.support.live import first_candidate, outcome
 from tests.support.servers import live_bundle
 

@@ -28,10 +28,10 @@ import polars as pl
 import requests
 import yaml
 
-import scenarios
-from connectors.background import in_background
-from scenarios.labs import servers as lab
-from scenarios.labs.processes import scratch
+import ops_rca_scenarios as scenarios
+from ops_rca_connectors.background import in_background
+from ops_rca_scenarios.labs import servers as lab
+from ops_rca_scenarios.labs.processes import scratch
 from tests.support import servers
 
 OPS_RCA = str(Path(sys.executable).with_name("ops-rca"))

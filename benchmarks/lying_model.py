@@ -10,7 +10,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from tests.support.diagnosed import diagnosed
 from tests.support.liar import lies, verdicts_after
 

@@ -11,7 +11,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.config import Settings
 from ops_rca.evaluation import runner
 from ops_rca.evaluation.expect import FILE_NAME, Expectation

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-import scenarios
+import ops_rca_scenarios as scenarios
 
 SCENARIO, SEED = "retry_storm", 1
 SAMPLES = 400

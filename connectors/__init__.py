@@ -4,9 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from connectors.base import Connector
-    from connectors.errors import InputError
-    from connectors.query import (
+    from ops_rca_connectors.base import Connector
+    from ops_rca_connectors.errors import InputError
+    from ops_rca_connectors.query import (
         Changes,
         Inventory,
         LogCount,
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         ToolCall,
         Window,
     )
-    from connectors.reading import Change, Edge, Gap, LogLine, PatternCount, Reading, TimeSeries
+    from ops_rca_connectors.reading import Change, Edge, Gap, LogLine, PatternCount, Reading, TimeSeries
 
 __all__ = [
     "Change",
@@ -49,6 +49,12 @@ def __getattr__(name: str) -> Any:
     # Lazy, so that `--help` and the pytest plugin do not pay for numpy and pydantic.
     if name in __all__:
         for module in ("errors", "query", "reading", "base"):
-            if found := getattr(importlib.import_module(f"connectors.{module}"), name, None):
+            if found := getattr(importlib.import_module(f"ops_rca_connectors.{module}"), name, None):
                 return found
     raise AttributeError(name)
+
+
+if __name__ == "connectors":  # imported from a checkout by the folder's name
+    from ops_rca_aliases import stand_in
+
+    stand_in(__name__)

@@ -2,8 +2,8 @@
 
 from typing import Protocol, runtime_checkable
 
-from connectors.query import Query, SourceKind
-from connectors.reading import Reading
+from ops_rca_connectors.query import Query, SourceKind
+from ops_rca_connectors.reading import Reading
 
 
 @runtime_checkable

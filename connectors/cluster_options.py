@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from connectors.changes.options import Namespace
-from connectors.query import Frozen
+from ops_rca_connectors.changes.options import Namespace
+from ops_rca_connectors.query import Frozen
 
 
 class ClusterOptions(Frozen):

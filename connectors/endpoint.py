@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, model_validator
 
-from connectors.errors import InputError
+from ops_rca_connectors.errors import InputError
 
 
 class Endpoint(BaseModel):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from connectors.query import Window
+from ops_rca_connectors.query import Window
 
 Name = tuple[str, str, str]  # an entity, a label or field, and its value
 

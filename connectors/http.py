@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import requests
 import urllib3
 
-from connectors.background import in_background
-from connectors.endpoint import Endpoint
+from ops_rca_connectors.background import in_background
+from ops_rca_connectors.endpoint import Endpoint
 
 MAX_RESPONSE_BYTES = 64 * 2**20
 REST_SECONDS = 30.0

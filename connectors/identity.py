@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from connectors.query import Frozen
+from ops_rca_connectors.query import Frozen
 
 # Kubernetes makes generated suffixes without vowels, which keeps `api-gateway-proxy` whole.
 _HASH = "[bcdfghjklmnpqrstvwxz0-9]"

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
-from connectors.errors import InputError
-from connectors.files.answers import status_of
-from connectors.http import SourceError
-from connectors.query import Query, SourceKind, Window
-from connectors.reading import Gap, Reading
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.answers import status_of
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.query import Query, SourceKind, Window
+from ops_rca_connectors.reading import Gap, Reading
 
 # What goes wrong in code that reads JSON of another shape than the API promises.
 MALFORMED = (KeyError, IndexError, TypeError, AttributeError, ValueError)

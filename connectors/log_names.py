@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from connectors.background import in_background
-from connectors.http import SourceError
-from connectors.identity import Identity, Matcher, Scope, Sighting, is_container_key
-from connectors.live import MALFORMED
-from connectors.query import Window
+from ops_rca_connectors.background import in_background
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.identity import Identity, Matcher, Scope, Sighting, is_container_key
+from ops_rca_connectors.live import MALFORMED
+from ops_rca_connectors.query import Window
 
 if TYPE_CHECKING:
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
 WAIT_SECONDS = 6.0
 Places = dict[tuple[str, Scope], str]  # (name without scope, scope) -> entity

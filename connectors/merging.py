@@ -5,8 +5,8 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from connectors.query import Movers, Window
-from connectors.reading import Completeness, Edge, Gap, PatternCount, Reading
+from ops_rca_connectors.query import Movers, Window
+from ops_rca_connectors.reading import Completeness, Edge, Gap, PatternCount, Reading
 
 
 def merge(readings: Sequence[Reading]) -> Reading:

@@ -8,22 +8,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from connectors import files
+from ops_rca_connectors import files
 
 if TYPE_CHECKING:
-    from connectors.base import Connector
-    from connectors.changes.names import Names
-    from connectors.changes.options import GitHubOptions, GitOptions, GrafanaOptions, KubernetesOptions
-    from connectors.cluster_options import ClusterOptions
-    from connectors.elastic.options import ElasticOptions
-    from connectors.files.formats.intake import Paths
-    from connectors.identity import Identity
-    from connectors.loki.options import LokiOptions
-    from connectors.prometheus.connector import PrometheusConnector
-    from connectors.prometheus.options import PrometheusOptions
-    from connectors.query import Window
-    from connectors.reading import Reading
-    from connectors.traces.options import JaegerOptions, TempoOptions
+    from ops_rca_connectors.base import Connector
+    from ops_rca_connectors.changes.names import Names
+    from ops_rca_connectors.changes.options import GitHubOptions, GitOptions, GrafanaOptions, KubernetesOptions
+    from ops_rca_connectors.cluster_options import ClusterOptions
+    from ops_rca_connectors.elastic.options import ElasticOptions
+    from ops_rca_connectors.files.formats.intake import Paths
+    from ops_rca_connectors.identity import Identity
+    from ops_rca_connectors.loki.options import LokiOptions
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.options import PrometheusOptions
+    from ops_rca_connectors.query import Window
+    from ops_rca_connectors.reading import Reading
+    from ops_rca_connectors.traces.options import JaegerOptions, TempoOptions
 
 _URL = re.compile(r"\w+://.*|(?:\S+@)?[\w.-]+:[0-9]+")
 # The contexts of EKS and OpenShift have slashes too, but never without a colon.
@@ -40,7 +40,7 @@ class Opening:
 
     @property
     def identity(self) -> "Identity":
-        from connectors.identity import Identity
+        from ops_rca_connectors.identity import Identity
 
         return self.options.identity or Identity()
 
@@ -48,7 +48,7 @@ class Opening:
     def informed(self) -> "files.ReadOptions":
         """Knowing the entities of earlier files settles whether a syslog line is about its host or its program, and
         a series about its job or its instance."""
-        from connectors.files.metrics import MetricFiles
+        from ops_rca_connectors.files.metrics import MetricFiles
 
         measured = [name for one in self.connectors if isinstance(one, MetricFiles) for name in one.samples.by_entity]
         return replace(self.options, entities=self.options.entities.union(self._declared(), measured))
@@ -63,14 +63,14 @@ class Opening:
 
     @property
     def metrics_server(self) -> "PrometheusConnector | None":
-        from connectors.prometheus.connector import PrometheusConnector
+        from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
         return next((one for one in self.connectors if isinstance(one, PrometheusConnector)), None)
 
     @cached_property
     def names(self) -> "Names":
         """For change sources. It is asked only later, and so knows the sources that are opened after them too."""
-        from connectors.changes.names import Names
+        from ops_rca_connectors.changes.names import Names
 
         return Names(self.identity, lambda window: self.known_entities(self.connectors, window))
 
@@ -92,14 +92,14 @@ def log_files(paths: "Paths", opening: Opening) -> "list[Connector]":
 
 
 def trace_files(paths: "Paths", opening: Opening) -> "list[Connector]":
-    from connectors.traces.files import open_traces
+    from ops_rca_connectors.traces.files import open_traces
 
     return [open_traces(paths, opening.informed)]
 
 
 def change_files(paths: "Paths", opening: Opening) -> "list[Connector]":
     """Among several paths, a folder is a git repository."""
-    from connectors.changes.options import GitOptions
+    from ops_rca_connectors.changes.options import GitOptions
 
     if isinstance(paths, str | os.PathLike):
         return [files.open_changes(paths, opening.informed)]
@@ -110,40 +110,40 @@ def change_files(paths: "Paths", opening: Opening) -> "list[Connector]":
 
 
 def prometheus(options: "PrometheusOptions", opening: Opening) -> "list[Connector]":
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
     return [PrometheusConnector(options, opening.server_identity)]
 
 
 def elasticsearch(options: "ElasticOptions", opening: Opening) -> "list[Connector]":
-    from connectors.elastic.connector import ElasticConnector
-    from connectors.traces.elastic import ElasticSpans
+    from ops_rca_connectors.elastic.connector import ElasticConnector
+    from ops_rca_connectors.traces.elastic import ElasticSpans
 
     logs = ElasticConnector(options, opening.server_identity, opening.metrics_server)
     return [logs, ElasticSpans(logs, opening.metrics_server)]
 
 
 def loki(options: "LokiOptions", opening: Opening) -> "list[Connector]":
-    from connectors.loki.connector import LokiConnector
+    from ops_rca_connectors.loki.connector import LokiConnector
 
     return [LokiConnector(options, opening.server_identity, opening.metrics_server)]
 
 
 def jaeger(options: "JaegerOptions", opening: Opening) -> "list[Connector]":
-    from connectors.traces.jaeger import JaegerConnector
+    from ops_rca_connectors.traces.jaeger import JaegerConnector
 
     return [JaegerConnector(options, opening.server_identity, opening.metrics_server)]
 
 
 def tempo(options: "TempoOptions", opening: Opening) -> "list[Connector]":
-    from connectors.traces.tempo import TempoConnector
+    from ops_rca_connectors.traces.tempo import TempoConnector
 
     return [TempoConnector(options, opening.server_identity, opening.metrics_server)]
 
 
 def store_traces(readings: "Sequence[Reading]", folder: Path) -> None:
     if own := [one for one in readings if one.query.source_kind == "traces"]:
-        from connectors.traces.stored import write_spans
+        from ops_rca_connectors.traces.stored import write_spans
 
         write_spans((trace for one in own for trace in one.traces), folder)
 
@@ -157,7 +157,7 @@ def cluster_table(typed: Any) -> dict[str, Any] | None:
 
 
 def cluster(where: "ClusterOptions | Path", opening: Opening) -> "list[Connector]":
-    from connectors.cluster.source import open_cluster_context, open_cluster_file
+    from ops_rca_connectors.cluster.source import open_cluster_context, open_cluster_file
 
     if isinstance(where, Path):
         return list(open_cluster_file(where, opening.options))
@@ -169,43 +169,43 @@ def cluster(where: "ClusterOptions | Path", opening: Opening) -> "list[Connector
 
 def store_clusters(readings: "Sequence[Reading]", folder: Path) -> None:
     if clusters := next((one.clusters for one in reversed(readings) if one.clusters), None):
-        from connectors.cluster.stored import write_cluster
+        from ops_rca_connectors.cluster.stored import write_cluster
 
         write_cluster(clusters, folder)
 
 
 def devices(folder: Path, opening: Opening) -> "list[Connector]":
-    from connectors.devices.source import open_devices
+    from ops_rca_connectors.devices.source import open_devices
 
     return [open_devices(folder, opening.options)]
 
 
 def store_devices(readings: "Sequence[Reading]", folder: Path) -> None:
     if found := next((one.devices for one in reversed(readings) if one.devices), None):
-        from connectors.devices.stored import write_devices
+        from ops_rca_connectors.devices.stored import write_devices
 
         write_devices(found, folder)
 
 
 def git(repositories: "Iterable[GitOptions]", opening: Opening) -> "list[Connector]":
-    from connectors.changes.git import GitChanges
+    from ops_rca_connectors.changes.git import GitChanges
 
     return [GitChanges(options, opening.names) for options in repositories]
 
 
 def github(options: "GitHubOptions", opening: Opening) -> "list[Connector]":
-    from connectors.changes.github import GitHubDeployments
+    from ops_rca_connectors.changes.github import GitHubDeployments
 
     return [GitHubDeployments(options, opening.names)]
 
 
 def kubernetes_changes(options: "KubernetesOptions", opening: Opening) -> "list[Connector]":
-    from connectors.changes.kubernetes import KubernetesChanges
+    from ops_rca_connectors.changes.kubernetes import KubernetesChanges
 
     return [KubernetesChanges(options, opening.names)]
 
 
 def grafana(options: "GrafanaOptions", opening: Opening) -> "list[Connector]":
-    from connectors.changes.grafana import GrafanaAnnotations
+    from ops_rca_connectors.changes.grafana import GrafanaAnnotations
 
     return [GrafanaAnnotations(options, opening.names)]

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from importlib.metadata import entry_points
 from typing import Any, get_args
 
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.query import SourceKind
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.query import SourceKind
 
 GROUP = "ops_rca.connectors"
 

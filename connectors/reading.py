@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, PlainSerializer, PlainValidator, field_validator
 
-from connectors.cluster.model import Cluster
-from connectors.devices.model import Device
-from connectors.query import Frozen, LogPattern, Query, Window
-from connectors.traces.model import Trace
+from ops_rca_connectors.cluster.model import Cluster
+from ops_rca_connectors.devices.model import Device
+from ops_rca_connectors.query import Frozen, LogPattern, Query, Window
+from ops_rca_connectors.traces.model import Trace
 
 # `empty`: the source is shown to be alive and has nothing. `blind`: nothing shows that it would have had anything.
 Completeness = Literal["complete", "partial", "truncated", "empty", "blind", "failed"]

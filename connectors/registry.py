@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from connectors import openers
-from connectors.errors import InputError
+from ops_rca_connectors import openers
+from ops_rca_connectors.errors import InputError
 
 if TYPE_CHECKING:
-    from connectors.base import Connector
-    from connectors.query import SourceKind
-    from connectors.reading import Reading
+    from ops_rca_connectors.base import Connector
+    from ops_rca_connectors.query import SourceKind
+    from ops_rca_connectors.reading import Reading
 
 Opener = Callable[[Any, openers.Opening], Sequence["Connector"]]
 

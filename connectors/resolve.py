@@ -7,16 +7,16 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from connectors.background import in_background
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.http import SourceError
-from connectors.identity import Identity
-from connectors.live import MALFORMED, LiveConnector
-from connectors.log_names import Places
-from connectors.prometheus.connector import PrometheusConnector
-from connectors.prometheus.labels import labels_for
-from connectors.query import Window
+from ops_rca_connectors.background import in_background
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.live import MALFORMED, LiveConnector
+from ops_rca_connectors.log_names import Places
+from ops_rca_connectors.prometheus.connector import PrometheusConnector
+from ops_rca_connectors.prometheus.labels import labels_for
+from ops_rca_connectors.query import Window
 
 WAIT_SECONDS = 8.0
 

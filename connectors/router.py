@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.merging import merge
-from connectors.query import LogCount, Query, ToolCall
-from connectors.reading import Reading
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.merging import merge
+from ops_rca_connectors.query import LogCount, Query, ToolCall
+from ops_rca_connectors.reading import Reading
 
 NO_SOURCE = "none"
 SHORT_WAIT_SHARE = 0.1  # of the usual wait, for a source that has already stalled

@@ -4,15 +4,15 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from connectors.errors import InputError
     from ops_rca.api.diagnosis import diagnose
     from ops_rca.api.traces import trace
     from ops_rca.model.report import Report
     from ops_rca.runs.checkpoints import LangGraphRerun
+    from ops_rca_connectors.errors import InputError
 
 __all__ = ["InputError", "LangGraphRerun", "Report", "diagnose", "trace"]
 _HOMES = {
-    "InputError": "connectors.errors",
+    "InputError": "ops_rca_connectors.errors",
     "LangGraphRerun": "ops_rca.runs.checkpoints",
     "Report": "ops_rca.model.report",
     "diagnose": "ops_rca.api.diagnosis",

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from scenarios.network import catalogue as network
-from scenarios.services import catalogue as services
+from ops_rca_scenarios.network import catalogue as network
+from ops_rca_scenarios.services import catalogue as services
 
 SCENARIOS = {scenario.name: scenario for scenario in services.SCENARIOS + network.SCENARIOS}
 NAMES = tuple(SCENARIOS)
@@ -19,3 +19,9 @@ def simulate(name: str, seed: int, folder: Path | str) -> Path:
     recording.write(folder)
     (folder / "expect.yaml").write_text(truth.to_yaml(SCENARIOS[name].description), encoding="utf-8")
     return folder
+
+
+if __name__ == "scenarios":  # imported from a checkout by the folder's name
+    from ops_rca_aliases import stand_in
+
+    stand_in(__name__)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scenarios.recording import Recording
-from scenarios.truth import Truth
+from ops_rca_scenarios.recording import Recording
+from ops_rca_scenarios.truth import Truth
 
 
 @dataclass(frozen=True)

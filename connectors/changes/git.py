@@ -10,16 +10,16 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import Any
 
-from connectors.changes.diffs import changes_image, diff, settings_of_text, settings_of_tree, shortened
-from connectors.changes.names import Names, Naming
-from connectors.changes.options import GitOptions
-from connectors.changes.repository import Commit, FileEdit, Repository
-from connectors.changes.source import ChangeSource, History, iso
-from connectors.errors import InputError
-from connectors.files.text import parse_yaml
-from connectors.identity import Scope
-from connectors.query import Window
-from connectors.reading import Change
+from ops_rca_connectors.changes.diffs import changes_image, diff, settings_of_text, settings_of_tree, shortened
+from ops_rca_connectors.changes.names import Names, Naming
+from ops_rca_connectors.changes.options import GitOptions
+from ops_rca_connectors.changes.repository import Commit, FileEdit, Repository
+from ops_rca_connectors.changes.source import ChangeSource, History, iso
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import parse_yaml
+from ops_rca_connectors.identity import Scope
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Change
 
 MAX_COMMITS = 2_000
 POLL_SECONDS = 2 * 3600  # a backup tool commits a device's change at its next poll

@@ -3,14 +3,14 @@
 import re
 from typing import Any
 
-from connectors.changes.diffs import hide_secret, shortened
-from connectors.changes.names import Names, Naming
-from connectors.changes.options import GitHubOptions
-from connectors.changes.source import History, ServedChanges, seconds_of
-from connectors.http import SourceError
-from connectors.identity import Scope
-from connectors.query import Window
-from connectors.reading import Change
+from ops_rca_connectors.changes.diffs import hide_secret, shortened
+from ops_rca_connectors.changes.names import Names, Naming
+from ops_rca_connectors.changes.options import GitHubOptions
+from ops_rca_connectors.changes.source import History, ServedChanges, seconds_of
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.identity import Scope
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Change
 
 PAGE = 100
 MAX_PAGES = 5

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote, urlencode
 
-from connectors.changes.names import Names, Naming
-from connectors.changes.options import GrafanaOptions
-from connectors.changes.source import History, ServedChanges
-from connectors.identity import Scope
-from connectors.query import Window
-from connectors.reading import Change
+from ops_rca_connectors.changes.names import Names, Naming
+from ops_rca_connectors.changes.options import GrafanaOptions
+from ops_rca_connectors.changes.source import History, ServedChanges
+from ops_rca_connectors.identity import Scope
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Change
 
 LIMIT = 2_000
 ENTITY_TAGS = ("service", "app", "application", "job", "entity", "component", "device", "host")

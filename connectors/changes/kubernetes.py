@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from connectors.changes.diffs import changes_image, diff, settings_of_tree
-from connectors.changes.names import Names, Naming
-from connectors.changes.options import KubernetesOptions
-from connectors.changes.source import History, ServedChanges, seconds_of
-from connectors.http import SourceError
-from connectors.identity import Scope, workload_of
-from connectors.query import Window
-from connectors.reading import Change
+from ops_rca_connectors.changes.diffs import changes_image, diff, settings_of_tree
+from ops_rca_connectors.changes.names import Names, Naming
+from ops_rca_connectors.changes.options import KubernetesOptions
+from ops_rca_connectors.changes.source import History, ServedChanges, seconds_of
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.identity import Scope, workload_of
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Change
 
 PAGE = 500
 MAX_PAGES = 20

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from connectors.identity import Identity, Matcher, Scope
-from connectors.query import Window
+from ops_rca_connectors.identity import Identity, Matcher, Scope
+from ops_rca_connectors.query import Window
 
 RECENT_SECONDS = 3 * 3600  # changes go back days, but listing days of series would be a heavy query
 

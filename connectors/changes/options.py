@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, StringConstraints, field_validator
 
-from connectors.endpoint import Endpoint
-from connectors.query import Frozen
+from ops_rca_connectors.endpoint import Endpoint
+from ops_rca_connectors.query import Frozen
 
 Repository = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][\w.-]*/\.?[\w-][\w.-]*$")]
 Namespace = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9-]*$")]

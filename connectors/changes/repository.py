@@ -6,9 +6,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from connectors.changes.options import GitOptions
-from connectors.errors import InputError
-from connectors.http import SourceError
+from ops_rca_connectors.changes.options import GitOptions
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.http import SourceError
 
 MAX_FILE_BYTES = 2 * 2**20
 MAX_TOTAL_BYTES = 64 * 2**20

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
-from connectors.changes.names import Names, Naming
-from connectors.endpoint import Endpoint
-from connectors.http import Http, SourceError
-from connectors.query import Changes, Query, SourceKind, Window
-from connectors.reading import Change, Completeness, Gap, Reading
+from ops_rca_connectors.changes.names import Names, Naming
+from ops_rca_connectors.endpoint import Endpoint
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.query import Changes, Query, SourceKind, Window
+from ops_rca_connectors.reading import Change, Completeness, Gap, Reading
 
 
 @dataclass

@@ -7,8 +7,8 @@ from functools import cache, partial
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any
 
-from connectors.cluster import model
-from connectors.cluster.fields import (
+from ops_rca_connectors.cluster import model
+from ops_rca_connectors.cluster.fields import (
     Item,
     at,
     condition,
@@ -23,9 +23,9 @@ from connectors.cluster.fields import (
     texts,
     version_of,
 )
-from connectors.cluster.objects import Objects
-from connectors.cluster.pods import Templates
-from connectors.cluster.workloads import Workloads
+from ops_rca_connectors.cluster.objects import Objects
+from ops_rca_connectors.cluster.pods import Templates
+from ops_rca_connectors.cluster.workloads import Workloads
 
 # Nearly all Events of a healthy cluster have one of these reasons.
 _ROUTINE = {"Scheduled", "Pulled", "Pulling", "Created", "Started", "SuccessfulCreate", "Completed", "LeaderElection"}

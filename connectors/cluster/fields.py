@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
-from connectors.cluster.model import Condition, Labels, Requirement, Selector
+from ops_rca_connectors.cluster.model import Condition, Labels, Requirement, Selector
 
 Item = dict[str, Any]
 NOTHING: Item = {}

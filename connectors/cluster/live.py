@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
-from connectors.cluster.fields import Item
-from connectors.cluster.objects import KINDS, Objects
-from connectors.errors import InputError
-from connectors.http import SourceError
+from ops_rca_connectors.cluster.fields import Item
+from ops_rca_connectors.cluster.objects import KINDS, Objects
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.http import SourceError
 
 PAGE = 500
 _MOST_PAGES = 200

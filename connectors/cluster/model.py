@@ -5,7 +5,7 @@ Times are seconds since the epoch, and 0 where the object does not say.
 
 from typing import Literal
 
-from connectors.query import Frozen
+from ops_rca_connectors.query import Frozen
 
 Labels = dict[str, str]
 

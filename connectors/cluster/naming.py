@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from connectors.cluster.model import Cluster
-from connectors.files.options import ReadOptions
-from connectors.identity import Identity, Matcher, Scope
+from ops_rca_connectors.cluster.model import Cluster
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.identity import Identity, Matcher, Scope
 
 
 def with_entities(cluster: Cluster, options: ReadOptions) -> Cluster:

@@ -6,8 +6,8 @@ it holds a workload up.
 
 from collections.abc import Iterator
 
-from connectors.cluster.model import Cluster, Workload
-from connectors.reading import Edge
+from ops_rca_connectors.cluster.model import Cluster, Workload
+from ops_rca_connectors.reading import Edge
 
 
 def unmet_needs(cluster: Cluster) -> list[Edge]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from connectors.cluster.fields import Item
+from ops_rca_connectors.cluster.fields import Item
 
 Value = TypeVar("Value")
 

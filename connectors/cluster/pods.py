@@ -3,9 +3,29 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from connectors.cluster import targets
-from connectors.cluster.fields import NOTHING, Item, at, condition, message_of, moment, selector, texts, version_of
-from connectors.cluster.model import Container, ContainerState, Exit, Pod, Port, Probe, Reference, Target, Template
+from ops_rca_connectors.cluster import targets
+from ops_rca_connectors.cluster.fields import (
+    NOTHING,
+    Item,
+    at,
+    condition,
+    message_of,
+    moment,
+    selector,
+    texts,
+    version_of,
+)
+from ops_rca_connectors.cluster.model import (
+    Container,
+    ContainerState,
+    Exit,
+    Pod,
+    Port,
+    Probe,
+    Reference,
+    Target,
+    Template,
+)
 
 _PROBES: tuple[Any, ...] = ("startup", "liveness", "readiness")
 _ACTIONS = {"httpGet": "HTTP", "tcpSocket": "TCP", "grpc": "gRPC"}

@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from connectors.changes.kubernetes import add_history
-from connectors.changes.source import History
-from connectors.cluster.fields import Item
-from connectors.cluster.model import Cluster
-from connectors.cluster.objects import MALFORMED, Objects
-from connectors.cluster.targets import addresses_in
-from connectors.query import Window
+from ops_rca_connectors.changes.kubernetes import add_history
+from ops_rca_connectors.changes.source import History
+from ops_rca_connectors.cluster.fields import Item
+from ops_rca_connectors.cluster.model import Cluster
+from ops_rca_connectors.cluster.objects import MALFORMED, Objects
+from ops_rca_connectors.cluster.targets import addresses_in
+from ops_rca_connectors.query import Window
 
 _HARMLESS = re.compile(
     r"(?i)[0-9.]{1,5}(?:ms|[smh]|[kmg]i?b?)?|true|false|debug|info|warn(?:ing)?|error|--?[a-z-]{1,30}"

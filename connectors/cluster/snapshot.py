@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from connectors.cluster import stored
-from connectors.cluster.model import Cluster
-from connectors.cluster.objects import KINDS, Objects
-from connectors.errors import InputError
-from connectors.files import limits
-from connectors.files.stream import Stream
-from connectors.files.text import parse_yaml, too_deep
+from ops_rca_connectors.cluster import stored
+from ops_rca_connectors.cluster.model import Cluster
+from ops_rca_connectors.cluster.objects import KINDS, Objects
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.stream import Stream
+from ops_rca_connectors.files.text import parse_yaml, too_deep
 
 _BYTES = 4 * limits.DOCUMENT_BYTES  # kubectl indents by four, so most of a file is spaces
 _SPACE = re.compile(r"\s*")

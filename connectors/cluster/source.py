@@ -7,22 +7,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from connectors.base import Connector
-from connectors.changes.names import Names, Naming
-from connectors.changes.source import ChangeSource, History
-from connectors.cluster.condensing import condensed
-from connectors.cluster.model import Cluster
-from connectors.cluster.naming import entities_of, with_entities
-from connectors.cluster.needs import unmet_needs
-from connectors.cluster.objects import KINDS, Objects
-from connectors.cluster.rollouts import history_of
-from connectors.cluster.snapshot import read_snapshot
-from connectors.cluster.wiring import Wiring
-from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.http import SourceError
-from connectors.identity import Identity
-from connectors.query import Query, SourceKind, States, Window
-from connectors.reading import Gap, Reading
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.changes.names import Names, Naming
+from ops_rca_connectors.changes.source import ChangeSource, History
+from ops_rca_connectors.cluster.condensing import condensed
+from ops_rca_connectors.cluster.model import Cluster
+from ops_rca_connectors.cluster.naming import entities_of, with_entities
+from ops_rca_connectors.cluster.needs import unmet_needs
+from ops_rca_connectors.cluster.objects import KINDS, Objects
+from ops_rca_connectors.cluster.rollouts import history_of
+from ops_rca_connectors.cluster.snapshot import read_snapshot
+from ops_rca_connectors.cluster.wiring import Wiring
+from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.query import Query, SourceKind, States, Window
+from ops_rca_connectors.reading import Gap, Reading
 
 NAME = "kubernetes"
 _EVENTS_LAST = 3600.0
@@ -46,7 +46,7 @@ def open_cluster_context(
     context: str, *, namespaces: tuple[str, ...] = (), options: ReadOptions = DEFAULTS
 ) -> list[Connector]:
     """Raises `InputError` if the kubeconfig has no such context. The server is asked once, at the first read."""
-    from connectors.cluster.live import ApiServer
+    from ops_rca_connectors.cluster.live import ApiServer
 
     server = ApiServer(context, namespaces)
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from connectors.cluster.model import Cluster
+from ops_rca_connectors.cluster.model import Cluster
 
 FILE = "kubernetes.json"
 API_VERSION, KIND = "ops-rca/v1", "ClusterState"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 
-from connectors.addresses import is_loopback
-from connectors.cluster.fields import Item, at
-from connectors.cluster.model import Target
+from ops_rca_connectors.addresses import is_loopback
+from ops_rca_connectors.cluster.fields import Item, at
+from ops_rca_connectors.cluster.model import Target
 
 _HOST = r"[a-zA-Z0-9](?:[\w.-]{0,250}[a-zA-Z0-9])?"
 _URL = re.compile(rf"\b([a-z][a-z0-9+]{{1,20}})://(?:[^\s\"']{{0,300}}@)?({_HOST})(?::(\d{{1,5}}))?(?=$|[\s/?,;\"'#)])")

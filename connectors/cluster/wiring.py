@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from connectors.cluster.model import Cluster, Labels, Service, Target, Workload
-from connectors.reading import Edge
+from ops_rca_connectors.cluster.model import Cluster, Labels, Service, Target, Workload
+from ops_rca_connectors.reading import Edge
 
 _FEW = 2  # a file that more workloads share lists everyone's addresses, and not those that each of them calls
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence, Set
 
-from connectors.cluster.model import Cluster, Node, Service, Template, Workload
+from ops_rca_connectors.cluster.model import Cluster, Node, Service, Template, Workload
 
 
 def without_entities(cluster: Cluster, entities: Set[str]) -> Cluster:

@@ -5,11 +5,21 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import partial
 
-from connectors.cluster.fields import Item, at, conditions_in, edited, key_of, last_applied, moment, named, owner_of
-from connectors.cluster.model import Condition, Pod, Reference, Run, Target, Template, Workload
-from connectors.cluster.objects import MALFORMED, Objects
-from connectors.cluster.pods import Templates, pod_of
-from connectors.identity import workload_of
+from ops_rca_connectors.cluster.fields import (
+    Item,
+    at,
+    conditions_in,
+    edited,
+    key_of,
+    last_applied,
+    moment,
+    named,
+    owner_of,
+)
+from ops_rca_connectors.cluster.model import Condition, Pod, Reference, Run, Target, Template, Workload
+from ops_rca_connectors.cluster.objects import MALFORMED, Objects
+from ops_rca_connectors.cluster.pods import Templates, pod_of
+from ops_rca_connectors.identity import workload_of
 
 _OWNERS = ("Deployment", "StatefulSet", "DaemonSet", "CronJob")
 _TROUBLE = {("ReplicaFailure", "True"), ("Progressing", "False"), ("Available", "False")}

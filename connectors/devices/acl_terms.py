@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from connectors.devices.outline import Node
-from connectors.devices.ranges import ICMP_TYPES, LAST_PORT, PROTOCOLS, Range, complement
+from ops_rca_connectors.devices.outline import Node
+from ops_rca_connectors.devices.ranges import ICMP_TYPES, LAST_PORT, PROTOCOLS, Range, complement
 
 OPERATORS = ("eq", "neq", "lt", "gt", "range")
 # Where the vendors' names are not IANA's.

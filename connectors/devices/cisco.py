@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from connectors.devices.cisco_acls import read_access_lists
-from connectors.devices.cisco_bgp import BgpReader
-from connectors.devices.cisco_policies import read_frr_access_lists, read_prefix_lists, read_route_maps
-from connectors.devices.cisco_ports import read_ospf, read_ports
-from connectors.devices.model import Device, Statement
-from connectors.devices.outline import Node, after, is_address
-from connectors.devices.policies import lists_of_acls
-from connectors.devices.ports import finish_ports
-from connectors.devices.secrets import Keyring
+from ops_rca_connectors.devices.cisco_acls import read_access_lists
+from ops_rca_connectors.devices.cisco_bgp import BgpReader
+from ops_rca_connectors.devices.cisco_policies import read_frr_access_lists, read_prefix_lists, read_route_maps
+from ops_rca_connectors.devices.cisco_ports import read_ospf, read_ports
+from ops_rca_connectors.devices.model import Device, Statement
+from ops_rca_connectors.devices.outline import Node, after, is_address
+from ops_rca_connectors.devices.policies import lists_of_acls
+from ops_rca_connectors.devices.ports import finish_ports
+from ops_rca_connectors.devices.secrets import Keyring
 
 _DISCARDS = ("null0", "blackhole", "reject")
 

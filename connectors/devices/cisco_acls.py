@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from connectors.devices.acl_terms import icmp_type, protocols, take_addresses, take_ports
-from connectors.devices.cisco_policies import sequence
-from connectors.devices.model import Filter, FilterRule, Line
-from connectors.devices.outline import Node
-from connectors.devices.policies import Numbered
+from ops_rca_connectors.devices.acl_terms import icmp_type, protocols, take_addresses, take_ports
+from ops_rca_connectors.devices.cisco_policies import sequence
+from ops_rca_connectors.devices.model import Filter, FilterRule, Line
+from ops_rca_connectors.devices.outline import Node
+from ops_rca_connectors.devices.policies import Numbered
 
 
 def read_access_lists(top: list[Node]) -> tuple[Filter, ...]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Container
 
-from connectors.devices.model import Bgp, Dialect, NeighbourSetting
-from connectors.devices.neighbours import BgpDraft, add_list, directed
-from connectors.devices.outline import Node, after
-from connectors.devices.policies import list_of_acl
-from connectors.devices.secrets import Keyring, cisco_secret
+from ops_rca_connectors.devices.model import Bgp, Dialect, NeighbourSetting
+from ops_rca_connectors.devices.neighbours import BgpDraft, add_list, directed
+from ops_rca_connectors.devices.outline import Node, after
+from ops_rca_connectors.devices.policies import list_of_acl
+from ops_rca_connectors.devices.secrets import Keyring, cisco_secret
 
 _FLAGS: dict[str, NeighbourSetting] = {
     "shutdown": "shutdown",

@@ -2,9 +2,9 @@
 
 from collections.abc import Container, Iterator
 
-from connectors.devices.model import MapClause, PrefixRule
-from connectors.devices.outline import Node, after
-from connectors.devices.policies import Numbered, list_of_acl, list_of_ipv6, map_clause, prefix_rule
+from ops_rca_connectors.devices.model import MapClause, PrefixRule
+from ops_rca_connectors.devices.outline import Node, after
+from ops_rca_connectors.devices.policies import Numbered, list_of_acl, list_of_ipv6, map_clause, prefix_rule
 
 
 def read_prefix_lists(top: list[Node]) -> dict[str, tuple[PrefixRule, ...]]:

@@ -1,9 +1,9 @@
 """`interface` and `router ospf`, as IOS writes them and FRR after it."""
 
-from connectors.devices.model import Dialect, PortSetting
-from connectors.devices.outline import Node, after, is_address
-from connectors.devices.ports import Ospf, PortDraft
-from connectors.devices.secrets import Keyring, cisco_secret
+from ops_rca_connectors.devices.model import Dialect, PortSetting
+from ops_rca_connectors.devices.outline import Node, after, is_address
+from ops_rca_connectors.devices.ports import Ospf, PortDraft
+from ops_rca_connectors.devices.secrets import Keyring, cisco_secret
 
 
 def read_ports(top: list[Node], ospf: Ospf, dialect: Dialect, keyring: Keyring) -> list[PortDraft]:

@@ -2,8 +2,8 @@
 
 import re
 
-from connectors.devices.model import Dialect
-from connectors.devices.outline import Incomplete
+from ops_rca_connectors.devices.model import Dialect
+from ops_rca_connectors.devices.outline import Incomplete
 
 _QUAD = r"\d+\.\d+\.\d+\.\d+"
 # The first that fits wins. Several vendors write nearly as IOS or VRP do, with other defaults, so they come before.

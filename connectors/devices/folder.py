@@ -5,21 +5,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from connectors.devices.cisco import read_cisco
-from connectors.devices.dialects import dialect_of, is_error_message, is_nftables
-from connectors.devices.listing import Listed, list_devices
-from connectors.devices.model import Device
-from connectors.devices.nftables import read_nftables
-from connectors.devices.outline import Incomplete, Unreadable, outline
-from connectors.devices.pasted import stops_at_pager, without_terminal
-from connectors.devices.secrets import Keyring
-from connectors.devices.tables import read_table, with_configured_names
-from connectors.devices.vrp import read_vrp
-from connectors.errors import InputError
-from connectors.files import limits
-from connectors.files.answers import Origin
-from connectors.files.text import read_text
-from connectors.reading import Gap
+from ops_rca_connectors.devices.cisco import read_cisco
+from ops_rca_connectors.devices.dialects import dialect_of, is_error_message, is_nftables
+from ops_rca_connectors.devices.listing import Listed, list_devices
+from ops_rca_connectors.devices.model import Device
+from ops_rca_connectors.devices.nftables import read_nftables
+from ops_rca_connectors.devices.outline import Incomplete, Unreadable, outline
+from ops_rca_connectors.devices.pasted import stops_at_pager, without_terminal
+from ops_rca_connectors.devices.secrets import Keyring
+from ops_rca_connectors.devices.tables import read_table, with_configured_names
+from ops_rca_connectors.devices.vrp import read_vrp
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.answers import Origin
+from ops_rca_connectors.files.text import read_text
+from ops_rca_connectors.reading import Gap
 
 ORIGIN = Origin(("configs/", "routes/"))
 

@@ -4,8 +4,8 @@ import re
 from ipaddress import ip_address, ip_network
 from typing import Any
 
-from connectors.devices.model import NextHop, Route
-from connectors.devices.outline import Unreadable
+from ops_rca_connectors.devices.model import NextHop, Route
+from ops_rca_connectors.devices.outline import Unreadable
 
 _SECONDS = {"y": 365 * 86400, "w": 7 * 86400, "d": 86400, "h": 3600, "m": 60, "s": 1}
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from connectors.errors import InputError
+from ops_rca_connectors.errors import InputError
 
 # Only these are taken off, since Oxidized names its files `pe1.example.net` or `192.0.2.1`.
 _SUFFIXES = re.compile(r"(?i)(?:\.(?:conf|config|cfg|txt|text|log|out|raw|json|nft|ios|vrp|frr|routes|gz|bz2|xz))+$")

@@ -5,7 +5,7 @@ Only what is named here leaves a configuration file, and no line that holds a se
 
 from typing import Literal
 
-from connectors.query import Frozen
+from ops_rca_connectors.query import Frozen
 
 Dialect = Literal["frr", "ios", "vrp"]
 PortSetting = Literal[

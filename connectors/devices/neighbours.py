@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 from typing import cast
 
-from connectors.devices.model import Bgp, Line, Neighbour, NeighbourSetting, Setting, Statement
-from connectors.devices.outline import Node, is_address
+from ops_rca_connectors.devices.model import Bgp, Line, Neighbour, NeighbourSetting, Setting, Statement
+from ops_rca_connectors.devices.outline import Node, is_address
 
 # None takes back what a group or a default would give.
 Settings = dict[NeighbourSetting, Setting | None]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from connectors.devices.model import Filter, FilterRule
-from connectors.devices.nftables_rules import read_rule
-from connectors.devices.outline import Node, Unreadable, after
+from ops_rca_connectors.devices.model import Filter, FilterRule
+from ops_rca_connectors.devices.nftables_rules import read_rule
+from ops_rca_connectors.devices.outline import Node, Unreadable, after
 
 _TOKEN = re.compile(r'"[^"]*"?|#[^\n]*|[{};,\n]|[^\s{};,"#]+')
 _BLOCKS = ("table", "chain", "set", "map", "flowtable", "counter", "quota", "limit", "ct", "secmark", "synproxy")

@@ -5,9 +5,9 @@ from ipaddress import IPv4Address, IPv6Address, ip_network, summarize_address_ra
 from socket import getservbyname
 from typing import Any
 
-from connectors.devices.model import FilterRule
-from connectors.devices.outline import Node
-from connectors.devices.ranges import ICMP_TYPES, PROTOCOLS, Range, complement
+from ops_rca_connectors.devices.model import FilterRule
+from ops_rca_connectors.devices.outline import Node
+from ops_rca_connectors.devices.ranges import ICMP_TYPES, PROTOCOLS, Range, complement
 
 Sets = Mapping[str, list[str] | None]
 

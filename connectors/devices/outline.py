@@ -8,8 +8,8 @@ from ipaddress import IPv4Address, IPv4Network, IPv6Network, ip_interface
 from itertools import takewhile
 from typing import Literal
 
-from connectors.devices.model import Dialect, Line, Setting
-from connectors.devices.secrets import masked
+from ops_rca_connectors.devices.model import Dialect, Line, Setting
+from ops_rca_connectors.devices.secrets import masked
 
 
 class Unreadable(Exception):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Generic, TypeVar
 
-from connectors.devices.model import Filter, MapClause, PrefixRule
-from connectors.devices.outline import Node
+from ops_rca_connectors.devices.model import Filter, MapClause, PrefixRule
+from ops_rca_connectors.devices.outline import Node
 
 Entry = TypeVar("Entry")
 

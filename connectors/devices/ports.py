@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network, ip_interface
 
-from connectors.devices.model import Dialect, Port, PortSetting, Route, Setting
+from ops_rca_connectors.devices.model import Dialect, Port, PortSetting, Route, Setting
 
 
 @dataclass

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from connectors.base import Connector
-from connectors.devices.folder import ORIGIN, read_folder
-from connectors.devices.model import Device
-from connectors.devices.stored import read_devices, stored_file
-from connectors.files.answers import FileConnector, Origin, grep
-from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.query import Query, States
-from connectors.reading import Gap, Reading
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.devices.folder import ORIGIN, read_folder
+from ops_rca_connectors.devices.model import Device
+from ops_rca_connectors.devices.stored import read_devices, stored_file
+from ops_rca_connectors.files.answers import FileConnector, Origin, grep
+from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
+from ops_rca_connectors.query import Query, States
+from ops_rca_connectors.reading import Gap, Reading
 
 
 def open_devices(folder: Path, options: ReadOptions = DEFAULTS) -> Connector:

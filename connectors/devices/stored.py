@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from connectors.devices.model import Device
-from connectors.errors import InputError
-from connectors.files import limits
-from connectors.files.text import read_json
+from ops_rca_connectors.devices.model import Device
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.text import read_json
 
 NAME = "devices.json"
 VERSION = 1

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from connectors.devices.dialects import is_error_message
-from connectors.devices.frr_routes import read_frr_routes
-from connectors.devices.model import Device, Dialect, NextHop, Route
-from connectors.devices.outline import Incomplete, Unreadable
-from connectors.devices.text_routes import read_ios_routes, read_vrp_routes
-from connectors.files.text import parse_json
+from ops_rca_connectors.devices.dialects import is_error_message
+from ops_rca_connectors.devices.frr_routes import read_frr_routes
+from ops_rca_connectors.devices.model import Device, Dialect, NextHop, Route
+from ops_rca_connectors.devices.outline import Incomplete, Unreadable
+from ops_rca_connectors.devices.text_routes import read_ios_routes, read_vrp_routes
+from ops_rca_connectors.files.text import parse_json
 
 _SHORT_NAMES = {"GE": "GigabitEthernet", "XGE": "XGigabitEthernet", "Loop": "Loopback"}
 

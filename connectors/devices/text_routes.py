@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from ipaddress import ip_address, ip_network
 
-from connectors.devices.frr_routes import age_of
-from connectors.devices.model import NextHop, Route
-from connectors.devices.outline import Incomplete, TooLong, Unreadable
+from ops_rca_connectors.devices.frr_routes import age_of
+from ops_rca_connectors.devices.model import NextHop, Route
+from ops_rca_connectors.devices.outline import Incomplete, TooLong, Unreadable
 
 _LINES = 500_000  # a full Internet table would take the templates minutes, and no query asks for so much
 _IOS_CODES = {"C": "connected", "L": "local", "S": "static", "U": "static", "O": "ospf", "B": "bgp", "i": "isis"}

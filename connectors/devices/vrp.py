@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 
-from connectors.devices.model import Device, MapClause, PrefixRule, Statement
-from connectors.devices.outline import Node, after, is_address
-from connectors.devices.policies import Numbered, list_of_acl, list_of_ipv6, lists_of_acls, map_clause, prefix_rule
-from connectors.devices.ports import finish_ports
-from connectors.devices.secrets import Keyring
-from connectors.devices.vrp_acls import read_acls, read_traffic_policies
-from connectors.devices.vrp_bgp import read_bgp
-from connectors.devices.vrp_ports import read_ospf, read_ports
+from ops_rca_connectors.devices.model import Device, MapClause, PrefixRule, Statement
+from ops_rca_connectors.devices.outline import Node, after, is_address
+from ops_rca_connectors.devices.policies import (
+    Numbered,
+    list_of_acl,
+    list_of_ipv6,
+    lists_of_acls,
+    map_clause,
+    prefix_rule,
+)
+from ops_rca_connectors.devices.ports import finish_ports
+from ops_rca_connectors.devices.secrets import Keyring
+from ops_rca_connectors.devices.vrp_acls import read_acls, read_traffic_policies
+from ops_rca_connectors.devices.vrp_bgp import read_bgp
+from ops_rca_connectors.devices.vrp_ports import read_ospf, read_ports
 
 
 def read_vrp(device: Device, top: list[Node], keyring: Keyring) -> Device:

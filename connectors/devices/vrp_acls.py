@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from connectors.devices.acl_terms import icmp_type, protocols, take_addresses, take_ports
-from connectors.devices.cisco_policies import sequence
-from connectors.devices.model import Filter, FilterRule
-from connectors.devices.outline import Node, after
+from ops_rca_connectors.devices.acl_terms import icmp_type, protocols, take_addresses, take_ports
+from ops_rca_connectors.devices.cisco_policies import sequence
+from ops_rca_connectors.devices.model import Filter, FilterRule
+from ops_rca_connectors.devices.outline import Node, after
 
 _ADDRESSES = {"source": "sources", "destination": "destinations"}
 _PORTS = {"source-port": "source_ports", "destination-port": "destination_ports"}

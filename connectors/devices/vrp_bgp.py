@@ -1,9 +1,9 @@
 """`bgp`, as VRP writes it."""
 
-from connectors.devices.model import Bgp, NeighbourSetting
-from connectors.devices.neighbours import BgpDraft, add_list, directed
-from connectors.devices.outline import Node, after
-from connectors.devices.secrets import Keyring, vrp_secret
+from ops_rca_connectors.devices.model import Bgp, NeighbourSetting
+from ops_rca_connectors.devices.neighbours import BgpDraft, add_list, directed
+from ops_rca_connectors.devices.outline import Node, after
+from ops_rca_connectors.devices.secrets import Keyring, vrp_secret
 
 _FLAGS: dict[str, NeighbourSetting] = {
     "ignore": "shutdown",

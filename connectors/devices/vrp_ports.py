@@ -1,10 +1,10 @@
 """`interface` and `ospf`, as VRP writes them."""
 
-from connectors.devices.model import Filter, PortSetting, Setting
-from connectors.devices.outline import Node, is_address
-from connectors.devices.ports import Ospf, PortDraft
-from connectors.devices.secrets import Keyring, vrp_secret
-from connectors.devices.vrp_acls import policy_name
+from ops_rca_connectors.devices.model import Filter, PortSetting, Setting
+from ops_rca_connectors.devices.outline import Node, is_address
+from ops_rca_connectors.devices.ports import Ospf, PortDraft
+from ops_rca_connectors.devices.secrets import Keyring, vrp_secret
+from ops_rca_connectors.devices.vrp_acls import policy_name
 
 _NETWORKS = {"p2p": "point-to-point", "p2mp": "point-to-multipoint", "nbma": "non-broadcast"}
 _FILTERS: dict[str, PortSetting] = {"inbound": "filter_in", "outbound": "filter_out"}

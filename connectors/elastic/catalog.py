@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from connectors.elastic import layout as layouts
-from connectors.elastic.dsl import Field, all_of, any_of
-from connectors.elastic.hits import first_value, showing, shuffled
-from connectors.elastic.layout import Layout
-from connectors.elastic.options import ElasticOptions
-from connectors.elastic.transport import Json, Transport, shortfalls
-from connectors.identity import Scope, Sighting
-from connectors.live import NothingThere, covers
-from connectors.log_names import LogNames
-from connectors.query import Window
+from ops_rca_connectors.elastic import layout as layouts
+from ops_rca_connectors.elastic.dsl import Field, all_of, any_of
+from ops_rca_connectors.elastic.hits import first_value, showing, shuffled
+from ops_rca_connectors.elastic.layout import Layout
+from ops_rca_connectors.elastic.options import ElasticOptions
+from ops_rca_connectors.elastic.transport import Json, Transport, shortfalls
+from ops_rca_connectors.identity import Scope, Sighting
+from ops_rca_connectors.live import NothingThere, covers
+from ops_rca_connectors.log_names import LogNames
+from ops_rca_connectors.query import Window
 
 MAX_NAMES = 10_000
 _TEXT_ROUNDS, _TEXT_LINES, _TEXT_NAMES = 8, 500, 800

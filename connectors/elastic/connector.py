@@ -9,24 +9,24 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from connectors.elastic import freshness, sample
-from connectors.elastic.catalog import IndexCatalog, IndexDiscovery
-from connectors.elastic.count import MAX_BUCKETS, Tally, add_counts, steps_of
-from connectors.elastic.dsl import all_of, any_of, as_lucene, between, discover_link
-from connectors.elastic.layout import Layout
-from connectors.elastic.options import ElasticOptions
-from connectors.elastic.transport import Json, Transport
-from connectors.files.answers import iso
-from connectors.http import Http, SourceError
-from connectors.identity import Identity
-from connectors.live import LiveConnector
-from connectors.log_names import LogNames
-from connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
-from connectors.reading import Gap, LogLine, PatternCount, Reading
-from connectors.templates import words_of
+from ops_rca_connectors.elastic import freshness, sample
+from ops_rca_connectors.elastic.catalog import IndexCatalog, IndexDiscovery
+from ops_rca_connectors.elastic.count import MAX_BUCKETS, Tally, add_counts, steps_of
+from ops_rca_connectors.elastic.dsl import all_of, any_of, as_lucene, between, discover_link
+from ops_rca_connectors.elastic.layout import Layout
+from ops_rca_connectors.elastic.options import ElasticOptions
+from ops_rca_connectors.elastic.transport import Json, Transport
+from ops_rca_connectors.files.answers import iso
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.live import LiveConnector
+from ops_rca_connectors.log_names import LogNames
+from ops_rca_connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
+from ops_rca_connectors.reading import Gap, LogLine, PatternCount, Reading
+from ops_rca_connectors.templates import words_of
 
 if TYPE_CHECKING:
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
 Item = TypeVar("Item")
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from connectors.elastic.dsl import all_of
-from connectors.elastic.layout import Layout
-from connectors.elastic.transport import Json, Transport, shortfalls
-from connectors.query import LogCount, LogPattern
+from ops_rca_connectors.elastic.dsl import all_of
+from ops_rca_connectors.elastic.layout import Layout
+from ops_rca_connectors.elastic.transport import Json, Transport, shortfalls
+from ops_rca_connectors.query import LogCount, LogPattern
 
 MAX_BUCKETS = 40_000  # per request; servers refuse more than 65,535
 MAX_PATTERNS = 100

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from connectors.elastic.transport import Json
-from connectors.files.answers import iso
-from connectors.query import Window
-from connectors.templates import SERVED
+from ops_rca_connectors.elastic.transport import Json
+from ops_rca_connectors.files.answers import iso
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.templates import SERVED
 
 # What OpenTelemetry's SDKs and Filebeat's system module write where they know of no service.
 NOBODY = "unknown_service.*|system"

@@ -4,11 +4,11 @@ import time
 
 import numpy as np
 
-from connectors.elastic.dsl import all_of, between
-from connectors.elastic.hits import showing, time_of
-from connectors.elastic.layout import Layout
-from connectors.elastic.transport import Json, Transport
-from connectors.query import Window
+from ops_rca_connectors.elastic.dsl import all_of, between
+from ops_rca_connectors.elastic.hits import showing, time_of
+from ops_rca_connectors.elastic.layout import Layout
+from ops_rca_connectors.elastic.transport import Json, Transport
+from ops_rca_connectors.query import Window
 
 GRACE_SECONDS = 10.0
 OUTAGE_SECONDS = 300.0

@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from connectors.elastic.dsl import NOBODY, Field
-from connectors.elastic.layout import Layout
-from connectors.elastic.transport import Json
-from connectors.files.formats.log_details import with_details
-from connectors.files.formats.records import cell_text
-from connectors.reading import LogLine
+from ops_rca_connectors.elastic.dsl import NOBODY, Field
+from ops_rca_connectors.elastic.layout import Layout
+from ops_rca_connectors.elastic.transport import Json
+from ops_rca_connectors.files.formats.log_details import with_details
+from ops_rca_connectors.files.formats.records import cell_text
+from ops_rca_connectors.reading import LogLine
 
 MESSAGE_CHARS = 4_000
 _TRACE = [Field(name, None) for name in ("trace.id", "trace_id", "traceId", "TraceId", "otelTraceID")]

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from connectors.elastic.dsl import Field, all_of, any_of, between
-from connectors.elastic.options import ElasticOptions
-from connectors.elastic.transport import Json, Transport
-from connectors.files.formats import log_details
-from connectors.files.formats.fields import having
-from connectors.live import NothingThere
-from connectors.query import LogPattern, Window
-from connectors.templates import FAILING_STATUS
-from connectors.traces.elastic_forms import FORMS, form_of
+from ops_rca_connectors.elastic.dsl import Field, all_of, any_of, between
+from ops_rca_connectors.elastic.options import ElasticOptions
+from ops_rca_connectors.elastic.transport import Json, Transport
+from ops_rca_connectors.files.formats import log_details
+from ops_rca_connectors.files.formats.fields import having
+from ops_rca_connectors.live import NothingThere
+from ops_rca_connectors.query import LogPattern, Window
+from ops_rca_connectors.templates import FAILING_STATUS
+from ops_rca_connectors.traces.elastic_forms import FORMS, form_of
 
 # Each role's names, best first, as ECS, OpenTelemetry, Fluent Bit and home-made shippers spell them.
 # `_` stands for any separator or none, `^` for the objects that shippers nest fields in, and `~` for any objects.

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from connectors.endpoint import Endpoint
+from ops_rca_connectors.endpoint import Endpoint
 
 
 class ElasticOptions(Endpoint):

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import polars as pl
 
-from connectors.elastic.dsl import all_of, clauses_in
-from connectors.elastic.hits import first_value, lines_of, showing_lines, shuffled
-from connectors.elastic.layout import Layout
-from connectors.elastic.transport import Json, Transport, shortfalls
-from connectors.http import SourceError
-from connectors.query import LogPattern, Window
-from connectors.reading import LogLine
-from connectors.templates import STATUS_LEAD, TEMPLATE_CHARS, template_of, words_of
+from ops_rca_connectors.elastic.dsl import all_of, clauses_in
+from ops_rca_connectors.elastic.hits import first_value, lines_of, showing_lines, shuffled
+from ops_rca_connectors.elastic.layout import Layout
+from ops_rca_connectors.elastic.transport import Json, Transport, shortfalls
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.query import LogPattern, Window
+from ops_rca_connectors.reading import LogLine
+from ops_rca_connectors.templates import STATUS_LEAD, TEMPLATE_CHARS, template_of, words_of
 
 ROUNDS = 5
 LINES_PER_LEVEL = 60

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
-from connectors.http import Http, SourceError, describe_error
+from ops_rca_connectors.http import Http, SourceError, describe_error
 
 Json = dict[str, Any]
 _LENIENT = {"ignore_unavailable": "true", "allow_no_indices": "true"}

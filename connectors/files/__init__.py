@@ -4,14 +4,14 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from connectors.files.bundle import Bundle, open_bundle
-    from connectors.files.changes import open_changes
-    from connectors.files.exports import open_exports
-    from connectors.files.logs import open_logs
-    from connectors.files.metrics import open_metrics
-    from connectors.files.options import ReadOptions
-    from connectors.files.topology import open_topology
-    from connectors.files.writer import write_bundle
+    from ops_rca_connectors.files.bundle import Bundle, open_bundle
+    from ops_rca_connectors.files.changes import open_changes
+    from ops_rca_connectors.files.exports import open_exports
+    from ops_rca_connectors.files.logs import open_logs
+    from ops_rca_connectors.files.metrics import open_metrics
+    from ops_rca_connectors.files.options import ReadOptions
+    from ops_rca_connectors.files.topology import open_topology
+    from ops_rca_connectors.files.writer import write_bundle
 
 __all__ = [
     "Bundle",

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from connectors.query import Query, SourceKind, Window
-from connectors.reading import Completeness, Gap, Reading
+from ops_rca_connectors.query import Query, SourceKind, Window
+from ops_rca_connectors.reading import Completeness, Gap, Reading
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from connectors.base import Connector
-from connectors.files.answers import status_of
-from connectors.files.logs import LogFiles, line_of
-from connectors.files.metrics import MetricFiles
-from connectors.files.samples import SeriesKey, microseconds
-from connectors.files.sidecar import RecordedReading, Sidecar
-from connectors.query import (
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.files.answers import status_of
+from ops_rca_connectors.files.logs import LogFiles, line_of
+from ops_rca_connectors.files.metrics import MetricFiles
+from ops_rca_connectors.files.samples import SeriesKey, microseconds
+from ops_rca_connectors.files.sidecar import RecordedReading, Sidecar
+from ops_rca_connectors.query import (
     Changes,
     Inventory,
     LogCount,
@@ -24,13 +24,13 @@ from connectors.query import (
     States,
     Window,
 )
-from connectors.reading import Gap, LogLine, PatternCount, Reading, TimeSeries
+from ops_rca_connectors.reading import Gap, LogLine, PatternCount, Reading, TimeSeries
 
 
 def as_captured(kind: SourceKind, connectors: Sequence[Connector], sidecar: Sidecar) -> list[Connector]:
     """The connectors of one source of that kind, in a bundle that was captured."""
     if kind == "traces":
-        from connectors.traces.captured import as_sampled
+        from ops_rca_connectors.traces.captured import as_sampled
 
         return [as_sampled(files, sidecar) for files in connectors]
     if kind != "state":

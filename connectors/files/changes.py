@@ -1,11 +1,11 @@
 """Answer change queries from files."""
 
-from connectors.files.answers import FileConnector, Origin, grep
-from connectors.files.formats.change_rows import load_changes
-from connectors.files.formats.intake import Paths
-from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.query import Changes, Query
-from connectors.reading import Change, Reading
+from ops_rca_connectors.files.answers import FileConnector, Origin, grep
+from ops_rca_connectors.files.formats.change_rows import load_changes
+from ops_rca_connectors.files.formats.intake import Paths
+from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
+from ops_rca_connectors.query import Changes, Query
+from ops_rca_connectors.reading import Change, Reading
 
 
 def open_changes(paths: Paths, options: ReadOptions = DEFAULTS) -> "ChangeFiles":

@@ -1,10 +1,10 @@
 """Several exports about one incident."""
 
-from connectors.base import Connector
-from connectors.files.formats.intake import Paths
-from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.openers import Opening
-from connectors.registry import SOURCES
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.files.formats.intake import Paths
+from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
+from ops_rca_connectors.openers import Opening
+from ops_rca_connectors.registry import SOURCES
 
 
 def open_exports(

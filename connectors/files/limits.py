@@ -1,6 +1,6 @@
 """How much a file may hold. Each limit is far above real exports, and is checked before the memory is spent."""
 
-from connectors.errors import InputError
+from ops_rca_connectors.errors import InputError
 
 KIB, MIB, GIB = 2**10, 2**20, 2**30
 

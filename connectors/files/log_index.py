@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from connectors.files.samples import Indices
-from connectors.query import LogPattern, Window
-from connectors.templates import FAILING_STATUS, SERVED, template_of
+from ops_rca_connectors.files.samples import Indices
+from ops_rca_connectors.query import LogPattern, Window
+from ops_rca_connectors.templates import FAILING_STATUS, SERVED, template_of
 
 LINES_PER_TEMPLATE = 5
 _SERVED = "|".join(re.escape(text.lower()).replace("\\ ", '"? ') for text in SERVED)

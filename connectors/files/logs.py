@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connectors.files.answers import FileConnector, Origin, grep
-from connectors.files.formats.intake import Paths
-from connectors.files.formats.log_rows import load_logs
-from connectors.files.log_index import EntityLog
-from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
-from connectors.reading import LogLine, PatternCount, Reading
+from ops_rca_connectors.files.answers import FileConnector, Origin, grep
+from ops_rca_connectors.files.formats.intake import Paths
+from ops_rca_connectors.files.formats.log_rows import load_logs
+from ops_rca_connectors.files.log_index import EntityLog
+from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
+from ops_rca_connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
+from ops_rca_connectors.reading import LogLine, PatternCount, Reading
 
 MAX_STEPS = 1_000_000
 

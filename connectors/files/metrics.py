@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from connectors.files.answers import FileConnector, Origin, grep
-from connectors.files.formats.intake import Paths
-from connectors.files.formats.metric_rows import load_metrics
-from connectors.files.movers import movers
-from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.files.samples import Floats, Samples
-from connectors.query import Inventory, Movers, Query, Series, Window
-from connectors.reading import Reading, TimeSeries
+from ops_rca_connectors.files.answers import FileConnector, Origin, grep
+from ops_rca_connectors.files.formats.intake import Paths
+from ops_rca_connectors.files.formats.metric_rows import load_metrics
+from ops_rca_connectors.files.movers import movers
+from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
+from ops_rca_connectors.files.samples import Floats, Samples
+from ops_rca_connectors.query import Inventory, Movers, Query, Series, Window
+from ops_rca_connectors.reading import Reading, TimeSeries
 
 
 def open_metrics(paths: Paths, options: ReadOptions = DEFAULTS) -> "MetricFiles":

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from connectors.files.samples import Floats, Indices, Samples
-from connectors.query import Window
+from ops_rca_connectors.files.samples import Floats, Indices, Samples
+from ops_rca_connectors.query import Window
 
 POINTS = 41  # taken evenly from each side of the split, so that the cost does not grow with the window
 BATCH = 10_000

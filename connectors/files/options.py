@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from connectors.identity import Identity
+    from ops_rca_connectors.identity import Identity
 
 
 @dataclass(frozen=True)

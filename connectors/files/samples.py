@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from connectors.files import limits
+from ops_rca_connectors.files import limits
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]

@@ -8,11 +8,11 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from connectors.errors import InputError
-from connectors.files import limits
-from connectors.files.samples import SeriesKey
-from connectors.files.text import read_json
-from connectors.reading import Reading, Record
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.samples import SeriesKey
+from ops_rca_connectors.files.text import read_json
+from ops_rca_connectors.reading import Reading, Record
 
 SIDECAR = "capture.json"
 VERSION = 1  # of the bundle and of this file

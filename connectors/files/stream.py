@@ -11,8 +11,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from connectors.errors import InputError
-from connectors.files import limits
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import limits
 
 try:
     from isal import isal_zlib as inflate  # about twice as fast, where it has a wheel

@@ -8,9 +8,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from connectors.errors import InputError
-from connectors.files import limits
-from connectors.files.stream import Stream
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.stream import Stream
 
 PathName = str | PathLike[str]
 

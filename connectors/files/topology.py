@@ -1,11 +1,11 @@
 """Answer topology queries from files."""
 
-from connectors.files.answers import FileConnector, Origin, grep
-from connectors.files.formats.edge_rows import load_topology
-from connectors.files.formats.intake import Paths
-from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.query import Neighbours, Query
-from connectors.reading import Edge, Reading
+from ops_rca_connectors.files.answers import FileConnector, Origin, grep
+from ops_rca_connectors.files.formats.edge_rows import load_topology
+from ops_rca_connectors.files.formats.intake import Paths
+from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
+from ops_rca_connectors.query import Neighbours, Query
+from ops_rca_connectors.reading import Edge, Reading
 
 
 def open_topology(paths: Paths, options: ReadOptions = DEFAULTS) -> "TopologyFiles":

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connectors.errors import InputError
-from connectors.files.answers import iso
-from connectors.files.formats.fields import LABEL_PREFIX, is_reserved
-from connectors.files.samples import SeriesKey, microseconds
-from connectors.files.sidecar import SIDECAR, VERSION, RecordedReading, SeriesNote, Sidecar
-from connectors.files.text import PathName
-from connectors.merging import merge
-from connectors.query import SpanCount, States, ToolCall
-from connectors.reading import Change, Edge, LogLine, Reading, TimeSeries
-from connectors.registry import SOURCES
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.answers import iso
+from ops_rca_connectors.files.formats.fields import LABEL_PREFIX, is_reserved
+from ops_rca_connectors.files.samples import SeriesKey, microseconds
+from ops_rca_connectors.files.sidecar import SIDECAR, VERSION, RecordedReading, SeriesNote, Sidecar
+from ops_rca_connectors.files.text import PathName
+from ops_rca_connectors.merging import merge
+from ops_rca_connectors.query import SpanCount, States, ToolCall
+from ops_rca_connectors.reading import Change, Edge, LogLine, Reading, TimeSeries
+from ops_rca_connectors.registry import SOURCES
 
 _STORED = [source.in_bundle for source in SOURCES if source.in_bundle]
 _NAMES = ("incident.json", SIDECAR, *(name for stored in _STORED for name in stored.names))

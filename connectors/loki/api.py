@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
-from connectors.http import Http, SourceError
-from connectors.loki import logql
-from connectors.query import Window
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.loki import logql
+from ops_rca_connectors.query import Window
 
 Direction = Literal["forward", "backward"]
 Labels = dict[str, str]

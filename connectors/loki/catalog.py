@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from connectors.http import Http
-from connectors.identity import Identity, Scope, Sighting
-from connectors.live import NothingThere, covers
-from connectors.log_names import LogNames, Places
-from connectors.loki import logql
-from connectors.loki.api import Api, Labels
-from connectors.loki.options import LokiOptions
-from connectors.query import Window
+from ops_rca_connectors.http import Http
+from ops_rca_connectors.identity import Identity, Scope, Sighting
+from ops_rca_connectors.live import NothingThere, covers
+from ops_rca_connectors.log_names import LogNames, Places
+from ops_rca_connectors.loki import logql
+from ops_rca_connectors.loki.api import Api, Labels
+from ops_rca_connectors.loki.options import LokiOptions
+from ops_rca_connectors.query import Window
 
 # Best first. Loki 3 fills in `service_name` by itself, from the container or the job if it finds nothing better.
 _ENTITY = """

@@ -6,25 +6,25 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from connectors.elastic.sample import varied
-from connectors.facts import Facts
-from connectors.files.answers import iso
-from connectors.http import Http, SourceError
-from connectors.identity import Identity
-from connectors.live import LiveConnector
-from connectors.log_names import LogNames
-from connectors.loki import freshness
-from connectors.loki.api import Api
-from connectors.loki.catalog import StreamDiscovery
-from connectors.loki.count import Grid, count
-from connectors.loki.lines import Reader, Shape
-from connectors.loki.options import LokiOptions
-from connectors.loki.sample import Sampler, shape_of
-from connectors.query import Inventory, LogCount, LogSample, Query, Window
-from connectors.reading import Gap, LogLine, PatternCount, Reading
+from ops_rca_connectors.elastic.sample import varied
+from ops_rca_connectors.facts import Facts
+from ops_rca_connectors.files.answers import iso
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.live import LiveConnector
+from ops_rca_connectors.log_names import LogNames
+from ops_rca_connectors.loki import freshness
+from ops_rca_connectors.loki.api import Api
+from ops_rca_connectors.loki.catalog import StreamDiscovery
+from ops_rca_connectors.loki.count import Grid, count
+from ops_rca_connectors.loki.lines import Reader, Shape
+from ops_rca_connectors.loki.options import LokiOptions
+from ops_rca_connectors.loki.sample import Sampler, shape_of
+from ops_rca_connectors.query import Inventory, LogCount, LogSample, Query, Window
+from ops_rca_connectors.reading import Gap, LogLine, PatternCount, Reading
 
 if TYPE_CHECKING:
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
 MAX_STEPS = 40_000
 Item = TypeVar("Item")

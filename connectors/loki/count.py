@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from connectors.http import SourceError
-from connectors.loki import logql
-from connectors.loki.api import Api, bounds
-from connectors.query import LogCount
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.loki import logql
+from ops_rca_connectors.loki.api import Api, bounds
+from ops_rca_connectors.query import LogCount
 
 MAX_POINTS = 10_000  # per request; Loki refuses more than 11,000
 _TIME = ' | label_format ops_rca_time="{{__timestamp__ | unixEpochMillis}}" | unwrap ops_rca_time'

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from connectors.elastic.freshness import GRACE_SECONDS, OUTAGE_SECONDS
-from connectors.loki.api import Api
-from connectors.query import Window
+from ops_rca_connectors.elastic.freshness import GRACE_SECONDS, OUTAGE_SECONDS
+from ops_rca_connectors.loki.api import Api
+from ops_rca_connectors.query import Window
 
 _RHYTHM_LINES = 200
 

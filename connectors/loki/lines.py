@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from connectors.elastic.hits import shortened
-from connectors.files.formats import fields, log_details
-from connectors.loki import logql
-from connectors.loki.api import Entry
-from connectors.prometheus.promql import literal
-from connectors.query import LogPattern
-from connectors.reading import LogLine
+from ops_rca_connectors.elastic.hits import shortened
+from ops_rca_connectors.files.formats import fields, log_details
+from ops_rca_connectors.loki import logql
+from ops_rca_connectors.loki.api import Entry
+from ops_rca_connectors.prometheus.promql import literal
+from ops_rca_connectors.query import LogPattern
+from ops_rca_connectors.reading import LogLine
 
 _DETECTED = "detected_level"  # Loki's guess from the line's text
 _LEVEL_LABELS = ("level", "log_level", "severity_text", "severity", "lvl")

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Collection, Iterable
 
-from connectors.prometheus.promql import literal
-from connectors.templates import FAILING_STATUS, SERVED
+from ops_rca_connectors.prometheus.promql import literal
+from ops_rca_connectors.templates import FAILING_STATUS, SERVED
 
 LABEL = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _SERVED = "|".join(literal(text).replace(" ", '"? ') for text in SERVED)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from connectors.endpoint import Endpoint
+from ops_rca_connectors.endpoint import Endpoint
 
 # LogQL cannot quote a label's name.
 Label = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]

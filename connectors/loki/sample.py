@@ -10,13 +10,13 @@ from functools import reduce
 from itertools import cycle, islice
 from operator import or_
 
-from connectors.elastic.sample import by_kind
-from connectors.loki import logql
-from connectors.loki.api import Api, Direction
-from connectors.loki.lines import Line, Reader, Shape
-from connectors.prometheus.promql import literal
-from connectors.query import Window
-from connectors.templates import STATUS_LEAD, TEMPLATE_CHARS, words_of
+from ops_rca_connectors.elastic.sample import by_kind
+from ops_rca_connectors.loki import logql
+from ops_rca_connectors.loki.api import Api, Direction
+from ops_rca_connectors.loki.lines import Line, Reader, Shape
+from ops_rca_connectors.prometheus.promql import literal
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.templates import STATUS_LEAD, TEMPLATE_CHARS, words_of
 
 FIRST_PAGE, PAGE = 400, 100
 SLICES, LINES_PER_SLICE = 5, 40

@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 from prometheus_api_client.prometheus_connect import PrometheusConnect
 
-from connectors.http import Http, SourceError, describe_error
-from connectors.prometheus.promql import duration, with_bare_labels
-from connectors.query import Window
+from ops_rca_connectors.http import Http, SourceError, describe_error
+from ops_rca_connectors.prometheus.promql import duration, with_bare_labels
+from ops_rca_connectors.query import Window
 
 Row = dict[str, Any]
 _TAKES_QUOTED: WeakKeyDictionary[Http, bool] = WeakKeyDictionary()

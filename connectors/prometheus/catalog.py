@@ -10,12 +10,12 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from connectors.addresses import Homes, is_loopback, is_numeric, split_address
-from connectors.http import Http
-from connectors.identity import POD_SUFFIX, Identity, Scope, Sighting, is_pod_key, workload_of
-from connectors.live import NothingThere, covers
-from connectors.prometheus.api import Api
-from connectors.prometheus.naming import (
+from ops_rca_connectors.addresses import Homes, is_loopback, is_numeric, split_address
+from ops_rca_connectors.http import Http
+from ops_rca_connectors.identity import POD_SUFFIX, Identity, Scope, Sighting, is_pod_key, workload_of
+from ops_rca_connectors.live import NothingThere, covers
+from ops_rca_connectors.prometheus.api import Api
+from ops_rca_connectors.prometheus.naming import (
     COLLECTING_JOB,
     COLLECTOR,
     HOST_LABELS,
@@ -25,10 +25,10 @@ from connectors.prometheus.naming import (
     SOURCE,
     WORKLOAD_LABELS,
 )
-from connectors.prometheus.promql import by, equal_to, literal, matcher, one_of, selector, whole
-from connectors.prometheus.targets import Target, collecting_jobs, homes_of, read_targets
-from connectors.query import Window
-from connectors.reading import Address
+from ops_rca_connectors.prometheus.promql import by, equal_to, literal, matcher, one_of, selector, whole
+from ops_rca_connectors.prometheus.targets import Target, collecting_jobs, homes_of, read_targets
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Address
 
 SERVICE_GRAPH = "traces_service_graph_"
 CALLER = "client"

@@ -5,18 +5,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from connectors.http import Http, SourceError
-from connectors.identity import Identity
-from connectors.live import LiveConnector
-from connectors.prometheus import movers
-from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import MetricCatalog, MetricDiscovery
-from connectors.prometheus.metric_types import MetricTypes
-from connectors.prometheus.options import PrometheusOptions
-from connectors.prometheus.promql import by, matcher, selector
-from connectors.prometheus.series import EntityReader
-from connectors.query import Inventory, Movers, Query, Series, Window
-from connectors.reading import Gap, Reading, TimeSeries
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.live import LiveConnector
+from ops_rca_connectors.prometheus import movers
+from ops_rca_connectors.prometheus.api import Api
+from ops_rca_connectors.prometheus.catalog import MetricCatalog, MetricDiscovery
+from ops_rca_connectors.prometheus.metric_types import MetricTypes
+from ops_rca_connectors.prometheus.options import PrometheusOptions
+from ops_rca_connectors.prometheus.promql import by, matcher, selector
+from ops_rca_connectors.prometheus.series import EntityReader
+from ops_rca_connectors.query import Inventory, Movers, Query, Series, Window
+from ops_rca_connectors.reading import Gap, Reading, TimeSeries
 
 POINTS_PER_QUERY = 2_000_000
 POINTS_PER_ENTITY = (60_000, 400_000)

@@ -1,12 +1,12 @@
 """Learn the entity label from a name that a person gave."""
 
-from connectors.live import NothingThere
-from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import Found
-from connectors.prometheus.connector import PrometheusConnector
-from connectors.prometheus.naming import HOST_LABELS, MESH_LABELS, WORKLOAD_LABELS
-from connectors.prometheus.promql import by, matcher, selector, whole
-from connectors.query import Window
+from ops_rca_connectors.live import NothingThere
+from ops_rca_connectors.prometheus.api import Api
+from ops_rca_connectors.prometheus.catalog import Found
+from ops_rca_connectors.prometheus.connector import PrometheusConnector
+from ops_rca_connectors.prometheus.naming import HOST_LABELS, MESH_LABELS, WORKLOAD_LABELS
+from ops_rca_connectors.prometheus.promql import by, matcher, selector, whole
+from ops_rca_connectors.query import Window
 
 MAX_LABELS = 200
 # Their values name the other end of a call, or a part of an entity.

@@ -4,8 +4,8 @@ import threading
 from contextlib import suppress
 from typing import Literal
 
-from connectors.http import Http, SourceError
-from connectors.prometheus.api import Api
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.prometheus.api import Api
 
 _COUNTER_ENDINGS = ("_total", "_count", "_sum", "_bucket")
 

@@ -9,13 +9,13 @@ import statistics
 import time
 from collections import defaultdict
 
-from connectors.background import in_background
-from connectors.http import SourceError
-from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import CALLER, SERVICE_GRAPH, MetricCatalog
-from connectors.prometheus.metric_types import MetricTypes
-from connectors.prometheus.promql import by, selector
-from connectors.query import Movers
+from ops_rca_connectors.background import in_background
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.prometheus.api import Api
+from ops_rca_connectors.prometheus.catalog import CALLER, SERVICE_GRAPH, MetricCatalog
+from ops_rca_connectors.prometheus.metric_types import MetricTypes
+from ops_rca_connectors.prometheus.promql import by, selector
+from ops_rca_connectors.query import Movers
 
 MAX_METRICS = 60
 STEPS_AFTER, STEPS_BEFORE = 3, 8

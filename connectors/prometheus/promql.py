@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from urllib.parse import quote_plus, urlencode
 
-from connectors.query import Window
+from ops_rca_connectors.query import Window
 
 _PLAIN_NAME = re.compile(r"[a-zA-Z_][a-zA-Z0-9_]*")
 _STRING = re.compile(r'([=~])?"(?:[^"\\]|\\.)*"')  # a value follows its operator, and a label name does not

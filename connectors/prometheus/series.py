@@ -8,13 +8,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from connectors.prometheus.api import Api, Row
-from connectors.prometheus.catalog import Member, MetricCatalog
-from connectors.prometheus.metric_types import MetricTypes
-from connectors.prometheus.naming import HOST_LABELS, MESH_LABELS, WORKLOAD_LABELS
-from connectors.prometheus.promql import by, duration, equal_to, graph_link, one_of, selector, whole
-from connectors.query import Series
-from connectors.reading import TimeSeries
+from ops_rca_connectors.prometheus.api import Api, Row
+from ops_rca_connectors.prometheus.catalog import Member, MetricCatalog
+from ops_rca_connectors.prometheus.metric_types import MetricTypes
+from ops_rca_connectors.prometheus.naming import HOST_LABELS, MESH_LABELS, WORKLOAD_LABELS
+from ops_rca_connectors.prometheus.promql import by, duration, equal_to, graph_link, one_of, selector, whole
+from ops_rca_connectors.query import Series
+from ops_rca_connectors.reading import TimeSeries
 
 POINTS_PER_REQUEST = 150_000  # decoded JSON takes about 150 bytes a point
 MIN_POINTS, MAX_POINTS = 120, 10_000  # per series; the server refuses more than 11,000

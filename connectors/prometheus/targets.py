@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from connectors.addresses import is_loopback, is_numeric, split_address
-from connectors.identity import is_pod_key, stem_of, workload_of
-from connectors.prometheus.api import Api
-from connectors.prometheus.promql import by, matcher, selector, whole
-from connectors.query import Window
+from ops_rca_connectors.addresses import is_loopback, is_numeric, split_address
+from ops_rca_connectors.identity import is_pod_key, stem_of, workload_of
+from ops_rca_connectors.prometheus.api import Api
+from ops_rca_connectors.prometheus.promql import by, matcher, selector, whole
+from ops_rca_connectors.query import Window
 
 LOOK_BACK_SECONDS = 6 * 3600
 

@@ -5,24 +5,24 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from connectors.base import Connector
-from connectors.elastic.connector import ElasticConnector
-from connectors.http import SourceError
-from connectors.identity import Identity
-from connectors.live import LiveConnector, covers
-from connectors.log_names import Places
-from connectors.loki.connector import LokiConnector
-from connectors.prometheus.api import Api
-from connectors.prometheus.connector import PrometheusConnector
-from connectors.query import Neighbours, Query, Window
-from connectors.reading import Edge, Reading
-from connectors.topology.from_logs import LogEdges, LogSearch
-from connectors.topology.from_metrics import MetricEdges
-from connectors.topology.in_elastic import ElasticSearch
-from connectors.topology.in_loki import LokiSearch
-from connectors.topology.names import Names
-from connectors.topology.routes import by_routes
-from connectors.topology.servers import Servers
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.elastic.connector import ElasticConnector
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.live import LiveConnector, covers
+from ops_rca_connectors.log_names import Places
+from ops_rca_connectors.loki.connector import LokiConnector
+from ops_rca_connectors.prometheus.api import Api
+from ops_rca_connectors.prometheus.connector import PrometheusConnector
+from ops_rca_connectors.query import Neighbours, Query, Window
+from ops_rca_connectors.reading import Edge, Reading
+from ops_rca_connectors.topology.from_logs import LogEdges, LogSearch
+from ops_rca_connectors.topology.from_metrics import MetricEdges
+from ops_rca_connectors.topology.in_elastic import ElasticSearch
+from ops_rca_connectors.topology.in_loki import LokiSearch
+from ops_rca_connectors.topology.names import Names
+from ops_rca_connectors.topology.routes import by_routes
+from ops_rca_connectors.topology.servers import Servers
 
 Item = TypeVar("Item")
 LogServer = ElasticConnector | LokiConnector

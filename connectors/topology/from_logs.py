@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from connectors.addresses import is_loopback
-from connectors.reading import Address, Edge
-from connectors.topology.names import Names
-from connectors.topology.servers import Servers
+from ops_rca_connectors.addresses import is_loopback
+from ops_rca_connectors.reading import Address, Edge
+from ops_rca_connectors.topology.names import Names
+from ops_rca_connectors.topology.servers import Servers
 
 MAX_NAMES = 600
 

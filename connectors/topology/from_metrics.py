@@ -4,17 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from connectors.addresses import is_loopback, split_address
-from connectors.identity import Scope, workload_of
-from connectors.prometheus.api import Api
-from connectors.prometheus.catalog import SERVICE_GRAPH, MetricCatalog
-from connectors.prometheus.naming import SCOPE_LABELS, with_dotted
-from connectors.prometheus.promql import by, matcher, one_of, selector, whole
-from connectors.prometheus.targets import PRODUCTS
-from connectors.query import Window
-from connectors.reading import Edge
-from connectors.topology.names import Names
-from connectors.topology.servers import Servers
+from ops_rca_connectors.addresses import is_loopback, split_address
+from ops_rca_connectors.identity import Scope, workload_of
+from ops_rca_connectors.prometheus.api import Api
+from ops_rca_connectors.prometheus.catalog import SERVICE_GRAPH, MetricCatalog
+from ops_rca_connectors.prometheus.naming import SCOPE_LABELS, with_dotted
+from ops_rca_connectors.prometheus.promql import by, matcher, one_of, selector, whole
+from ops_rca_connectors.prometheus.targets import PRODUCTS
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Edge
+from ops_rca_connectors.topology.names import Names
+from ops_rca_connectors.topology.servers import Servers
 
 ISTIO = ("istio_requests_total", "istio_tcp_connections_opened_total")
 # Labels whose value is what the series' entity calls, and labels whose value is who calls it.

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from connectors.elastic.catalog import IndexCatalog, scope_fields
-from connectors.elastic.dsl import Field, all_of, any_of
-from connectors.elastic.hits import first_value, message_fields, messages_of, showing, shuffled
-from connectors.elastic.layout import Layout
-from connectors.elastic.transport import Json, Transport, shortfalls
-from connectors.query import Window
-from connectors.topology.from_logs import Sought
+from ops_rca_connectors.elastic.catalog import IndexCatalog, scope_fields
+from ops_rca_connectors.elastic.dsl import Field, all_of, any_of
+from ops_rca_connectors.elastic.hits import first_value, message_fields, messages_of, showing, shuffled
+from ops_rca_connectors.elastic.layout import Layout
+from ops_rca_connectors.elastic.transport import Json, Transport, shortfalls
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.topology.from_logs import Sought
 
 NAMES_PER_REQUEST = 200
 MENTIONERS = 12

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from connectors.files.formats import fields, log_details
-from connectors.loki import logql
-from connectors.loki.api import Api
-from connectors.loki.catalog import StreamCatalog
-from connectors.loki.connector import LokiConnector
-from connectors.loki.lines import Line
-from connectors.query import Window
-from connectors.topology.from_logs import Sought
+from ops_rca_connectors.files.formats import fields, log_details
+from ops_rca_connectors.loki import logql
+from ops_rca_connectors.loki.api import Api
+from ops_rca_connectors.loki.catalog import StreamCatalog
+from ops_rca_connectors.loki.connector import LokiConnector
+from ops_rca_connectors.loki.lines import Line
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.topology.from_logs import Sought
 
 MAX_WRITERS = 300
 FIRST_PAGE, PAGE, ROUNDS = 300, 100, 3

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from connectors.addresses import Homes, is_numeric, split_address
-from connectors.identity import Identity, Matcher, Scope, unversioned
-from connectors.reading import Address
+from ops_rca_connectors.addresses import Homes, is_numeric, split_address
+from ops_rca_connectors.identity import Identity, Matcher, Scope, unversioned
+from ops_rca_connectors.reading import Address
 
 
 class Names:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from connectors.reading import Edge
+from ops_rca_connectors.reading import Edge
 
 _VARIABLE = re.compile(r"(?<=/)(?:[^/]*[0-9][^/]*|<[^/]*>|\{[^/]*\}|:[^/]+)(?=/|$)")
 _EVERYBODY_HAS = re.compile(r"/(?:metrics|health\w*|ready\w*|live\w*|ping|status|favicon\.ico|robots\.txt|\*)?")

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from connectors.prometheus.targets import PRODUCTS
-from connectors.reading import Edge
+from ops_rca_connectors.prometheus.targets import PRODUCTS
+from ops_rca_connectors.reading import Edge
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """The `spans.csv` of a captured bundle holds only samples. It must not be counted as if it held every span."""
 
-from connectors.base import Connector
-from connectors.files.answers import status_of
-from connectors.files.sidecar import RecordedReading, Sidecar
-from connectors.live import covers
-from connectors.query import Query, SpanCount, TraceSample
-from connectors.reading import Gap, Reading
-from connectors.traces import table
-from connectors.traces.files import TraceFiles
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.files.answers import status_of
+from ops_rca_connectors.files.sidecar import RecordedReading, Sidecar
+from ops_rca_connectors.live import covers
+from ops_rca_connectors.query import Query, SpanCount, TraceSample
+from ops_rca_connectors.reading import Gap, Reading
+from ops_rca_connectors.traces import table
+from ops_rca_connectors.traces.files import TraceFiles
 
 
 def as_sampled(files: Connector, sidecar: Sidecar) -> Connector:

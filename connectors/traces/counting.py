@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from connectors.query import SpanCount, Window
-from connectors.reading import TimeSeries
+from ops_rca_connectors.query import SpanCount, Window
+from ops_rca_connectors.reading import TimeSeries
 
 MAX_STEPS = 100_000
 SERVING = ("server", "consumer")

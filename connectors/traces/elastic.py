@@ -10,21 +10,21 @@ from urllib.parse import quote
 
 import polars as pl
 
-from connectors.elastic.connector import ElasticConnector
-from connectors.elastic.dsl import all_of
-from connectors.elastic.transport import Json, shortfalls
-from connectors.identity import Sighting
-from connectors.live import MALFORMED, NothingThere, covers
-from connectors.query import SpanCount, Window
-from connectors.reading import Reading
-from connectors.traces import counting, elastic_counts, sampling
-from connectors.traces.conventions import Row
-from connectors.traces.elastic_counts import Copy
-from connectors.traces.elastic_layout import SpanLayout, discover
-from connectors.traces.live import Draw, LiveTraces, Search, settled
+from ops_rca_connectors.elastic.connector import ElasticConnector
+from ops_rca_connectors.elastic.dsl import all_of
+from ops_rca_connectors.elastic.transport import Json, shortfalls
+from ops_rca_connectors.identity import Sighting
+from ops_rca_connectors.live import MALFORMED, NothingThere, covers
+from ops_rca_connectors.query import SpanCount, Window
+from ops_rca_connectors.reading import Reading
+from ops_rca_connectors.traces import counting, elastic_counts, sampling
+from ops_rca_connectors.traces.conventions import Row
+from ops_rca_connectors.traces.elastic_counts import Copy
+from ops_rca_connectors.traces.elastic_layout import SpanLayout, discover
+from ops_rca_connectors.traces.live import Draw, LiveTraces, Search, settled
 
 if TYPE_CHECKING:
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
 MAX_TRACES = 5_000
 PAGE = sampling.TRACE_SPANS  # also the most that a server gives

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from connectors.elastic.dsl import all_of
-from connectors.elastic.transport import Json
-from connectors.identity import Sighting
-from connectors.query import Window
-from connectors.traces.elastic_layout import SpanLayout
-from connectors.traces.services import SCOPE_KEYS, SERVICE, sighting_of
+from ops_rca_connectors.elastic.dsl import all_of
+from ops_rca_connectors.elastic.transport import Json
+from ops_rca_connectors.identity import Sighting
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.traces.elastic_layout import SpanLayout
+from ops_rca_connectors.traces.services import SCOPE_KEYS, SERVICE, sighting_of
 
 MAX_SERVICES = 2_000
 MAX_BUCKETS = 20_000  # in one answer; servers refuse 65,536

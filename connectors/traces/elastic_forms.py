@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from connectors.files.formats.records import leaves
-from connectors.traces import jaeger_json
-from connectors.traces.conventions import Row, row_of
+from ops_rca_connectors.files.formats.records import leaves
+from ops_rca_connectors.traces import jaeger_json
+from ops_rca_connectors.traces.conventions import Row, row_of
 
 Json = dict[str, Any]
 

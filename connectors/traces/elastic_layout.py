@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from connectors.elastic.dsl import all_of, any_of, between
-from connectors.elastic.layout import Mapped, addressed, is_visible, types_by_index
-from connectors.elastic.transport import Json, Transport
-from connectors.query import Window
-from connectors.traces.conventions import GRPC_FAULTS, GRPC_STATUS, HTTP_STATUS
-from connectors.traces.elastic_forms import APM, APM_RESOURCE, JAEGER, MARKS, Form, form_of
-from connectors.traces.services import SCOPE_KEYS
+from ops_rca_connectors.elastic.dsl import all_of, any_of, between
+from ops_rca_connectors.elastic.layout import Mapped, addressed, is_visible, types_by_index
+from ops_rca_connectors.elastic.transport import Json, Transport
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.traces.conventions import GRPC_FAULTS, GRPC_STATUS, HTTP_STATUS
+from ops_rca_connectors.traces.elastic_forms import APM, APM_RESOURCE, JAEGER, MARKS, Form, form_of
+from ops_rca_connectors.traces.services import SCOPE_KEYS
 
 _ATTRIBUTES = ("span.kind", "otel.status_code", "error", "error.type", *HTTP_STATUS, GRPC_STATUS)
 _OWN = ("kind", "status.code", "event.outcome", "tags", "tags.key", "process.tags", "process.tags.key")

@@ -4,13 +4,13 @@ from functools import cached_property
 
 import polars as pl
 
-from connectors.files.answers import FileConnector, Origin, grep
-from connectors.files.formats.intake import Paths
-from connectors.files.options import DEFAULTS, ReadOptions
-from connectors.query import Query, SpanCount, TraceSample, Window
-from connectors.reading import Gap, Reading
-from connectors.traces import counting, sampling, table
-from connectors.traces.span_rows import load_spans
+from ops_rca_connectors.files.answers import FileConnector, Origin, grep
+from ops_rca_connectors.files.formats.intake import Paths
+from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
+from ops_rca_connectors.query import Query, SpanCount, TraceSample, Window
+from ops_rca_connectors.reading import Gap, Reading
+from ops_rca_connectors.traces import counting, sampling, table
+from ops_rca_connectors.traces.span_rows import load_spans
 
 
 def open_traces(paths: Paths, options: ReadOptions = DEFAULTS) -> "TraceFiles":

@@ -6,17 +6,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from connectors.http import Http, SourceError
-from connectors.identity import Identity, Sighting
-from connectors.query import Window
-from connectors.traces import jaeger_json
-from connectors.traces.conventions import Row
-from connectors.traces.live import Draw, LiveTraces, Search
-from connectors.traces.options import JaegerOptions
-from connectors.traces.services import SERVICE
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.identity import Identity, Sighting
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.traces import jaeger_json
+from ops_rca_connectors.traces.conventions import Row
+from ops_rca_connectors.traces.live import Draw, LiveTraces, Search
+from ops_rca_connectors.traces.options import JaegerOptions
+from ops_rca_connectors.traces.services import SERVICE
 
 if TYPE_CHECKING:
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
 _AGAIN = 4  # times as many traces, in a second search
 _ITSELF = ("jaeger", "jaeger-query", "jaeger-all-in-one")  # it traces its own searches, ours among them

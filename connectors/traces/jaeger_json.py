@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from connectors.traces.conventions import Attributes, Row, row_of
+from ops_rca_connectors.traces.conventions import Attributes, Row, row_of
 
 
 def _tags(holder: dict[str, Any], key: str = "tags") -> dict[str, Any]:

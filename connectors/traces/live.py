@@ -11,18 +11,18 @@ from urllib.parse import urlencode
 
 import polars as pl
 
-from connectors.facts import Facts
-from connectors.http import Http, SourceError
-from connectors.identity import Identity, Sighting
-from connectors.live import LiveConnector, NothingThere
-from connectors.query import Query, SpanCount, TraceSample, Window
-from connectors.reading import Gap, Reading
-from connectors.traces import sampling, table
-from connectors.traces.conventions import Row
-from connectors.traces.services import ServiceDiscovery, sighting_of
+from ops_rca_connectors.facts import Facts
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.identity import Identity, Sighting
+from ops_rca_connectors.live import LiveConnector, NothingThere
+from ops_rca_connectors.query import Query, SpanCount, TraceSample, Window
+from ops_rca_connectors.reading import Gap, Reading
+from ops_rca_connectors.traces import sampling, table
+from ops_rca_connectors.traces.conventions import Row
+from ops_rca_connectors.traces.services import ServiceDiscovery, sighting_of
 
 if TYPE_CHECKING:
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
 SETTLING_SECONDS = 15.0  # SDKs and collectors send in batches, so a newer trace may still lack spans
 PATIENCE = 1.2  # times the timeout of one request; no search starts later, so that the answer is still awaited

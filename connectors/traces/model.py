@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from connectors.query import Frozen
+from ops_rca_connectors.query import Frozen
 
 
 class Span(Frozen):

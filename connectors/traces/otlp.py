@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterator
 from typing import Any
 
-from connectors.traces.conventions import Attributes, Row, row_of
+from ops_rca_connectors.traces.conventions import Attributes, Row, row_of
 
 _GROUPS = ("result", "trace", "resourceSpans", "batches", "scopeSpans", "instrumentationLibrarySpans", "spans")
 

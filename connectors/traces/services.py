@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from connectors.identity import Identity, Scope, Sighting
-from connectors.live import covers
-from connectors.log_names import LogNames, Places
-from connectors.query import Window
-from connectors.traces.conventions import Attributes
+from ops_rca_connectors.identity import Identity, Scope, Sighting
+from ops_rca_connectors.live import covers
+from ops_rca_connectors.log_names import LogNames, Places
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.traces.conventions import Attributes
 
 if TYPE_CHECKING:
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
 SERVICE = "service.name"
 SCOPE = (("k8s.cluster.name",), ("deployment.environment.name", "deployment.environment"), ("k8s.namespace.name",))

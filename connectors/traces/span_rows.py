@@ -7,20 +7,20 @@ from typing import Any
 
 import polars as pl
 
-from connectors.errors import InputError
-from connectors.files.answers import Origin
-from connectors.files.formats import fields, records
-from connectors.files.formats.fields import LINE
-from connectors.files.formats.intake import Intake, Intakes, Paths, quoted
-from connectors.files.formats.naming import Naming
-from connectors.files.formats.numbers import Numbers
-from connectors.files.formats.tables import event_frames, lacking, no_header
-from connectors.files.formats.times import EARLIEST, LATEST, Clock
-from connectors.files.options import ReadOptions
-from connectors.files.text import parse_json
-from connectors.live import MALFORMED
-from connectors.traces import jaeger_json, otlp, table, zipkin
-from connectors.traces.conventions import Row, kind_of
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.answers import Origin
+from ops_rca_connectors.files.formats import fields, records
+from ops_rca_connectors.files.formats.fields import LINE
+from ops_rca_connectors.files.formats.intake import Intake, Intakes, Paths, quoted
+from ops_rca_connectors.files.formats.naming import Naming
+from ops_rca_connectors.files.formats.numbers import Numbers
+from ops_rca_connectors.files.formats.tables import event_frames, lacking, no_header
+from ops_rca_connectors.files.formats.times import EARLIEST, LATEST, Clock
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.files.text import parse_json
+from ops_rca_connectors.live import MALFORMED
+from ops_rca_connectors.traces import jaeger_json, otlp, table, zipkin
+from ops_rca_connectors.traces.conventions import Row, kind_of
 
 _TRACE = ("trace_id", "traceid", "trace")
 _ID = ("span_id", "spanid", "id")

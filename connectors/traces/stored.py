@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from connectors.traces.model import Trace
+from ops_rca_connectors.traces.model import Trace
 
 _COLUMNS = "timestamp duration entity name trace_id span_id parent_id kind error peer replica error_message picked"
 

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from pydantic import TypeAdapter
 
-from connectors.files.formats import fields
-from connectors.traces.conventions import Attributes, Row
-from connectors.traces.model import Span, Trace
+from ops_rca_connectors.files.formats import fields
+from ops_rca_connectors.traces.conventions import Attributes, Row
+from ops_rca_connectors.traces.model import Span, Trace
 
 SCHEMA = pl.Schema(
     {

@@ -6,16 +6,16 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from connectors.http import Http, SourceError
-from connectors.identity import Identity, Sighting
-from connectors.query import Window
-from connectors.traces import otlp
-from connectors.traces.live import WIDEST_SECONDS, Draw, LiveTraces, Search
-from connectors.traces.options import TempoOptions
-from connectors.traces.services import SERVICE
+from ops_rca_connectors.http import Http, SourceError
+from ops_rca_connectors.identity import Identity, Sighting
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.traces import otlp
+from ops_rca_connectors.traces.live import WIDEST_SECONDS, Draw, LiveTraces, Search
+from ops_rca_connectors.traces.options import TempoOptions
+from ops_rca_connectors.traces.services import SERVICE
 
 if TYPE_CHECKING:
-    from connectors.prometheus.connector import PrometheusConnector
+    from ops_rca_connectors.prometheus.connector import PrometheusConnector
 
 MARGIN_SECONDS = 3_600  # a lookup reads only the blocks of its range, and would give a part of a trace at the edge
 _TOO_LARGE = "traces over its max_bytes_per_trace were left out"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from connectors.traces.model import Span, Trace
+from ops_rca_connectors.traces.model import Span, Trace
 
 
 def without_spans_of(traces: Iterable[Trace], entities: Collection[str]) -> tuple[Trace, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from connectors.traces.conventions import Attributes, Row, row_of
+from ops_rca_connectors.traces.conventions import Attributes, Row, row_of
 
 
 def spans_in(document: Any) -> Iterator[tuple[dict[str, Any], Attributes]]:

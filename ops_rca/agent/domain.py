@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Protocol, TypeVar
 
-from connectors.reading import Reading
 from ops_rca.agent.state import LoopState, PlannedQuery
 from ops_rca.model.report import Report
+from ops_rca_connectors.reading import Reading
 
 State = TypeVar("State", bound=LoopState)
 Update = dict[str, Any]

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from connectors.base import Connector
-from connectors.cluster.withholding import without_entities
-from connectors.merging import stated_gaps
-from connectors.query import (
+from ops_rca.agent.settings import GuardPolicy
+from ops_rca.agent.state import Ruling
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.cluster.withholding import without_entities
+from ops_rca_connectors.merging import stated_gaps
+from ops_rca_connectors.query import (
     Inventory,
     LogCount,
     LogSample,
@@ -22,10 +24,8 @@ from connectors.query import (
     TraceSample,
     Window,
 )
-from connectors.reading import Gap, PatternCount, Reading
-from connectors.traces.withholding import without_spans_of
-from ops_rca.agent.settings import GuardPolicy
-from ops_rca.agent.state import Ruling
+from ops_rca_connectors.reading import Gap, PatternCount, Reading
+from ops_rca_connectors.traces.withholding import without_spans_of
 
 SOURCE = "guard"
 DAY = 86_400

@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from connectors.base import Connector
-from connectors.query import Frozen, Query, Series, SourceKind, ToolCall
-from connectors.reading import Reading
-from connectors.router import Router, is_local
 from ops_rca.agent import guard, tools
 from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.run import Clock
 from ops_rca.agent.settings import GuardPolicy, LoopSettings, Tool
 from ops_rca.agent.state import LoopState, PlannedQuery, Ruling
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.query import Frozen, Query, Series, SourceKind, ToolCall
+from ops_rca_connectors.reading import Reading
+from ops_rca_connectors.router import Router, is_local
 
 READING_SHARE = 0.8  # of the time budget; the rest is for starting up, judging and reporting
 

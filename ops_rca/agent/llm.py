@@ -11,10 +11,10 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from connectors.errors import InputError
-from connectors.query import Frozen
 from ops_rca.agent.recorded import NotRecordedError, recorded_call
 from ops_rca.model.report import Spent
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.query import Frozen
 
 Shape = TypeVar("Shape", bound=BaseModel)
 

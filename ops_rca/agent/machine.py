@@ -1,11 +1,13 @@
 """The LangGraph state machine. Importing this module takes about a second, so callers do it late."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.tracers.context import tracing_v2_callback_var
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
@@ -23,16 +25,24 @@ STEPS = (nodes.scope, nodes.plan, nodes.guard, nodes.probe, nodes.judge, nodes.h
 MAX_STEPS = 100_000  # the budget of rounds ends a run; LangGraph's own limit would end it with an exception
 
 
+@contextmanager
+def _untraced() -> Iterator[None]:
+    """Tracing would send the state to LangSmith whenever the host happens to be set up for another program."""
+    # LangChain raises if it finds a retired switch such as LANGCHAIN_TRACING and no tracer, so it gets an idle one.
+    token = tracing_v2_callback_var.set(cast(Any, BaseCallbackHandler()))
+    try:
+        with tracing_context(enabled=False):
+            yield
+    finally:
+        tracing_v2_callback_var.reset(token)
+
+
 def drive(
     run: Run, start: LoopState | ApprovalReply, checkpointer: BaseCheckpointSaver[Any] | None = None
 ) -> tuple[LoopState, list[dict[str, Any]]]:
     """Run to the report or to a pause. Returns the state, and the calls that wait for approval."""
-    # LangChain raises when it finds one of its retired tracing switches while tracing is off.
-    for name in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"):
-        os.environ.pop(name, None)
     state_type: type[LoopState] = run.domain.state_type
-    # Tracing would send the state to LangSmith whenever the environment happens to be set up for another program.
-    with tracing_context(enabled=False):
+    with _untraced():
         graph = _graph(state_type).compile(checkpointer=checkpointer or False)
         values = graph.invoke(
             Command(resume=start.model_dump()) if isinstance(start, ApprovalReply) else dict(start),

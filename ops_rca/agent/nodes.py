@@ -1,11 +1,11 @@
 """The steps of the loop. Each takes the state and the run, and returns the fields that it changes."""
 
-from connectors.query import ToolCall
 from ops_rca.agent import tools
 from ops_rca.agent.domain import Update
 from ops_rca.agent.run import Clock, Run
 from ops_rca.agent.state import Decision, LoopState, PlannedQuery, Ruling
 from ops_rca.model.report import Report, Unknown
+from ops_rca_connectors.query import ToolCall
 
 # A domain may move on a stage without asking anything, but one that keeps doing so is going in circles.
 MAX_IDLE_ROUNDS = 3

@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from connectors.query import Window
-from connectors.reading import Reading
 from ops_rca.model.report import Evidence, Report
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Reading
 
 Part = Literal["symptom", "cause", "chain", "lead"]
 State = Literal["present", "gone", "unknown"]

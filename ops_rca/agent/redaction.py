@@ -17,12 +17,12 @@ from urllib.parse import unquote_plus
 
 from pydantic import BaseModel, SecretStr
 
-from connectors.errors import InputError
-from connectors.reading import Reading
-from connectors.traces.model import Trace
 from ops_rca.agent.sensitive import RULES, Rule
 from ops_rca.agent.settings import LoopSettings, Redaction
 from ops_rca.model.incident import Incident
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.reading import Reading
+from ops_rca_connectors.traces.model import Trace
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from connectors.query import Frozen
-from connectors.reading import Reading
 from ops_rca.agent.domain import Domain
 from ops_rca.agent.settings import Tool
 from ops_rca.agent.state import LoopState, Ruling
+from ops_rca_connectors.query import Frozen
+from ops_rca_connectors.reading import Reading
 
 Progress = Callable[[str], None]
 

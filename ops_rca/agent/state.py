@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from connectors.query import Frozen, Query
-from connectors.reading import Gap
 from ops_rca.model.report import Report, Spent, Unknown
+from ops_rca_connectors.query import Frozen, Query
+from ops_rca_connectors.reading import Gap
 
 
 class PlannedQuery(Frozen):

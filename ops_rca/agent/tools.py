@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from connectors.query import Query, SourceKind, ToolCall, Window
-from connectors.reading import LogLine, Reading
 from ops_rca.agent import guard
 from ops_rca.agent.domain import Readings
 from ops_rca.agent.run import Run
 from ops_rca.agent.settings import Tool
 from ops_rca.agent.state import LoopState, PlannedQuery
+from ops_rca_connectors.query import Query, SourceKind, ToolCall, Window
+from ops_rca_connectors.reading import LogLine, Reading
 
 MAX_OUTPUT_LINES = 200
 QUOTED_LINES = 5

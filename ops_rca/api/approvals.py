@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from connectors.base import Connector
-from connectors.errors import InputError
 from ops_rca.agent.journal import Journal, JournalWriter
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.reader import reading
@@ -18,6 +16,8 @@ from ops_rca.agent.session import conduct
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.recorded_runs import RunName, domain_of, open_run, reopened_sources, settings_of
 from ops_rca.model.report import Report
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
 
 
 def pending_approvals(run: RunName, settings: LoopSettings | None = None) -> list[Approval]:

@@ -6,17 +6,17 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from connectors import files
-from connectors.errors import InputError
-from connectors.files.answers import status_of
-from connectors.query import LogCount, LogPattern, LogSample, Query, Series
-from connectors.reading import Gap, Reading
 from ops_rca.api import running
 from ops_rca.api.diagnosis import Case, Progress, open_case, run_case
 from ops_rca.api.sources import close_sources, read_guarded
 from ops_rca.config.settings import ModelSettings
 from ops_rca.model.incident import Incident
 from ops_rca.model.report import Part, Report
+from ops_rca_connectors import files
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.answers import status_of
+from ops_rca_connectors.query import LogCount, LogPattern, LogSample, Query, Series
+from ops_rca_connectors.reading import Gap, Reading
 
 MAX_MEGABYTES = 20.0
 MAX_NEIGHBOURS = 30

@@ -2,9 +2,9 @@
 
 from pydantic import AwareDatetime, BaseModel
 
-from connectors.query import SourceKind
-from connectors.reading import Completeness
 from ops_rca.api.roles import SeriesRole
+from ops_rca_connectors.query import SourceKind
+from ops_rca_connectors.reading import Completeness
 
 
 class SourceView(BaseModel):

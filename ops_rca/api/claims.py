@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from connectors.base import Connector
-from connectors.errors import InputError
 from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.run import Progress
 from ops_rca.agent.settings import LoopSettings
@@ -18,6 +16,8 @@ from ops_rca.config import Settings
 from ops_rca.model.incident import Incident
 from ops_rca.model.judgement import Review, Verification
 from ops_rca.model.report import Report
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
 
 MAX_CLAIM_CHARS = 2_000
 

@@ -6,11 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from connectors import files, registry
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.files.text import PathName
-from connectors.router import is_local
 from ops_rca.api import running
 from ops_rca.api.sources import close_sources, known_entities, open_sources, read_options, without_absent
 from ops_rca.api.window import Moment, Period, choose_period
@@ -19,6 +14,11 @@ from ops_rca.config.layer import anchored
 from ops_rca.config.request import named_entities, similar_entities
 from ops_rca.model.incident import Incident
 from ops_rca.model.report import Report
+from ops_rca_connectors import files, registry
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import PathName
+from ops_rca_connectors.router import is_local
 
 Paths = PathName | Sequence[PathName]
 Progress = Callable[[str], None]
@@ -196,7 +196,7 @@ def _as_files_spell_it(
 def _as_servers_spell_it(
     name: str, period: Period, connectors: list[Connector], settings: Settings, notes: list[str]
 ) -> tuple[str, list[Connector], Settings]:
-    from connectors.resolve import resolve
+    from ops_rca_connectors.resolve import resolve
 
     resolution = resolve(name, period.widened(), connectors, settings.identity)
     if resolution.note:

@@ -6,10 +6,6 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from connectors.query import LogCount, LogPattern, LogSample, Query, Series, Window
-from connectors.reading import Edge
-from connectors.registry import ways_to_give
-from connectors.router import is_local
 from ops_rca.agent.guard import permits
 from ops_rca.agent.redaction import Redactor
 from ops_rca.api.checkup import BlindSpot, Checkup, EntityView
@@ -20,6 +16,10 @@ from ops_rca.api.sources import close_sources, read_guarded
 from ops_rca.api.window import Period
 from ops_rca.knowledge.catalogue import load_mechanisms
 from ops_rca.knowledge.roles import Roles
+from ops_rca_connectors.query import LogCount, LogPattern, LogSample, Query, Series, Window
+from ops_rca_connectors.reading import Edge
+from ops_rca_connectors.registry import ways_to_give
+from ops_rca_connectors.router import is_local
 
 EXAMINED = 25
 LATE_SECONDS = 120

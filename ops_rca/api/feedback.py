@@ -10,14 +10,14 @@ from typing import Any
 import yaml
 from pydantic import BaseModel
 
-from connectors import files as bundles
-from connectors.errors import InputError
 from ops_rca.agent.journal import Feedback, Journal
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.recorded_runs import RunName, open_run, recorded_mechanisms
 from ops_rca.config import load_settings
+from ops_rca_connectors import files as bundles
+from ops_rca_connectors.errors import InputError
 
 EXPECTATION = "expect.yaml"
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from connectors.errors import InputError
 from ops_rca.agent.journal import Feedback, Journal, JournalStore
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.format import Entry
@@ -20,6 +19,7 @@ from ops_rca.api.recorded_runs import RunName, domain_of, open_run, recorded_mec
 from ops_rca.config import load_settings
 from ops_rca.model.report import Report
 from ops_rca.render.explain import render_explanation, render_query, render_why_not
+from ops_rca_connectors.errors import InputError
 
 __all__ = [
     "Entry",

@@ -9,9 +9,6 @@ from typing import Any
 
 from pydantic import BaseModel, SecretStr
 
-from connectors import registry
-from connectors.errors import InputError
-from connectors.reading import Edge
 from ops_rca.api.diagnosis import Progress, open_case
 from ops_rca.api.probing import Probe, next_step_for, probe_all
 from ops_rca.api.sources import close_sources
@@ -20,6 +17,9 @@ from ops_rca.config import Settings
 from ops_rca.config.loading import FILE_NAME, PREFIX, load_without_file
 from ops_rca.config.settings import VERSION
 from ops_rca.render.safe import plain
+from ops_rca_connectors import registry
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.reading import Edge
 
 TOPOLOGY = "topology.json"
 _SERVERS = [source.name for source in registry.SERVERS]

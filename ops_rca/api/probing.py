@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import get_args
 
-from connectors.base import Connector
-from connectors.elastic.connector import ElasticConnector
-from connectors.facts import Described, Name
-from connectors.http import SourceError
-from connectors.live import MALFORMED, LiveConnector
-from connectors.prometheus.connector import PrometheusConnector
-from connectors.query import Changes, Inventory, Neighbours, Query, SourceKind, States, TraceSample, Window
-from connectors.reading import Reading
 from ops_rca.agent.redaction import Redactor
 from ops_rca.api.checkup import SourceView
 from ops_rca.api.sources import read_guarded
 from ops_rca.config import Settings
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.elastic.connector import ElasticConnector
+from ops_rca_connectors.facts import Described, Name
+from ops_rca_connectors.http import SourceError
+from ops_rca_connectors.live import MALFORMED, LiveConnector
+from ops_rca_connectors.prometheus.connector import PrometheusConnector
+from ops_rca_connectors.query import Changes, Inventory, Neighbours, Query, SourceKind, States, TraceSample, Window
+from ops_rca_connectors.reading import Reading
 
 CHANGE_DAYS = 7
 TRACES = 20

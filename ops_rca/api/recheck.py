@@ -4,11 +4,6 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from connectors import registry
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.query import Query, Window
-from connectors.reading import Reading
 from ops_rca.agent.incident import recheck as evidence_again
 from ops_rca.agent.journal import Journal
 from ops_rca.agent.recovery import Recheck, judge_recovery, parts_of
@@ -17,6 +12,11 @@ from ops_rca.api.recorded_runs import RunName, open_run, recorded_catalogue, sou
 from ops_rca.api.sources import close_sources, read_guarded
 from ops_rca.api.window import LIVE_DEFAULT
 from ops_rca.config import Settings, load_settings
+from ops_rca_connectors import registry
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.query import Query, Window
+from ops_rca_connectors.reading import Reading
 
 
 def recheck(

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from connectors.base import Connector
-from connectors.errors import InputError
 from ops_rca.agent.domain import Domain
 from ops_rca.agent.journal import Journal, JournalStore
 from ops_rca.agent.run import Progress
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.running import catalogue_in, rebuild_domain
 from ops_rca.config import Settings, load_settings
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
 
 RunName = str | Path  # an id, its start or end, `last`, or the `Path` of a journal's folder
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from connectors.errors import InputError
-from connectors.files import limits
-from connectors.files.text import read_text
-from connectors.query import Frozen
 from ops_rca.knowledge.packs import Family
 from ops_rca.knowledge.roles import Roles
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.text import read_text
+from ops_rca_connectors.query import Frozen
 
 Described = tuple[str, Mapping[str, str], str | None]  # a metric, its labels, and its type if the server states one
 

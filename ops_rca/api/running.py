@@ -12,9 +12,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.reading import Reading
 from ops_rca.agent.domain import Domain
 from ops_rca.agent.journal import Header, JournalStore, JournalWriter, Recipe
 from ops_rca.agent.journal.format import ENGINE, Setup
@@ -27,6 +24,9 @@ from ops_rca.agent.settings import LoopSettings
 from ops_rca.agent.state import LoopState
 from ops_rca.model.incident import Incident
 from ops_rca.model.report import Report
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.reading import Reading
 
 
 def warm_up() -> None:
@@ -146,7 +146,7 @@ def incident_recipe(settings: LoopSettings, **options: Any) -> Recipe:
         files.update((f"mechanisms/{index:03}/{path.name}", path) for path in found)
     if not files:
         return Recipe(module="running", options=options)
-    from connectors.files.text import read_text
+    from ops_rca_connectors.files.text import read_text
 
     return Recipe(module="running", options=options, files={name: read_text(path) for name, path in files.items()})
 

@@ -5,18 +5,18 @@ from concurrent.futures import wait
 from dataclasses import replace
 from typing import Any
 
-from connectors import files, registry
-from connectors.background import in_background
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.openers import Opening
-from connectors.query import Inventory, Neighbours, Query, States, TraceSample, Window
-from connectors.reading import Reading
-from connectors.router import Router, is_local
 from ops_rca.agent import guard
 from ops_rca.agent.live import LiveWorld
 from ops_rca.agent.state import LoopState, PlannedQuery
 from ops_rca.config import Settings
+from ops_rca_connectors import files, registry
+from ops_rca_connectors.background import in_background
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.openers import Opening
+from ops_rca_connectors.query import Inventory, Neighbours, Query, States, TraceSample, Window
+from ops_rca_connectors.reading import Reading
+from ops_rca_connectors.router import Router, is_local
 
 LOOKUP_SECONDS = 8.0
 
@@ -38,11 +38,11 @@ def open_sources(settings: Settings, entity: str | None = None) -> list[Connecto
                 key = "span_index" if one.kind == "traces" else "index"
                 raise InputError(f"guard.indices does not permit {barred}: set {source.name}.{key} to match it")
     if servers and not settings.topology:
-        from connectors.topology.connector import DerivedTopology
+        from ops_rca_connectors.topology.connector import DerivedTopology
 
         connectors.append(DerivedTopology.of(servers))
     if settings.plugins:
-        from connectors.plugins import open_plugin
+        from ops_rca_connectors.plugins import open_plugin
 
         connectors += [each for name, options in settings.plugins.items() for each in open_plugin(name, options)]
     return list(connectors)

@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 
-from connectors.base import Connector
-from connectors.query import Movers, Series
-from connectors.router import Router
 from ops_rca.api.sources import LOOKUP_SECONDS
 from ops_rca.api.window import Period
 from ops_rca.config import Settings
@@ -13,6 +10,9 @@ from ops_rca.model.finding import HARMS, Scope
 from ops_rca.report import wording
 from ops_rca.signals.episode import is_current
 from ops_rca.signals.observations import Observer
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.query import Movers, Series
+from ops_rca_connectors.router import Router
 
 _MOVERS = 15
 

@@ -5,8 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from connectors.base import Connector
-from connectors.errors import InputError
 from ops_rca.agent.journal import Recipe
 from ops_rca.agent.llm import Limits, Model
 from ops_rca.agent.settings import LoopSettings
@@ -20,6 +18,8 @@ from ops_rca.runs.ranker import Ranker
 from ops_rca.runs.readers import read_run
 from ops_rca.runs.sources import RERUN, TOOLS, Rerun, RerunSource, RunSource
 from ops_rca.runs.training import FOLDS, METHODS, Example, train
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
 
 PathName = str | PathLike[str]
 

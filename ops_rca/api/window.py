@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.query import Inventory, Query, States, TraceSample, Window
-from connectors.registry import TELEMETRY
-from connectors.router import is_local
 from ops_rca.config import Settings
 from ops_rca.config.request import parse_request
 from ops_rca.config.times import parse_time, show_time
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.query import Inventory, Query, States, TraceSample, Window
+from ops_rca_connectors.registry import TELEMETRY
+from ops_rca_connectors.router import is_local
 
 Moment = str | datetime
 

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from connectors.errors import InputError
+from ops_rca_connectors.errors import InputError
 
 MAX_EDITS = 500
 MAX_CHARS = 1_000_000

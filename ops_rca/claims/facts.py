@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from connectors.query import Window
 from ops_rca.claims.vocabulary import Topic
 from ops_rca.model import checks as spec
 from ops_rca.model.hypothesis import Mechanism
@@ -14,6 +13,7 @@ from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.checks import Site, evaluate
 from ops_rca.reasoning.proof import Proof, proof_of
 from ops_rca.reasoning.topology import port_key
+from ops_rca_connectors.query import Window
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from connectors.templates import PORT_NAME
 from ops_rca.claims.vocabulary import pattern
+from ops_rca_connectors.templates import PORT_NAME
 
 LINKED = r"and|to|<?-+>?|–|→|/|和|与|跟|到|至"  # between the two ends of a link
 

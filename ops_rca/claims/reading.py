@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from connectors.templates import PORT_NAME
 from ops_rca.claims import grammar
 from ops_rca.claims.vocabulary import Topic, kinds, pattern
 from ops_rca.config.request import named_entities
+from ops_rca_connectors.templates import PORT_NAME
 
 _FIRST_MARK = 0xE000  # while a sentence is read, each entity's name is one private-use character
 _MARK = "[\ue000-\uf8ff]"

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from connectors.templates import PORT_NAME
 from ops_rca.claims import levers, places
 from ops_rca.claims.diffs import SettingEdit, changes_in
 from ops_rca.claims.vocabulary import kinds, pattern
@@ -21,6 +20,7 @@ from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.topology import port_key
 from ops_rca.report import wording
 from ops_rca.report.chain import chain_of
+from ops_rca_connectors.templates import PORT_NAME
 
 Result = Literal["addresses_cause", "masks_symptom", "silences_alert", "unrelated", "unknown"]
 Ruling = tuple[Result, str]

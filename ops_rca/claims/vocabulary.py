@@ -8,11 +8,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from connectors.query import Frozen
 from ops_rca.knowledge.files import load_shipped
 from ops_rca.model.checks import SingleCheck
 from ops_rca.model.finding import Direction
 from ops_rca.model.hypothesis import Mechanism
+from ops_rca_connectors.query import Frozen
 
 
 class Topic(Frozen):

@@ -6,9 +6,9 @@ import sys
 
 import typer
 
-from connectors.errors import InputError
 from ops_rca.cli import commands
 from ops_rca.cli.startup import tune_process
+from ops_rca_connectors.errors import InputError
 
 
 def build_app() -> typer.Typer:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from connectors.registry import SOURCES
+from ops_rca_connectors.registry import SOURCES
 
 # Keywords for `api.diagnosis.prepare` and `diagnose`; flags that were not given are left out.
 Sources = dict[str, Any]

@@ -11,10 +11,10 @@ from typing import Any, NoReturn
 
 from pydantic import BaseModel, SecretStr
 
-from connectors import registry
-from connectors.errors import InputError
-from connectors.files.text import plain_key
 from ops_rca.config.settings import Settings
+from ops_rca_connectors import registry
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import plain_key
 
 Place = tuple[str | int, ...]
 

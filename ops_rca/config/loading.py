@@ -10,11 +10,11 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_settings import EnvSettingsSource, SettingsError
 
-from connectors import registry
-from connectors.errors import InputError
-from connectors.files.text import PathName, plain_key, read_toml
 from ops_rca.config.layer import Layer, unknown_key
 from ops_rca.config.settings import VERSION, Settings
+from ops_rca_connectors import registry
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import PathName, plain_key, read_toml
 
 FILE_NAME = "ops-rca.toml"
 PREFIX = "OPS_RCA_"

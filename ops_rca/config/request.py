@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from connectors.errors import InputError
 from ops_rca.config.times import parse_duration, parse_time
+from ops_rca_connectors.errors import InputError
 
 MAX_CHARS = 2_000
 

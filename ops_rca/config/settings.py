@@ -18,18 +18,18 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from connectors.changes.options import GitHubOptions, GitOptions, GrafanaOptions, KubernetesOptions
-from connectors.cluster_options import ClusterOptions
-from connectors.elastic.options import ElasticOptions
-from connectors.endpoint import Endpoint
-from connectors.errors import InputError
-from connectors.files.text import read_text
-from connectors.identity import Identity
-from connectors.loki.options import LokiOptions
-from connectors.prometheus.options import PrometheusOptions
-from connectors.traces.options import JaegerOptions, TempoOptions
 from ops_rca.agent.settings import LoopSettings, Section
 from ops_rca.config.times import parse_zone
+from ops_rca_connectors.changes.options import GitHubOptions, GitOptions, GrafanaOptions, KubernetesOptions
+from ops_rca_connectors.cluster_options import ClusterOptions
+from ops_rca_connectors.elastic.options import ElasticOptions
+from ops_rca_connectors.endpoint import Endpoint
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import read_text
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.loki.options import LokiOptions
+from ops_rca_connectors.prometheus.options import PrometheusOptions
+from ops_rca_connectors.traces.options import JaegerOptions, TempoOptions
 
 VERSION = 1
 

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from dateutil import tz
 
-from connectors.errors import InputError
+from ops_rca_connectors.errors import InputError
 
 EXAMPLES = 'write it like "40m ago", "yesterday 14:00" or "2026-03-01T14:00+01:00"'
 MAX_CHARS = 100

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, ValidationError, model_validator
 
-from connectors.errors import InputError
-from connectors.files.text import plain_key, read_yaml
 from ops_rca.evaluation.layout import FILE_NAME as FILE_NAME
 from ops_rca.model.report import Verdict
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import plain_key, read_yaml
 
 NO_MECHANISM = "none"
 _KEYWORD_FIELDS = {"verdict", "source"}

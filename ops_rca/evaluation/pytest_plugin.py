@@ -30,7 +30,7 @@ class ScenarioFile(pytest.File):
 
 class ScenarioItem(pytest.Item):
     def runtest(self) -> None:
-        from connectors.errors import InputError
+        from ops_rca_connectors.errors import InputError
 
         try:
             problems = self._problems()

@@ -7,9 +7,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ValidationError, computed_field
 
-from connectors.errors import InputError
-from connectors.files.text import read_json
 from ops_rca.model.report import Result, Verdict
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import read_json
 
 # Best first.
 Outcome = Literal["right", "partial", "abstained", "overclaimed", "missed", "wrong", "error", "skipped"]

@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from connectors.errors import InputError
 from ops_rca.api.diagnosis import open_case, run_case
 from ops_rca.api.sources import close_sources
 from ops_rca.config import Settings
@@ -23,7 +22,8 @@ from ops_rca.evaluation.grading import grade
 from ops_rca.evaluation.layout import is_bundle
 from ops_rca.evaluation.results import Grade, Results
 from ops_rca.model.report import Report
-from scenarios.perturb import Perturbation
+from ops_rca_connectors.errors import InputError
+from ops_rca_scenarios.perturb import Perturbation
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from connectors.errors import InputError
-from connectors.files.text import read_text
 from ops_rca.api.diagnosis import diagnose
 from ops_rca.config import Settings
 from ops_rca.model.report import Report
 from ops_rca.render.outline import outline_of
 from ops_rca.render.safe import plain
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import read_text
 
 
 class Truth(BaseModel):

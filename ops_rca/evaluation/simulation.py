@@ -6,12 +6,12 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import scenarios
-from connectors.errors import InputError
+import ops_rca_scenarios as scenarios
 from ops_rca.evaluation import targets
 from ops_rca.evaluation.expect import Expectation
 from ops_rca.evaluation.layout import FILE_NAME
-from scenarios.perturb import KINDS, Kind
+from ops_rca_connectors.errors import InputError
+from ops_rca_scenarios.perturb import KINDS, Kind
 
 ALL = "all"
 

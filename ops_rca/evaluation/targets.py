@@ -7,14 +7,14 @@ from pathlib import Path
 
 import networkx as nx
 
-from connectors.errors import InputError
-from connectors.files import open_bundle
-from connectors.query import Neighbours, Window
-from connectors.reading import Edge
 from ops_rca.evaluation.expect import Cause, Expectation
 from ops_rca.model.report import Verdict
 from ops_rca.reasoning.graph import impact, propagation_path
-from scenarios.perturb import Kind, Perturbation, perturb
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import open_bundle
+from ops_rca_connectors.query import Neighbours, Window
+from ops_rca_connectors.reading import Edge
+from ops_rca_scenarios.perturb import Kind, Perturbation, perturb
 
 
 def choose(folder: Path, expectation: Expectation) -> dict[Kind, Perturbation]:

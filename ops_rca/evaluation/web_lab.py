@@ -13,9 +13,9 @@ from typing import Literal
 
 from ops_rca.model.report import Report
 from ops_rca.render.text import render_text
-from scenarios.labs.processes import LabError
-from scenarios.labs.web.serving import Sources
-from scenarios.labs.web.truth import Window
+from ops_rca_scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.web.serving import Sources
+from ops_rca_scenarios.labs.web.truth import Window
 
 NAMED_SHARE = 0.85
 REPORT_SECONDS = 10

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from connectors.errors import InputError
 from ops_rca.knowledge.files import HERE, load_shipped, load_users
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.checks import Changed, singles, subjects
 from ops_rca.model.hypothesis import Mechanism
+from ops_rca_connectors.errors import InputError
 
 
 @cache

@@ -6,8 +6,8 @@ from typing import TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from connectors.errors import InputError
-from connectors.files.text import read_yaml
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import read_yaml
 
 HERE = Path(__file__).parent
 Model = TypeVar("Model", bound=BaseModel)

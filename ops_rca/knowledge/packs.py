@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
-from connectors.query import Frozen
 from ops_rca.knowledge.files import HERE, load_shipped
+from ops_rca_connectors.query import Frozen
 
 Reader = Literal["is_one", "is_six", "is_eight", "is_some", "age", "not_expired", "changes", "negated"]
 Family = Literal["traffic", "errors", "latency", "retries", "backlog", "usage", "limit", "state", "none"]

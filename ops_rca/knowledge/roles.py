@@ -10,13 +10,13 @@ from typing import Literal
 import polars as pl
 from pydantic import Field
 
-from connectors.errors import InputError
-from connectors.query import Frozen
 from ops_rca.knowledge.files import HERE, load_shipped, load_users
 from ops_rca.knowledge.outcomes import has_failed
 from ops_rca.knowledge.packs import GUESS, USER, Family, Meaning, meanings_of
 from ops_rca.knowledge.packs import words_in as words_in
 from ops_rca.model.finding import Direction, Flow, Harm, Nature, Saying
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.query import Frozen
 
 Trait = Literal[
     "answered",

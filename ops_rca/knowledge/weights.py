@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from connectors.query import Frozen
 from ops_rca.knowledge.files import HERE, load_shipped
 from ops_rca.model.finding import Nature
+from ops_rca_connectors.query import Frozen
 
 EdgeKind = Literal["calls", "runs_on", "link", "feeds"]
 

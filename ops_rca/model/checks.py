@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from connectors.query import Frozen
 from ops_rca.model.finding import Direction
+from ops_rca_connectors.query import Frozen
 
 Place = Literal["origin", "dependency", "dependent", "sibling", "link_peer", "symptom"]
 RoleNames = Annotated[tuple[str, ...], BeforeValidator(lambda names: (names,) if isinstance(names, str) else names)]

@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import InstanceOf
 
-from connectors.query import Frozen, Window
 from ops_rca.model.message import Message
+from ops_rca_connectors.query import Frozen, Window
 
 Direction = Literal["up", "down"]
 # How a role takes part in a causal chain; docs/mechanisms.md has the table.

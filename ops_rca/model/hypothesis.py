@@ -4,9 +4,9 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
-from connectors.query import Frozen
 from ops_rca.model.checks import Check, RoleNames
 from ops_rca.model.finding import Direction
+from ops_rca_connectors.query import Frozen
 
 
 class Lever(Frozen):

@@ -2,7 +2,7 @@
 
 from pydantic import AwareDatetime
 
-from connectors.query import Frozen
+from ops_rca_connectors.query import Frozen
 
 
 class Statement(Frozen):

@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from connectors.query import SourceKind, Window
 from ops_rca.model.incident import Incident
+from ops_rca_connectors.query import SourceKind, Window
 
 Verdict = Literal["confirmed", "suspected", "unknown", "no_incident"]
 Result = Literal["holds", "fails", "unknown"]

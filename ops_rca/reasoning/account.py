@@ -7,11 +7,11 @@ handed to the rest of the reasoning as findings and links, so ranking and the si
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from connectors.query import Window
-from connectors.reading import Change
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Message
 from ops_rca.model.report import Hop
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Change
 
 if TYPE_CHECKING:
     from ops_rca.reasoning.harm import Link

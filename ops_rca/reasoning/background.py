@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from connectors.query import LogPattern, Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import HARMS, Finding
 from ops_rca.reasoning.changes import strongest_tie
@@ -13,6 +12,7 @@ from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.episode import is_current, with_onset
 from ops_rca.signals.sizes import mean_within, requests_among
 from ops_rca.signals.states import PLAIN_FAILURE
+from ops_rca_connectors.query import LogPattern, Window
 
 if TYPE_CHECKING:
     from ops_rca.reasoning.case import Case

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from copy import copy
 from functools import cached_property
 
-from connectors.reading import Change
 from ops_rca.knowledge.outcomes import is_refusal
 from ops_rca.knowledge.roles import Roles, words_in
 from ops_rca.knowledge.weights import LIMITS
@@ -26,6 +25,7 @@ from ops_rca.signals.observations import Observations
 from ops_rca.signals.series import Signal
 from ops_rca.signals.sizes import requests_among
 from ops_rca.signals.templates import Template
+from ops_rca_connectors.reading import Change
 
 _4XX = re.compile(r"(?i)\b4(?:xx|0[0-9]|1[0-5]|2[29])\b(?! ?(?:ms|s\b|%))")
 

@@ -8,14 +8,14 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from connectors.reading import Change
-from connectors.templates import PORT_NAME
 from ops_rca.knowledge.roles import COSMETIC
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.lifetimes import DIMENSIONS
 from ops_rca.signals.lines import addresses_in
+from ops_rca_connectors.reading import Change
+from ops_rca_connectors.templates import PORT_NAME
 
 if TYPE_CHECKING:
     from ops_rca.reasoning.case import Case

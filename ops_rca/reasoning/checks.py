@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import assert_never
 
-from connectors.query import LogPattern, SourceKind, Window
-from connectors.reading import Change
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model import checks as spec
 from ops_rca.model.finding import Finding
@@ -18,6 +16,8 @@ from ops_rca.reasoning.proof import Proof, proof_of, recorded
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.limits import NEAR_LIMIT, headroom
 from ops_rca.signals.stretches import MIN_BASELINE
+from ops_rca_connectors.query import LogPattern, SourceKind, Window
+from ops_rca_connectors.reading import Change
 
 _DIFF_SHOWN = 1000  # characters
 

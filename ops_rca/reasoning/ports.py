@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from connectors.reading import Edge
 from ops_rca.knowledge.roles import Roles
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.report import Result
 from ops_rca.reasoning.topology import Topology, port_key
 from ops_rca.signals.series import Signal
 from ops_rca.signals.sizes import doublings
+from ops_rca_connectors.reading import Edge
 
 Reason = Literal["no_ports", "carries", "no_traffic_seen", "no_link", "off_route", "no_counter", "idle", "on_route"]
 _BUSY_QUANTILE = 0.95

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from connectors.query import SourceKind
-from connectors.reading import Change
 from ops_rca.model.checks import Logged, Shifted, SingleCheck
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Message, said
 from ops_rca.model.report import Result
 from ops_rca.reasoning.case import Case
+from ops_rca_connectors.query import SourceKind
+from ops_rca_connectors.reading import Change
 
 _SAMPLES = 3
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from connectors.reading import Change
 from ops_rca.knowledge.weights import LIMITS, WEIGHTS
 from ops_rca.model.finding import Finding
 from ops_rca.model.message import Amount
@@ -18,6 +17,7 @@ from ops_rca.reasoning.harm import Link
 from ops_rca.reasoning.mechanisms import Trial
 from ops_rca.reasoning.trail import Trail
 from ops_rca.signals.sizes import doublings, mean_within, requests_among, severity_of_share
+from ops_rca_connectors.reading import Change
 
 _FLEET_QUANTILE = 0.9
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from connectors.query import SourceKind
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.model.message import Message, said
@@ -16,6 +15,7 @@ from ops_rca.reasoning.proof import Proof, proof_of
 from ops_rca.signals.lifetimes import DIMENSIONS
 from ops_rca.signals.lines import about_others, addresses_in
 from ops_rca.signals.sizes import mean_within
+from ops_rca_connectors.query import SourceKind
 
 _REPLICA_LABELS = DIMENSIONS[: DIMENSIONS.index("container")]
 

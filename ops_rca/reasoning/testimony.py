@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import chain, permutations
 from typing import TYPE_CHECKING
 
-from connectors.reading import Edge
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.changes import strongest_tie
@@ -16,6 +15,7 @@ from ops_rca.signals.access import route_in
 from ops_rca.signals.directory import is_numeric
 from ops_rca.signals.lines import about_others, addresses_in, gist, quotation, thrown_in
 from ops_rca.signals.series import Signal
+from ops_rca_connectors.reading import Edge
 
 if TYPE_CHECKING:
     from ops_rca.reasoning.case import Case

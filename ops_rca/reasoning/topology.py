@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import networkx as nx
 
-from connectors.reading import Edge
+from ops_rca_connectors.reading import Edge
 
 _DETOUR = 20  # hops that a route takes to keep off an idle link
 

@@ -9,10 +9,10 @@ from difflib import get_close_matches
 from itertools import groupby
 from typing import Any
 
-from connectors.errors import InputError
 from ops_rca.agent.journal import Journal
 from ops_rca.model.report import Report
 from ops_rca.render.safe import plain
+from ops_rca_connectors.errors import InputError
 
 Event = dict[str, Any]
 SHOWN = 5

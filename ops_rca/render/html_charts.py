@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
-from connectors.query import Window
 from ops_rca.model.report import ChangeMark, Chart, Evidence
 from ops_rca.report.wording import amount
+from ops_rca_connectors.query import Window
 
 MOST_PANELS = 4
 _TICK_SECONDS = [

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.report import Chart, Evidence
 from ops_rca.reasoning.case import Case
@@ -12,6 +11,7 @@ from ops_rca.reasoning.proof import Proof
 from ops_rca.report.wording import quoted, worded
 from ops_rca.signals.lines import essence
 from ops_rca.signals.series import Array
+from ops_rca_connectors.query import Window
 
 _POINTS = 120
 _SAMPLE_CHARS = 400

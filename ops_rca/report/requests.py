@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from connectors.traces.model import Span, Trace
 from ops_rca.knowledge.roles import level_rank
 from ops_rca.model.report import Bar, Request
 from ops_rca.reasoning.assessment import Assessment
@@ -12,6 +11,7 @@ from ops_rca.report import wording
 from ops_rca.signals.lines import quotation, without_preamble
 from ops_rca.signals.traced import kind_of
 from ops_rca.signals.visits import Visit
+from ops_rca_connectors.traces.model import Span, Trace
 
 _BARS = 24
 _LINES = 4

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from connectors.query import LogPattern
 from ops_rca.model.finding import Finding
 from ops_rca.model.report import Fact
 from ops_rca.reasoning.case import Case
@@ -11,6 +10,7 @@ from ops_rca.report import wording
 from ops_rca.report.wording import say
 from ops_rca.signals.access import route_in
 from ops_rca.signals.lifetimes import DIMENSIONS
+from ops_rca_connectors.query import LogPattern
 
 _ROUTES = ("url_rule", "route", "handler", "uri", "path", "endpoint", "http_route", "operation")
 

@@ -9,13 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
-from connectors.query import Frozen, Window
-from connectors.reading import Change
 from ops_rca.knowledge.files import load_shipped
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Amount, Message
 from ops_rca.signals.lines import without_preamble
+from ops_rca_connectors.query import Frozen, Window
+from ops_rca_connectors.reading import Change
 
 _QUOTED = 320  # characters of a log line
 _CLIPPED = 110

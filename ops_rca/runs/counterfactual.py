@@ -7,9 +7,9 @@ A step is the source when the run succeeds from there and still fails from the s
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from connectors.query import ToolCall
 from ops_rca.agent.domain import Readings
 from ops_rca.runs.sources import ATTEMPTS, RERUN
+from ops_rca_connectors.query import ToolCall
 
 Trial = tuple[int, str]  # a step, and "again" or "corrected"
 

@@ -2,7 +2,6 @@
 
 from pydantic import Field
 
-from connectors.reading import Reading
 from ops_rca.agent.domain import Readings, Update
 from ops_rca.agent.llm import Model
 from ops_rca.agent.state import Decision, LoopState, PlannedQuery
@@ -13,6 +12,7 @@ from ops_rca.runs.ranker import Ranker
 from ops_rca.runs.reporting import Proposal, build_report
 from ops_rca.runs.search import search
 from ops_rca.runs.sources import ATTEMPTS, read_query, rerun_query, run_from
+from ops_rca_connectors.reading import Reading
 
 
 class RunState(LoopState):

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, NonNegativeInt, TypeAdapter, ValidationError
 
-from connectors.errors import InputError
-from connectors.files.text import read_json
 from ops_rca.runs.features import analyse
 from ops_rca.runs.readers import read_run
 from ops_rca.runs.training import Example
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import read_json
 
 
 class Label(BaseModel):

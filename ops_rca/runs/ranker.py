@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
-from connectors.errors import InputError
 from ops_rca.runs.features import FEATURES
+from ops_rca_connectors.errors import InputError
 
 MAX_CANDIDATES = 5
 DEFAULT_WEIGHTS = Path(__file__).with_name("weights.json")

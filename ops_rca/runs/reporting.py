@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from connectors.query import Frozen
 from ops_rca.model.report import (
     Action,
     Candidate,
@@ -21,6 +20,7 @@ from ops_rca.runs.counterfactual import Trial, Trials
 from ops_rca.runs.features import Analysis
 from ops_rca.runs.ranker import MAX_CANDIDATES
 from ops_rca.runs.signs import HARD, Quote, Sign, excerpt
+from ops_rca_connectors.query import Frozen
 
 _CLEAR_LEAD = 0.6  # the share of the suspicion that `suspected` needs
 _SIGNS_SHOWN = 3

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from connectors.query import Query, SourceKind, ToolCall, Window
-from connectors.reading import LogLine, Reading
 from ops_rca.agent.settings import Tool
 from ops_rca.runs.dependencies import build_dependencies
 from ops_rca.runs.run import ROLES, Call, Run, Step
 from ops_rca.runs.signs import find_signs
+from ops_rca_connectors.query import Query, SourceKind, ToolCall, Window
+from ops_rca_connectors.reading import LogLine, Reading
 
 # `rerun(step, correction)` keeps the steps before `step`, runs that step again (or puts `correction` in place of its
 # text) and goes on to the end. It returns whether the task now succeeds, or None if it cannot start there.

@@ -14,7 +14,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy.dialects import postgresql, sqlite
 
-from connectors.errors import InputError
+from ops_rca_connectors.errors import InputError
 
 VERSION_TABLE = "ops_rca_version"
 _MIGRATION_LOCK = 0x6F7073726361

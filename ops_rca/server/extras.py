@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from connectors.errors import InputError
+from ops_rca_connectors.errors import InputError
 
 _MODULES = {
     "server": ("fastapi", "uvicorn", "dbos", "alembic", "limits", "prometheus_client"),

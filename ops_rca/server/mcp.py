@@ -10,10 +10,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from connectors.errors import InputError
 from ops_rca.api.claims import review_diff, verify_claim
 from ops_rca.api.diagnosis import Case, run_case
 from ops_rca.server.sources import Sources
+from ops_rca_connectors.errors import InputError
 
 INSTRUCTIONS = (
     "Checks conclusions about a production incident against its metrics, logs and changes. Before you name a root "

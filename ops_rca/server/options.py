@@ -7,8 +7,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from connectors.errors import InputError
 from ops_rca.render.chat_words import Language
+from ops_rca_connectors.errors import InputError
 
 
 def _http_url(url: str) -> str:

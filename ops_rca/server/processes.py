@@ -13,12 +13,12 @@ from typing import NoReturn
 
 import uvicorn
 
-from connectors.errors import InputError
-from connectors.files.text import read_text
 from ops_rca.config import Settings
 from ops_rca.server.service import Service
 from ops_rca.server.sources import NO_SOURCE
 from ops_rca.server.web.app import build_app
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import read_text
 
 log = logging.getLogger(__name__)
 

@@ -8,8 +8,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from connectors.errors import InputError
-from connectors.router import is_local
 from ops_rca.api import claims, history, running
 from ops_rca.api.diagnosis import Case
 from ops_rca.api.recheck import recheck
@@ -23,6 +21,8 @@ from ops_rca.server.outbox import Outbox
 from ops_rca.server.runs import Result, Runs, Task, link_of
 from ops_rca.server.sources import Sources
 from ops_rca.server.tables import runs, threads
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.router import is_local
 
 log = logging.getLogger(__name__)
 

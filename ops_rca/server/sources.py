@@ -12,17 +12,17 @@ from typing import Any
 
 import networkx as nx
 
-from connectors import files, registry
-from connectors.base import Connector
-from connectors.errors import InputError
-from connectors.identity import Identity, Matcher, workload_of
-from connectors.query import Neighbours
-from connectors.router import Router
 from ops_rca.api.diagnosis import Case, open_case
 from ops_rca.api.sources import LOOKUP_SECONDS, close_sources, known_entities, open_sources, read_options
 from ops_rca.api.window import Period, choose_period, is_live
 from ops_rca.config import Settings, load_settings
 from ops_rca.server.options import ServerOptions
+from ops_rca_connectors import files, registry
+from ops_rca_connectors.base import Connector
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.identity import Identity, Matcher, workload_of
+from ops_rca_connectors.query import Neighbours
+from ops_rca_connectors.router import Router
 
 DEFAULT = "default"
 NO_SOURCE = (

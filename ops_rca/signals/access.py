@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from statistics import median
 
-from connectors.query import Window
-from connectors.templates import STATUS_LEAD
 from ops_rca.model.finding import Finding, Scope
 from ops_rca.signals.sizes import doublings
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.templates import STATUS_LEAD
 
 Timings = Sequence[tuple[float, float]]  # when each sampled request was logged, and its seconds
 

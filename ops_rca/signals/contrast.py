@@ -10,11 +10,11 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from connectors.query import Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Scope
 from ops_rca.signals.series import Array
 from ops_rca.signals.stretches import quiet, reference
+from ops_rca_connectors.query import Window
 
 Item = TypeVar("Item")
 LEAST = 3  # requests of a kind, in quiet time and since

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.model.finding import Hole, Scope
 from ops_rca.signals.logs import Tally
 from ops_rca.signals.series import Array, Signal
+from ops_rca_connectors.query import Window
 
 _MISSED_SCRAPES = 4
 _MISSED_LINES = 15

@@ -4,13 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from connectors.addresses import Homes, is_numeric
-from connectors.identity import PUBLIC_API, upstream_spellings
-from connectors.reading import Address
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.lines import about_others, addresses_in, gist
 from ops_rca.signals.series import Signal
 from ops_rca.signals.templates import Template
+from ops_rca_connectors.addresses import Homes, is_numeric
+from ops_rca_connectors.identity import PUBLIC_API, upstream_spellings
+from ops_rca_connectors.reading import Address
 
 __all__ = ["Directory", "is_numeric"]
 

@@ -5,12 +5,12 @@ from statistics import median
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import HARMS, Finding, Scope
 from ops_rca.signals.logs import Tally
 from ops_rca.signals.series import SECONDS, Array, Signal
 from ops_rca.signals.stretches import Mask
+from ops_rca_connectors.query import Window
 
 _SUSTAINED = 5  # samples
 _ONE_EPISODE = 90.0  # seconds: harm that comes back sooner never went away

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.knowledge.outcomes import OUTCOME_LABEL
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Finding, Scope
 from ops_rca.signals.series import Signal
+from ops_rca_connectors.query import Window
 
 DIMENSIONS = (
     "version",

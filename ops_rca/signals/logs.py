@@ -7,8 +7,6 @@ from http import HTTPStatus
 
 import numpy as np
 
-from connectors.query import Window
-from connectors.reading import PatternCount
 from ops_rca.knowledge.roles import Roles, level_rank
 from ops_rca.model.finding import Finding, Scope
 from ops_rca.signals.lines import quotation
@@ -16,6 +14,8 @@ from ops_rca.signals.series import Array
 from ops_rca.signals.sizes import FAULT, doublings
 from ops_rca.signals.stretches import BREAK, Mask, best_stretch, extended_back, quiet, reference, searched_from
 from ops_rca.signals.templates import Template
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import PatternCount
 
 _SURGE = 3.0  # times the usual rate
 _CHANCE = 10.0  # a surprise that some stretch of some template reaches by luck

@@ -8,7 +8,19 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from connectors.query import (
+from ops_rca.knowledge.roles import Roles
+from ops_rca.model.finding import Finding, Hole, Scope
+from ops_rca.signals import coverage, episode
+from ops_rca.signals.access import route_in, slowdown_in
+from ops_rca.signals.days import DAY
+from ops_rca.signals.lifetimes import vanished_in, with_history
+from ops_rca.signals.logs import Tally, silence_in, steady_in, surge_in
+from ops_rca.signals.series import Signal, signals_of
+from ops_rca.signals.shifts import shifts_in
+from ops_rca.signals.states import states_in
+from ops_rca.signals.templates import Template, templates_in
+from ops_rca.signals.traced import Service, Traces
+from ops_rca_connectors.query import (
     Changes,
     Inventory,
     LogCount,
@@ -22,19 +34,7 @@ from connectors.query import (
     TraceSample,
     Window,
 )
-from connectors.reading import Change, Edge, Gap, LogLine, Reading, TimeSeries
-from ops_rca.knowledge.roles import Roles
-from ops_rca.model.finding import Finding, Hole, Scope
-from ops_rca.signals import coverage, episode
-from ops_rca.signals.access import route_in, slowdown_in
-from ops_rca.signals.days import DAY
-from ops_rca.signals.lifetimes import vanished_in, with_history
-from ops_rca.signals.logs import Tally, silence_in, steady_in, surge_in
-from ops_rca.signals.series import Signal, signals_of
-from ops_rca.signals.shifts import shifts_in
-from ops_rca.signals.states import states_in
-from ops_rca.signals.templates import Template, templates_in
-from ops_rca.signals.traced import Service, Traces
+from ops_rca_connectors.reading import Change, Edge, Gap, LogLine, Reading, TimeSeries
 
 Value = TypeVar("Value")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from connectors.files.formats.records import logfmt_pairs
+from ops_rca_connectors.files.formats.records import logfmt_pairs
 
 # Only at the top: inside an error, `hostname` and `name` are the callee's and the error's.
 _ENVELOPE = re.compile(

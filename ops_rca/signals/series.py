@@ -9,11 +9,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from connectors.reading import TimeSeries
-from connectors.templates import PORT_NAME
 from ops_rca.knowledge.outcomes import OUTCOME_LABEL
 from ops_rca.knowledge.packs import GUESS, Meaning, Reader
 from ops_rca.knowledge.roles import Roles, words_in
+from ops_rca_connectors.reading import TimeSeries
+from ops_rca_connectors.templates import PORT_NAME
 
 Array = NDArray[np.float64]
 _PORT_LABELS = (

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.knowledge.roles import Role, Roles
 from ops_rca.model.finding import Direction, Finding, Scope
 from ops_rca.signals.series import SECONDS, Array, Signal
@@ -21,6 +20,7 @@ from ops_rca.signals.stretches import (
     reference,
     searched_from,
 )
+from ops_rca_connectors.query import Window
 
 _DEVIANT = 3.0  # spreads
 _MOVED = 4.5  # spreads, for the stretch as a whole

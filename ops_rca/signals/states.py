@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Direction, Finding, Scope
 from ops_rca.signals.limits import NEAR_LIMIT, limits_of, used_of
 from ops_rca.signals.series import Signal
 from ops_rca.signals.sizes import FAULT, doublings, failing_share, mean_within, severity_of_share
 from ops_rca.signals.stretches import MIN_BASELINE, quiet, reference
+from ops_rca_connectors.query import Window
 
 PLAIN_FAILURE = 0.1  # of requests, or of probes
 _PLAIN_EVENTS = 5

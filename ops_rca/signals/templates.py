@@ -8,12 +8,12 @@ from http import HTTPStatus
 
 import polars as pl
 
-from connectors.query import LogPattern
-from connectors.reading import LogLine
-from connectors.templates import PORT_NAME, template_of, words_of
 from ops_rca.knowledge.roles import Roles, level_rank
 from ops_rca.signals.access import Timings, seconds_in, status_in
 from ops_rca.signals.lines import announces, essence, gist, without_paths
+from ops_rca_connectors.query import LogPattern
+from ops_rca_connectors.reading import LogLine
+from ops_rca_connectors.templates import PORT_NAME, template_of, words_of
 
 MAX_TEMPLATES = 120  # for each entity
 _STEM_WORDS = 6  # lines that begin alike come from one statement, whatever data follows

@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from connectors.query import Window
-from connectors.reading import TimeSeries
-from connectors.traces.model import Trace
 from ops_rca.model.finding import Scope
 from ops_rca.signals.contrast import LEAST, Contrast, Sample, calm_among, more, oftener, slower
 from ops_rca.signals.visits import Call, Visit, visits_in
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import TimeSeries
+from ops_rca_connectors.traces.model import Trace
 
 Made = tuple[Visit, Call]
 _ALWAYS = 8  # requests of a kind that must all have had a step, for it to be one that they always have

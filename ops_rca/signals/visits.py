@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from connectors.traces.model import Span, Trace
+from ops_rca_connectors.traces.model import Span, Trace
 
 _OUTGOING = ("client", "producer")
 _OUTLIVES = 1.2  # times its parent's duration, from which a child cannot have been waited for

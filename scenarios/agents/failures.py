@@ -7,8 +7,8 @@ from itertools import count, cycle, product
 
 import networkx as nx
 
-from scenarios.agents.team import Fault, Message, Team
-from scenarios.agents.workflows import WORKFLOWS
+from ops_rca_scenarios.agents.team import Fault, Message, Team
+from ops_rca_scenarios.agents.workflows import WORKFLOWS
 
 PERTURBATIONS = ("source_pollution", "conflict_injection", "edge_removal")
 # `silent` is a wrong tool result with nothing odd about it: only a re-run can find it.

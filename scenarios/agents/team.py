@@ -12,7 +12,7 @@ import networkx as nx
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
-from scenarios.agents.workflows import Workflow
+from ops_rca_scenarios.agents.workflows import Workflow
 
 Message = dict[str, Any]
 TODAY, LONG_AGO = "2025-03-14", "2024-06-02"

@@ -44,4 +44,4 @@ class Experiment:
 
 
 def app(module: str, *arguments: object) -> list[str]:
-    return [sys.executable, "-m", f"scenarios.labs.apps.{module}", *map(str, arguments)]
+    return [sys.executable, "-m", f"ops_rca_scenarios.labs.apps.{module}", *map(str, arguments)]

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from scenarios.labs import servers
-from scenarios.labs.experiment import Experiment
+from ops_rca_scenarios.labs import servers
+from ops_rca_scenarios.labs.experiment import Experiment
 
 INDEX = "logs-lab"
 SCRAPE_SECONDS = 2

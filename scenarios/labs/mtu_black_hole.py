@@ -6,9 +6,9 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import cycle, pairwise
 
-from scenarios.labs.experiment import Experiment, app
-from scenarios.labs.namespaces import Namespace, connect, namespace, scrape_relay
-from scenarios.labs.processes import answers, program, run, running, scratch, wait_until
+from ops_rca_scenarios.labs.experiment import Experiment, app
+from ops_rca_scenarios.labs.namespaces import Namespace, connect, namespace, scrape_relay
+from ops_rca_scenarios.labs.processes import answers, program, run, running, scratch, wait_until
 
 PATH = ("client", "r1", "r2", "r3", "r4", "server")
 DECOY = "printer"

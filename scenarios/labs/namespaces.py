@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
-from scenarios.labs.processes import LabError, NotInstalled, program, run
+from ops_rca_scenarios.labs.processes import LabError, NotInstalled, program, run
 
 _CLONE_NEWNET = 0x40000000
 

@@ -6,9 +6,18 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
-from scenarios.labs.experiment import Experiment, app
-from scenarios.labs.processes import answers, as_user, free_port, hand_over, program, running, scratch, wait_until
-from scenarios.labs.servers import postgres
+from ops_rca_scenarios.labs.experiment import Experiment, app
+from ops_rca_scenarios.labs.processes import (
+    answers,
+    as_user,
+    free_port,
+    hand_over,
+    program,
+    running,
+    scratch,
+    wait_until,
+)
+from ops_rca_scenarios.labs.servers import postgres
 
 EDGES = [
     ("order-api", "rabbitmq"),

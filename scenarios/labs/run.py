@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from scenarios.labs import servers
-from scenarios.labs.experiment import Experiment
-from scenarios.labs.monitoring import monitored
-from scenarios.labs.mtu_black_hole import mtu_black_hole
-from scenarios.labs.retry_storm import retry_storm
+from ops_rca_scenarios.labs import servers
+from ops_rca_scenarios.labs.experiment import Experiment
+from ops_rca_scenarios.labs.monitoring import monitored
+from ops_rca_scenarios.labs.mtu_black_hole import mtu_black_hole
+from ops_rca_scenarios.labs.retry_storm import retry_storm
 
 LABS = {"retry-storm": retry_storm, "mtu-black-hole": mtu_black_hole}
 SETTLING_SECONDS = 5

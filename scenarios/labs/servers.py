@@ -12,7 +12,7 @@ from typing import Any
 
 import requests
 
-from scenarios.labs.processes import (
+from ops_rca_scenarios.labs.processes import (
     LabError,
     NotInstalled,
     Server,

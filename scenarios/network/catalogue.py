@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from scenarios.network import faults
-from scenarios.network.layout import Network, Shape, Symptom
-from scenarios.recording import Recording
-from scenarios.scenario import Scenario
-from scenarios.truth import Truth
+from ops_rca_scenarios.network import faults
+from ops_rca_scenarios.network.layout import Network, Shape, Symptom
+from ops_rca_scenarios.recording import Recording
+from ops_rca_scenarios.scenario import Scenario
+from ops_rca_scenarios.truth import Truth
 
 ORDINARY = Shape()
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenarios.recording import Traced, Values
+from ops_rca_scenarios.recording import Traced, Values
 
 SUBSCRIBERS = 400_000
 CAPACITY = 500.0  # registrations a second

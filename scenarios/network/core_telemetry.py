@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from scenarios.network.core import CAPACITY, Core
-from scenarios.network.forwarding import LARGE, SIGNALLING, SMALL, Site
-from scenarios.recording import Recording, Values
-from scenarios.wording import phrasebook
+from ops_rca_scenarios.network.core import CAPACITY, Core
+from ops_rca_scenarios.network.forwarding import LARGE, SIGNALLING, SMALL, Site
+from ops_rca_scenarios.recording import Recording, Values
+from ops_rca_scenarios.wording import phrasebook
 
 SITE_SHARE_OF_REGISTRATIONS = 0.04
 SESSIONS_A_SECOND = 30

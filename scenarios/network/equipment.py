@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scenarios.recording import Values
+from ops_rca_scenarios.recording import Values
 
 STANDARD_MTU = 9_000
 NORMAL_RX_POWER = -7.0  # dBm

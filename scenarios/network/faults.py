@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from scenarios.network.equipment import Device, Link, Port
-from scenarios.network.forwarding import RECEIVER_LIMIT
-from scenarios.network.layout import Network
-from scenarios.truth import Cause, Truth
+from ops_rca_scenarios.network.equipment import Device, Link, Port
+from ops_rca_scenarios.network.forwarding import RECEIVER_LIMIT
+from ops_rca_scenarios.network.layout import Network
+from ops_rca_scenarios.truth import Cause, Truth
 
 
 def _truth(network: Network, culprits: list[Device], mechanism: str, actions: list[str]) -> Truth:

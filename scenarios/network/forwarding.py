@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scenarios.network.equipment import Carried, Device, Link, Port, delayed
-from scenarios.recording import Values
+from ops_rca_scenarios.network.equipment import Carried, Device, Link, Port, delayed
+from ops_rca_scenarios.recording import Values
 
 SIGNALLING, SMALL, LARGE = range(3)
 PACKET_BYTES = np.array([[120.0], [140.0], [1_540.0]])  # a full 1,500-byte packet grows by its tunnel's header

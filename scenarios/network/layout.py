@@ -16,11 +16,11 @@ from typing import Literal
 
 import numpy as np
 
-from scenarios.network import core_telemetry, telemetry
-from scenarios.network.core import Core
-from scenarios.network.equipment import Device, Link, Port
-from scenarios.network.forwarding import LARGE, Route, Site, forward
-from scenarios.recording import Recording, Values
+from ops_rca_scenarios.network import core_telemetry, telemetry
+from ops_rca_scenarios.network.core import Core
+from ops_rca_scenarios.network.equipment import Device, Link, Port
+from ops_rca_scenarios.network.forwarding import LARGE, Route, Site, forward
+from ops_rca_scenarios.recording import Recording, Values
 
 Symptom = Literal["session_timeouts", "registration_failures"]
 

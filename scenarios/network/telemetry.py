@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scenarios.network.equipment import Device, Port
-from scenarios.recording import Recording, Values
-from scenarios.wording import phrasebook
+from ops_rca_scenarios.network.equipment import Device, Port
+from ops_rca_scenarios.recording import Recording, Values
+from ops_rca_scenarios.wording import phrasebook
 
 RX_POWER_ALARM = -20.0  # dBm
 ROUTES_PER_PEER = 420

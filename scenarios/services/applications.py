@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scenarios.recording import Recording, Signal, Values
-from scenarios.services.parts import Call, Pod, Pool, Runtime, Service, late_share
-from scenarios.services.workers import Consumer, Producer, SyncJob
-from scenarios.wording import phrasebook
+from ops_rca_scenarios.recording import Recording, Signal, Values
+from ops_rca_scenarios.services.parts import Call, Pod, Pool, Runtime, Service, late_share
+from ops_rca_scenarios.services.workers import Consumer, Producer, SyncJob
+from ops_rca_scenarios.wording import phrasebook
 
 BUCKETS = (0.025, 0.1, 0.25, 1, 2.5, 10)
 

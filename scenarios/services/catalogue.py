@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from scenarios.recording import Recording
-from scenarios.scenario import Scenario
-from scenarios.services import faults, hard_cases
-from scenarios.services.system import Shape, SimulatedSystem, Symptom
-from scenarios.truth import Truth
+from ops_rca_scenarios.recording import Recording
+from ops_rca_scenarios.scenario import Scenario
+from ops_rca_scenarios.services import faults, hard_cases
+from ops_rca_scenarios.services.system import Shape, SimulatedSystem, Symptom
+from ops_rca_scenarios.truth import Truth
 
 ORDINARY = Shape()
 KAFKA = Shape(broker="kafka")

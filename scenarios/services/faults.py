@@ -1,8 +1,8 @@
 """Single faults in services and queues. Each changes a setting at the onset and says what is then true."""
 
-from scenarios.services.parts import Database, Pod, Service
-from scenarios.services.system import SimulatedSystem
-from scenarios.truth import Cause, Truth
+from ops_rca_scenarios.services.parts import Database, Pod, Service
+from ops_rca_scenarios.services.system import SimulatedSystem
+from ops_rca_scenarios.truth import Cause, Truth
 
 
 def behind_the_job(system: SimulatedSystem, route: list[str], mechanism: str, actions: list[str]) -> Truth:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from scenarios.recording import DAY
-from scenarios.services import faults
-from scenarios.services.system import SimulatedSystem
-from scenarios.truth import Truth
+from ops_rca_scenarios.recording import DAY
+from ops_rca_scenarios.services import faults
+from ops_rca_scenarios.services.system import SimulatedSystem
+from ops_rca_scenarios.truth import Truth
 
 
 def healthy(system: SimulatedSystem) -> Truth:

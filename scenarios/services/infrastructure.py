@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from scenarios.recording import Recording
-from scenarios.services.applications import say, timer
-from scenarios.services.parts import Cache, Database, Node, Resolver, Service
-from scenarios.services.workers import Consumer, Queue
+from ops_rca_scenarios.recording import Recording
+from ops_rca_scenarios.services.applications import say, timer
+from ops_rca_scenarios.services.parts import Cache, Database, Node, Resolver, Service
+from ops_rca_scenarios.services.workers import Consumer, Queue
 
 
 def export_database(recording: Recording, database: Database, engine: str) -> None:

@@ -7,7 +7,7 @@ setting; queues, timeouts, retries and pools make the symptoms.
 import math
 from dataclasses import dataclass
 
-from scenarios.recording import Traced, Values
+from ops_rca_scenarios.recording import Traced, Values
 
 LATENCY_SPREAD = 0.4  # of the logarithm of one request's time
 

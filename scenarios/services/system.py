@@ -11,11 +11,11 @@ from typing import Literal
 
 import numpy as np
 
-from scenarios.recording import Recording, Values
-from scenarios.services import applications, infrastructure
-from scenarios.services.parts import Cache, Call, Database, Node, Part, Pod, Pool, Resolver, Runtime, Service
-from scenarios.services.workers import Consumer, Producer, Queue, SyncJob
-from scenarios.timeline import Timeline
+from ops_rca_scenarios.recording import Recording, Values
+from ops_rca_scenarios.services import applications, infrastructure
+from ops_rca_scenarios.services.parts import Cache, Call, Database, Node, Part, Pod, Pool, Resolver, Runtime, Service
+from ops_rca_scenarios.services.workers import Consumer, Producer, Queue, SyncJob
+from ops_rca_scenarios.timeline import Timeline
 
 Symptom = Literal["late_job", "backlog", "failing_requests", "slow_requests"]
 

@@ -2,8 +2,8 @@
 
 import random
 
-from scenarios.recording import Values
-from scenarios.services.parts import Call, Part, Pool, Runtime, approach, late_share
+from ops_rca_scenarios.recording import Values
+from ops_rca_scenarios.services.parts import Call, Part, Pool, Runtime, approach, late_share
 
 
 class Queue(Part):

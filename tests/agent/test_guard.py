@@ -2,12 +2,22 @@ import sys
 
 import pytest
 
-from connectors.devices.model import Device
-from connectors.query import Changes, Inventory, LogCount, LogPattern, LogSample, Series, States, ToolCall, Window
-from connectors.reading import Change, Reading
 from ops_rca.agent.guard import DAY, as_planned, rule_on, without_forbidden
 from ops_rca.agent.settings import GuardPolicy, LoopSettings
 from ops_rca.api.running import investigate
+from ops_rca_connectors.devices.model import Device
+from ops_rca_connectors.query import (
+    Changes,
+    Inventory,
+    LogCount,
+    LogPattern,
+    LogSample,
+    Series,
+    States,
+    ToolCall,
+    Window,
+)
+from ops_rca_connectors.reading import Change, Reading
 from tests.support.toy import INCIDENT, WINDOW, Source, ToyDomain
 
 POLICY = GuardPolicy(

@@ -5,15 +5,15 @@ import time
 import numpy as np
 import pytest
 
-from connectors.errors import InputError
-from connectors.query import Series
-from connectors.reading import Reading, TimeSeries
 from ops_rca.agent.journal import Journal, JournalStore, Recipe
 from ops_rca.agent.journal.format import replacing
 from ops_rca.agent.journal.packing import pack, unpack
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api import history, running
 from ops_rca.model.incident import Statement
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.query import Series
+from ops_rca_connectors.reading import Reading, TimeSeries
 from tests.support.toy import INCIDENT, WINDOW, Source, ToyDomain
 
 

@@ -4,11 +4,11 @@ import sys
 import pytest
 from pydantic import BaseModel
 
-from connectors.errors import InputError
 from ops_rca.agent import llm
 from ops_rca.agent.llm import Model
 from ops_rca.config import Settings
 from ops_rca.model.report import Spent
+from ops_rca_connectors.errors import InputError
 from tests.support.model_server import Reply, scripted_model
 
 pytestmark = pytest.mark.xdist_group("model")  # importing litellm is slow, so only one worker does

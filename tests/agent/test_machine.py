@@ -1,3 +1,4 @@
+import os
 import random
 import threading
 import time
@@ -100,3 +101,4 @@ def test_the_environment_cannot_switch_tracing_on(monkeypatch, switch):
     finally:
         get_env_var.cache_clear()
     assert seen == [False]
+    assert os.environ[switch] == "true"

@@ -2,10 +2,10 @@
 
 import pytest
 
-from connectors.files import open_bundle
-from connectors.query import Window
 from ops_rca.agent.incident import recheck
 from ops_rca.agent.recovery import judge_recovery, parts_of
+from ops_rca_connectors.files import open_bundle
+from ops_rca_connectors.query import Window
 from tests.support.built import FOREVER, System
 from tests.support.built_faults import KEY_ERROR
 from tests.support.telemetry import END, ONSET

@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from connectors.devices.model import Device, Line, Port, Setting
-from connectors.errors import InputError
-from connectors.query import Series, States, Window
-from connectors.reading import Change, Gap, LogLine, Reading, TimeSeries
 from ops_rca.agent.redaction import BATCH, PSEUDONYM, Redactor
 from ops_rca.agent.settings import Redaction
+from ops_rca_connectors.devices.model import Device, Line, Port, Setting
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.query import Series, States, Window
+from ops_rca_connectors.reading import Change, Gap, LogLine, Reading, TimeSeries
 from tests.support.toy import WINDOW
 
 HIDDEN = [

@@ -1,8 +1,8 @@
 import pytest
 
-from connectors.errors import InputError
 from ops_rca.claims import levers
 from ops_rca.claims.diffs import read_diff
+from ops_rca_connectors.errors import InputError
 
 GIT = """\
 From 1 Mon Sep 17 00:00:00 2001

@@ -2,10 +2,10 @@
 
 import pytest
 
-from connectors.files import open_bundle
 from ops_rca.api.claims import review_diff, verify_claim
 from ops_rca.config import Settings
 from ops_rca.model.incident import Incident
+from ops_rca_connectors.files import open_bundle
 from tests.reasoning.test_everyday import FAULTS, postgres_says
 from tests.support.built_faults import bad_deploy, failing_api
 

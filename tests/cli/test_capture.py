@@ -1,10 +1,10 @@
 import gzip
 from pathlib import Path
 
-from connectors import Series, Window
-from connectors.files import open_bundle
 from ops_rca.api import capture
 from ops_rca.evaluation.expect import Expectation
+from ops_rca_connectors import Series, Window
+from ops_rca_connectors.files import open_bundle
 from tests.support.command import FIRST, LAST, as_files
 
 

@@ -140,7 +140,7 @@ def plug_in(tmp_path, monkeypatch):
     factories = "tickets = acme_rca:Tickets\nwrong = builtins:len\nbroken = acme_rca:broken\n"
     (about / "entry_points.txt").write_text(f"[ops_rca.connectors]\n{factories}")
     source = """
-        from connectors import Change, Reading
+        from ops_rca_connectors import Change, Reading
 
         class Tickets:
             name, kind = "tickets", "changes"

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 import pytest
 
-import scenarios
-from scenarios.labs import processes
+import ops_rca_scenarios as scenarios
+from ops_rca_scenarios.labs import processes
 from tests.support import servers
 from tests.support.proxies import as_elasticsearch, forward, serving
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from connectors.files import open_bundle
-from connectors.query import States, Window
 from ops_rca.api.diagnosis import open_case
 from ops_rca.config import load_settings
 from ops_rca.server.options import ServerOptions
 from ops_rca.server.sources import Sources
+from ops_rca_connectors.files import open_bundle
+from ops_rca_connectors.query import States, Window
 
 DEVICES = Path(__file__).parents[2] / "fixtures/devices/frr"
 INCIDENT = {"title": "down", "start": "2026-03-04T09:00:00Z", "end": "2026-03-04T10:00:00Z"}

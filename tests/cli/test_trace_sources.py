@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from connectors import InputError
-from connectors.files import open_bundle, write_bundle
-from connectors.query import SpanCount, TraceSample, Window
-from connectors.traces.files import open_traces
 from ops_rca.api.sources import open_sources, read_guarded
 from ops_rca.config import Settings, load_settings
+from ops_rca_connectors import InputError
+from ops_rca_connectors.files import open_bundle, write_bundle
+from ops_rca_connectors.query import SpanCount, TraceSample, Window
+from ops_rca_connectors.traces.files import open_traces
 from tests.support import spans
 from tests.support.command import ops_rca  # noqa: F401
 from tests.support.proxies import serving

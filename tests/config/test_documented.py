@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from connectors.changes.options import GitOptions
-from connectors.identity import Identity
 from ops_rca.config import Settings, load_settings, settings
+from ops_rca_connectors.changes.options import GitOptions
+from ops_rca_connectors.identity import Identity
 
 DOCS = [Path(__file__).parents[2] / "docs" / name for name in ("configuration.md", "changes.md")]
 TEXT = "\n".join(page.read_text(encoding="utf-8") for page in DOCS)

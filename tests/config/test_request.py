@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from connectors.errors import InputError
 from ops_rca.config.request import parse_request
+from ops_rca_connectors.errors import InputError
 
 ZONE = ZoneInfo("Asia/Shanghai")
 NOW = datetime(2026, 3, 10, 16, 0, tzinfo=ZONE).astimezone(UTC)

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from connectors import InputError
 from ops_rca.config import Settings, load_settings
 from ops_rca.config.settings import ModelSettings
+from ops_rca_connectors import InputError
 
 SECRET = "hunter2-hunter2"
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from connectors import InputError
 from ops_rca.config.times import parse_duration, parse_time, parse_zone, show_time
+from ops_rca_connectors import InputError
 
 BERLIN = parse_zone("Europe/Berlin")
 NOW = datetime(2026, 7, 15, 14, 30, tzinfo=UTC)  # a Wednesday, 16:30 in Berlin

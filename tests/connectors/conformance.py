@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from connectors import (
+from ops_rca_connectors import (
     Change,
     Changes,
     Connector,
@@ -32,7 +32,7 @@ from connectors import (
     TimeSeries,
     Window,
 )
-from connectors.templates import template_of, words_of
+from ops_rca_connectors.templates import template_of, words_of
 
 # Recent, because servers forget old data.
 START = time.time() // 3600 * 3600 - 3 * 3600

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import ops_rca
-from connectors import InputError, Reading, Window, registry
 from ops_rca.api.sources import known_entities
 from ops_rca.api.window import choose_period
 from ops_rca.config import Settings, load_settings
 from ops_rca.config.settings import Login
+from ops_rca_connectors import InputError, Reading, Window, registry
 
 END = datetime(2026, 3, 4, 10, tzinfo=UTC)
 

@@ -4,11 +4,11 @@ import threading
 
 import pytest
 
-from connectors.errors import InputError
-from connectors.merging import merge
-from connectors.query import Inventory, LogCount, LogPattern, Neighbours, Series, ToolCall, Window
-from connectors.reading import Edge, Gap, Reading
-from connectors.router import Router
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.merging import merge
+from ops_rca_connectors.query import Inventory, LogCount, LogPattern, Neighbours, Series, ToolCall, Window
+from ops_rca_connectors.reading import Edge, Gap, Reading
+from ops_rca_connectors.router import Router
 from tests.support.toy import WINDOW, Source, pause
 
 INVENTORY = Inventory(window=WINDOW, of="metrics")

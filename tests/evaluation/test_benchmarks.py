@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from benchmarks import accuracy, scenario_runs
 from ops_rca.evaluation.expect import Expectation
 from ops_rca.evaluation.output import explanation

@@ -11,13 +11,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from connectors.errors import InputError
 from ops_rca.agent.settings import GuardPolicy, Tool
 from ops_rca.config import Settings
 from ops_rca.evaluation import runner
 from ops_rca.evaluation.expect import Expectation, unfilled
 from ops_rca.evaluation.results import Results
 from ops_rca.evaluation.simulation import write_scenarios
+from ops_rca_connectors.errors import InputError
 
 pytestmark = pytest.mark.xdist_group("evaluation")
 

@@ -5,8 +5,8 @@ import jsonschema
 import pytest
 import yaml
 
-from connectors.errors import InputError
 from ops_rca.evaluation.expect import Cause, Expectation, unfilled
+from ops_rca_connectors.errors import InputError
 
 SCHEMA = json.loads(files("ops_rca.evaluation").joinpath("expect.schema.json").read_text())
 SHORT = "verdict: confirmed\ncauses: {entity: worker, mechanism: retry_storm}\nmust_not_blame: db\nmust_cite:\n"

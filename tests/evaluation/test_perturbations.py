@@ -5,12 +5,12 @@ from datetime import datetime
 
 import pytest
 
-from connectors.errors import InputError
-from connectors.reading import Edge
 from ops_rca.evaluation import targets
 from ops_rca.evaluation.expect import Cause, Expectation
 from ops_rca.evaluation.runner import anonymous_copy
-from scenarios.perturb import KINDS, Perturbation, perturb
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.reading import Edge
+from ops_rca_scenarios.perturb import KINDS, Perturbation, perturb
 
 START = 1_780_000_000
 EDGES = [("worker", "db"), ("job", "db"), ("api", "db"), ("web", "api"), ("worker", "queue")]

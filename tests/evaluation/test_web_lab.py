@@ -10,13 +10,13 @@ import pytest
 import yaml
 
 from ops_rca.evaluation.web_lab import Result, describe, given_flags, totals
-from scenarios.labs.processes import LabError
-from scenarios.labs.web import host, shipper
-from scenarios.labs.web.load import Visit, harm
-from scenarios.labs.web.plan import CASES
-from scenarios.labs.web.spans import keep_spans
-from scenarios.labs.web.stack import edited
-from scenarios.labs.web.truth import Harm, Window
+from ops_rca_scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.web import host, shipper
+from ops_rca_scenarios.labs.web.load import Visit, harm
+from ops_rca_scenarios.labs.web.plan import CASES
+from ops_rca_scenarios.labs.web.spans import keep_spans
+from ops_rca_scenarios.labs.web.stack import edited
+from ops_rca_scenarios.labs.web.truth import Harm, Window
 
 CLEAN, HARMED = Harm(requests=100, failed=0, slow=0), Harm(requests=100, failed=20, slow=0)
 

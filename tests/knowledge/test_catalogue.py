@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from connectors import InputError
 from ops_rca.agent.incident import IncidentDomain
 from ops_rca.knowledge.catalogue import load_mechanisms, unknown_roles
 from ops_rca.knowledge.files import HERE
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.hypothesis import Mechanism
+from ops_rca_connectors import InputError
 from tests.support.telemetry import ONSET, curve, slow_backend
 
 COMPACTION = """

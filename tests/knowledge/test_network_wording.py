@@ -2,9 +2,9 @@
 
 import pytest
 
-from connectors.reading import LogLine
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.templates import templates_in
+from ops_rca_connectors.reading import LogLine
 
 ROLES = Roles()
 NETWORK = {"bgp_down", "ospf_down", "ospf_stuck", "daemon_down", "link_down", "admin_down", "denied"}

@@ -1,7 +1,7 @@
 import pytest
 
-from connectors import InputError
 from ops_rca.knowledge.roles import Roles
+from ops_rca_connectors import InputError
 
 ROLES = Roles()
 

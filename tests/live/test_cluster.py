@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from connectors.cluster import live
-from connectors.cluster.source import open_cluster_context, open_cluster_file
-from connectors.errors import InputError
-from connectors.query import States, Window
-from scenarios.labs.cluster.control_plane import control_plane, is_installed
+from ops_rca_connectors.cluster import live
+from ops_rca_connectors.cluster.source import open_cluster_context, open_cluster_file
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.query import States, Window
+from ops_rca_scenarios.labs.cluster.control_plane import control_plane, is_installed
 from tests.support.clusters import answer, diagnose
 from tests.support.needs import missing
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.api.diagnosis import diagnose
 from ops_rca.config import load_settings
 from tests.support.live import first_candidate, outcome

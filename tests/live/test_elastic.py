@@ -4,8 +4,8 @@ from contextlib import ExitStack
 import pytest
 import requests
 
-from connectors import Inventory, LogCount, LogPattern, LogSample, Window
-from connectors.identity import Identity
+from ops_rca_connectors import Inventory, LogCount, LogPattern, LogSample, Window
+from ops_rca_connectors.identity import Identity
 from tests.support import servers
 from tests.support.live import logs_at, metrics_at, prometheus_with
 from tests.support.proxies import forward, serving

@@ -7,10 +7,10 @@ from importlib.metadata import version
 import pytest
 from pydantic import ValidationError
 
-from connectors import InputError, Inventory, Window
-from connectors.endpoint import Endpoint
-from connectors.http import Http, SourceError, TimedOut
-from scenarios.labs import processes
+from ops_rca_connectors import InputError, Inventory, Window
+from ops_rca_connectors.endpoint import Endpoint
+from ops_rca_connectors.http import Http, SourceError, TimedOut
+from ops_rca_scenarios.labs import processes
 from tests.support.live import logs_at, metrics_at
 from tests.support.proxies import serving
 from tests.support.servers import installed

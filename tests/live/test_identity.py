@@ -1,6 +1,6 @@
 import pytest
 
-from connectors.identity import Identity, Scope, workload_of
+from ops_rca_connectors.identity import Identity, Scope, workload_of
 
 
 @pytest.mark.parametrize(

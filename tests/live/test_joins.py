@@ -6,14 +6,14 @@ from contextlib import ExitStack
 import pytest
 import requests
 
-from connectors import Inventory, Neighbours, Series, Window
-from connectors.prometheus.promql import with_bare_labels
-from connectors.topology.connector import DerivedTopology
 from ops_rca.api.doctor import examine
 from ops_rca.api.initialise import initialise
 from ops_rca.cli.commands.setup import _joins
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.directory import Directory
+from ops_rca_connectors import Inventory, Neighbours, Series, Window
+from ops_rca_connectors.prometheus.promql import with_bare_labels
+from ops_rca_connectors.topology.connector import DerivedTopology
 from tests.support import servers
 from tests.support.live import FLAVOURS, logs_at, metrics_at, prometheus_with
 from tests.support.shippers import MAPPINGS

@@ -7,9 +7,9 @@ import pytest
 import requests
 
 from ops_rca.api.diagnosis import diagnose
-from scenarios.labs import processes
-from scenarios.labs.monitoring import INDEX
-from scenarios.labs.run import LABS, outage
+from ops_rca_scenarios.labs import processes
+from ops_rca_scenarios.labs.monitoring import INDEX
+from ops_rca_scenarios.labs.run import LABS, outage
 from tests.support import servers
 from tests.support.live import first_candidate
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import requests
 
-from connectors import InputError, Inventory, Movers, Series, Window
-from connectors.identity import Identity
-from connectors.prometheus import connector, series
-from connectors.resolve import resolve
-from scenarios.labs.processes import free_port, wait_until
+from ops_rca_connectors import InputError, Inventory, Movers, Series, Window
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.prometheus import connector, series
+from ops_rca_connectors.resolve import resolve
+from ops_rca_scenarios.labs.processes import free_port, wait_until
 from tests.support import servers
 from tests.support.live import FLAVOURS, metrics_at, prometheus_with
 from tests.support.proxies import forward, serving

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ops_rca.evaluation.seeded_lab import diagnosed, totals
-from scenarios.labs import carrier, cluster
+from ops_rca_scenarios.labs import carrier, cluster
 from tests.support import servers
 
 

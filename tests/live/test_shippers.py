@@ -5,10 +5,10 @@ import json
 import pytest
 import requests
 
-from connectors import Inventory, LogCount, LogPattern, LogSample, Window, files
-from connectors.elastic import sample
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.templates import templates_in
+from ops_rca_connectors import Inventory, LogCount, LogPattern, LogSample, Window, files
+from ops_rca_connectors.elastic import sample
 from tests.support import servers
 from tests.support.live import logs_at
 from tests.support.proxies import forward, serving

@@ -1,8 +1,8 @@
 import pytest
 
-from connectors import Edge, Neighbours, Window
-from connectors.topology.connector import DerivedTopology
-from scenarios.labs.processes import free_port
+from ops_rca_connectors import Edge, Neighbours, Window
+from ops_rca_connectors.topology.connector import DerivedTopology
+from ops_rca_scenarios.labs.processes import free_port
 from tests.support import servers
 from tests.support.live import logs_at, metrics_at, prometheus_with
 

@@ -5,10 +5,10 @@ import pytest
 import requests
 
 from ops_rca.evaluation.web_lab import describe, diagnose_window
-from scenarios.labs.web.recording import record
-from scenarios.labs.web.serving import INDEX, served
-from scenarios.labs.web.stack import REPLICAS
-from scenarios.labs.web.truth import read_truth
+from ops_rca_scenarios.labs.web.recording import record
+from ops_rca_scenarios.labs.web.serving import INDEX, served
+from ops_rca_scenarios.labs.web.stack import REPLICAS
+from ops_rca_scenarios.labs.web.truth import read_truth
 from tests.support import servers
 
 pytestmark = pytest.mark.xdist_group("live")

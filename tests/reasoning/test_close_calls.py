@@ -2,7 +2,7 @@
 
 import pytest
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.config import Settings
 from ops_rca.evaluation import runner, targets
 from ops_rca.evaluation.expect import FILE_NAME, Expectation

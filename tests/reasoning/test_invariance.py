@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.report.wording import say
 from tests.support.telemetry import Bundle, diagnose_folder, iso
 

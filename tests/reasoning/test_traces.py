@@ -5,9 +5,9 @@ import re
 import pytest
 
 import ops_rca
-from connectors.traces.model import Span, Trace
 from ops_rca.render.html import render_html
 from ops_rca.signals.visits import visits_in
+from ops_rca_connectors.traces.model import Span, Trace
 from tests.support.requests import Hop, Shop
 from tests.support.telemetry import ONSET
 

@@ -2,8 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-import scenarios
-from connectors.query import Window
+import ops_rca_scenarios as scenarios
 from ops_rca.api.diagnosis import diagnose
 from ops_rca.model.incident import Incident, Statement
 from ops_rca.model.report import (
@@ -23,6 +22,7 @@ from ops_rca.model.report import (
 )
 from ops_rca.render.html import OUTCOMES, render_html
 from ops_rca.render.html_charts import figure_of
+from ops_rca_connectors.query import Window
 from tests.support.browser import chromium
 
 pytestmark = pytest.mark.xdist_group("browser")

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple, get_args, get_type_hints
 
 import ops_rca
-from connectors.query import SourceKind
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Direction, Hole
 from ops_rca.model.report import Result
@@ -16,6 +15,7 @@ from ops_rca.reasoning.harm import Way
 from ops_rca.reasoning.paths.walk import Ending
 from ops_rca.reasoning.ports import Reason
 from ops_rca.report import wording
+from ops_rca_connectors.query import SourceKind
 
 CATALOGUE = wording.catalogue()
 DOUBTS = get_args(get_type_hints(Doubt)["kind"])

@@ -11,8 +11,8 @@ from langchain_core.tracers.run_collector import RunCollectorCallbackHandler
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 
-from connectors.errors import InputError
 from ops_rca.runs.readers import read_run
+from ops_rca_connectors.errors import InputError
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "agent_runs"
 CHAT = json.loads((FIXTURES / "openai_chat.jsonl").read_text())["messages"]

@@ -8,9 +8,9 @@ from langgraph.graph import START, MessagesState, StateGraph
 from ops_rca.api.traces import trace
 from ops_rca.config import Settings
 from ops_rca.runs.checkpoints import LangGraphRerun
-from scenarios.agents.failures import failures
-from scenarios.agents.team import Fault, Team
-from scenarios.agents.workflows import HELD_OUT, WORKFLOWS
+from ops_rca_scenarios.agents.failures import failures
+from ops_rca_scenarios.agents.team import Fault, Team
+from ops_rca_scenarios.agents.workflows import HELD_OUT, WORKFLOWS
 
 BLAND = [
     {"role": "assistant", "name": f"agent{n}", "content": "Carrying on with the work as planned."} for n in range(40)

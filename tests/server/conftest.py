@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.config import Settings
 from ops_rca.server.service import Service
 from tests.support import chat

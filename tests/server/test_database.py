@@ -7,9 +7,9 @@ import requests
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from connectors.errors import InputError
 from ops_rca.server import tables
 from ops_rca.server.database import VERSION_TABLE, Database
+from ops_rca_connectors.errors import InputError
 from tests.support.service import Server, running
 
 FIRST_VERSION = Path(__file__).parents[2] / "fixtures" / "server" / "database-v1.sql"

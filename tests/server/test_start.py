@@ -5,10 +5,10 @@ import subprocess
 import pytest
 import requests
 
-from connectors.errors import InputError
 from ops_rca.config import Settings
 from ops_rca.server import extras
 from ops_rca.server.service import Service
+from ops_rca_connectors.errors import InputError
 from tests.support import chat
 from tests.support.service import COMMAND, Server, running
 

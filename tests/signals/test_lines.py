@@ -1,12 +1,12 @@
 import pytest
 
-from connectors.reading import LogLine
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.access import status_in
 from ops_rca.signals.directory import Directory
 from ops_rca.signals.lines import about_others, addresses_in, essence, quotation, without_preamble
 from ops_rca.signals.series import signals_of
 from ops_rca.signals.templates import templates_in
+from ops_rca_connectors.reading import LogLine
 from tests.support.errors import CAUSES, PYTHON
 from tests.support.telemetry import START, curve, series
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from connectors.query import Window
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.lifetimes import vanished_in, with_history
 from ops_rca.signals.series import signals_of
 from ops_rca.signals.shifts import shifts_in
+from ops_rca_connectors.query import Window
 from tests.support.telemetry import NOTICED, ONSET, SCOPE, START, TIMES, counter, curve, series
 
 ROLES = Roles()

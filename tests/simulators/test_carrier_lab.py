@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from scenarios.labs.carrier import fault_of, labels, layout, record
-from scenarios.labs.carrier.faults import KINDS
-from scenarios.labs.carrier.plan import HEALTHY, Plan, plan_of
-from scenarios.labs.carrier.probes import Probe
-from scenarios.labs.carrier.steps import Cut, Edit, Flap
-from scenarios.labs.carrier.window import Window
-from scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.carrier import fault_of, labels, layout, record
+from ops_rca_scenarios.labs.carrier.faults import KINDS
+from ops_rca_scenarios.labs.carrier.plan import HEALTHY, Plan, plan_of
+from ops_rca_scenarios.labs.carrier.probes import Probe
+from ops_rca_scenarios.labs.carrier.steps import Cut, Edit, Flap
+from ops_rca_scenarios.labs.carrier.window import Window
+from ops_rca_scenarios.labs.processes import LabError
 
 PLANS = [plan_of(seed) for seed in range(400)]
 

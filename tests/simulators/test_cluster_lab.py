@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import pytest
 
-from scenarios.labs.cluster import fault_of, network, record
-from scenarios.labs.cluster.clock import Clock, age
-from scenarios.labs.cluster.events import pod_events
-from scenarios.labs.cluster.fate import Surroundings, fate
-from scenarios.labs.cluster.history import Life, crash_loop
-from scenarios.labs.cluster.objects import condition, make, stamp
-from scenarios.labs.cluster.plan import kind_of, plan
-from scenarios.labs.cluster.programs import Need, Program, World
-from scenarios.labs.cluster.status import pod_status
-from scenarios.labs.cluster.view import View
-from scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.cluster import fault_of, network, record
+from ops_rca_scenarios.labs.cluster.clock import Clock, age
+from ops_rca_scenarios.labs.cluster.events import pod_events
+from ops_rca_scenarios.labs.cluster.fate import Surroundings, fate
+from ops_rca_scenarios.labs.cluster.history import Life, crash_loop
+from ops_rca_scenarios.labs.cluster.objects import condition, make, stamp
+from ops_rca_scenarios.labs.cluster.plan import kind_of, plan
+from ops_rca_scenarios.labs.cluster.programs import Need, Program, World
+from ops_rca_scenarios.labs.cluster.status import pod_status
+from ops_rca_scenarios.labs.cluster.view import View
+from ops_rca_scenarios.labs.processes import LabError
 
 END = 1_800_000_000
 API = Program(ports=(8080,), memory=100, start_seconds=20)

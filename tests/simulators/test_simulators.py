@@ -9,15 +9,15 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.evaluation.expect import Expectation
-from scenarios.network import faults as network_faults
-from scenarios.network.forwarding import LARGE, SMALL
-from scenarios.network.layout import Network
-from scenarios.network.layout import Shape as NetworkShape
-from scenarios.services import faults, hard_cases
-from scenarios.services.system import Shape, SimulatedSystem
-from scenarios.timeline import Timeline
+from ops_rca_scenarios.network import faults as network_faults
+from ops_rca_scenarios.network.forwarding import LARGE, SMALL
+from ops_rca_scenarios.network.layout import Network
+from ops_rca_scenarios.network.layout import Shape as NetworkShape
+from ops_rca_scenarios.services import faults, hard_cases
+from ops_rca_scenarios.services.system import Shape, SimulatedSystem
+from ops_rca_scenarios.timeline import Timeline
 
 SEED = 3
 

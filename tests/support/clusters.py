@@ -5,9 +5,9 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from connectors.cluster.source import open_cluster_file
 from ops_rca.api.running import investigate
 from ops_rca.model.incident import Incident
+from ops_rca_connectors.cluster.source import open_cluster_file
 from tests.support.telemetry import END, ONSET
 
 NOW = END

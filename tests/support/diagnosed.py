@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.api.diagnosis import prepare
 from ops_rca.api.running import investigate
 from ops_rca.claims import places
@@ -15,7 +15,7 @@ from ops_rca.claims.reading import read_claim
 from ops_rca.claims.review import review_of
 from ops_rca.claims.verification import verification_of
 from ops_rca.model.report import Report
-from scenarios.perturb import Perturbation, perturb
+from ops_rca_scenarios.perturb import Perturbation, perturb
 
 
 @dataclass

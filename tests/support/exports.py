@@ -5,7 +5,7 @@ import io
 import json
 from datetime import UTC, datetime
 
-from connectors import Changes, Inventory, LogCount, LogPattern, Neighbours, Series, Window
+from ops_rca_connectors import Changes, Inventory, LogCount, LogPattern, Neighbours, Series, Window
 
 ALL_TIME = Window(start=0, end=4e9)
 

@@ -4,11 +4,11 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from connectors.elastic.connector import ElasticConnector
-from connectors.elastic.options import ElasticOptions
-from connectors.prometheus.connector import PrometheusConnector
-from connectors.prometheus.options import PrometheusOptions
-from scenarios.labs.processes import scratch
+from ops_rca_connectors.elastic.connector import ElasticConnector
+from ops_rca_connectors.elastic.options import ElasticOptions
+from ops_rca_connectors.prometheus.connector import PrometheusConnector
+from ops_rca_connectors.prometheus.options import PrometheusOptions
+from ops_rca_scenarios.labs.processes import scratch
 from tests.support import servers
 
 FLAVOURS = ("prometheus", "victoria-metrics")

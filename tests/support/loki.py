@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from urllib.parse import parse_qs, urlsplit
 
-from connectors.loki.connector import LokiConnector
-from connectors.loki.options import LokiOptions
+from ops_rca_connectors.loki.connector import LokiConnector
+from ops_rca_connectors.loki.options import LokiOptions
 from tests.support.logql import BadQuery, Logs, Parser, duration
 from tests.support.proxies import serving
 

@@ -20,7 +20,7 @@ from pathlib import Path
 import polars as pl
 import requests
 
-from scenarios.labs import processes, servers
+from ops_rca_scenarios.labs import processes, servers
 from tests.support.needs import missing
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import requests
 
-from scenarios.labs.processes import free_port
+from ops_rca_scenarios.labs.processes import free_port
 
 COMMAND = str(Path(sys.executable).with_name("ops-rca"))
 TOKEN = "a-token-for-the-tests"

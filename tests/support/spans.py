@@ -7,7 +7,7 @@ import io
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from connectors.traces.model import Span
+from ops_rca_connectors.traces.model import Span
 
 START = 1_772_618_400  # 2026-03-04 10:00 UTC
 ONSET, END = START + 300, START + 600

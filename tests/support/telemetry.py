@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from connectors.files import open_bundle
-from connectors.query import Window
-from connectors.reading import TimeSeries
 from ops_rca.api.running import investigate
 from ops_rca.model.finding import Scope
 from ops_rca.model.incident import Incident
+from ops_rca_connectors.files import open_bundle
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import TimeSeries
 
 START = 1_700_000_000
 STEP = 15

@@ -10,7 +10,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from scenarios import SCENARIOS
+from ops_rca_scenarios import SCENARIOS
 
 SITE, HOST, VENDOR = "bikes.example.com", "bike-host-1", "lockcloud"
 CALLS = {

@@ -13,7 +13,7 @@ from pathlib import Path
 from load import Load
 from stack import Stack
 
-from scenarios import HARMLESS, SCENARIOS
+from ops_rca_scenarios import HARMLESS, SCENARIOS
 
 # One list for each copy. "+entity" adds that entity's harmless change shortly before the onset.
 PLAN = [

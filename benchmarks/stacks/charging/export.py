@@ -12,7 +12,7 @@ from pathlib import Path
 
 from stack import HOST, SERVERS, SERVICES
 
-from scenarios import SCENARIOS
+from ops_rca_scenarios import SCENARIOS
 
 NOTICED_AFTER = 35
 SERIES = re.compile(

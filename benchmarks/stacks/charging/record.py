@@ -18,7 +18,7 @@ from urllib.request import urlopen
 
 from stack import Stack
 
-from scenarios import HARMLESS, SCENARIOS
+from ops_rca_scenarios import HARMLESS, SCENARIOS
 
 BASELINE = float(os.environ.get("BASELINE", 155))
 FAULT = float(os.environ.get("FAULT", 75))

@@ -10,7 +10,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from scenarios import SCENARIOS
+from ops_rca_scenarios import SCENARIOS
 
 HOST = "claims-host-1"
 VENDOR = "lossregister"

@@ -14,7 +14,7 @@ import urllib.request
 
 from stack import OUT, Stack, append
 
-from scenarios import SCENARIOS, harmless
+from ops_rca_scenarios import SCENARIOS, harmless
 
 BASELINE, FAULT, SETTLE = map(int, os.environ.get("TIMES", "150 62 10").split())
 

@@ -10,7 +10,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from scenarios import HOST, SCENARIOS, VENDOR
+from ops_rca_scenarios import HOST, SCENARIOS, VENDOR
 
 SERIES = re.compile(
     r"up|(http|client|job|jobs|nghttpx|tnt|tarantool|gearman|go_sql)_.*|go_goroutines|go_memstats_heap_inuse_bytes"

@@ -14,7 +14,7 @@ from urllib.request import ProxyHandler, build_opener
 
 from stack import Stack
 
-from scenarios import SCENARIOS, harmless_deploy
+from ops_rca_scenarios import SCENARIOS, harmless_deploy
 
 BASELINE = int(os.environ.get("BASELINE", "150"))
 FAULT = int(os.environ.get("FAULT", "62"))

@@ -10,7 +10,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from scenarios import ERRORS, HOST, SCENARIOS, VENDOR
+from ops_rca_scenarios import ERRORS, HOST, SCENARIOS, VENDOR
 
 SITE = "library.example.org"
 CALLS = {

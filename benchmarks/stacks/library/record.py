@@ -8,7 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 from load import Load
 from stack import Stack
 
-from scenarios import HARMLESS, SCENARIOS
+from ops_rca_scenarios import HARMLESS, SCENARIOS
 
 
 def sleep_until(moment):

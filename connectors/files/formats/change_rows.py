@@ -2,15 +2,15 @@
 
 import polars as pl
 
-from connectors.files import limits
-from connectors.files.answers import Origin, grep
-from connectors.files.formats import fields
-from connectors.files.formats.intake import Intakes, Paths
-from connectors.files.formats.naming import Naming
-from connectors.files.formats.tables import event_frames, no_header
-from connectors.files.formats.times import Clock
-from connectors.files.options import ReadOptions
-from connectors.reading import Change
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.answers import Origin, grep
+from ops_rca_connectors.files.formats import fields
+from ops_rca_connectors.files.formats.intake import Intakes, Paths
+from ops_rca_connectors.files.formats.naming import Naming
+from ops_rca_connectors.files.formats.tables import event_frames, no_header
+from ops_rca_connectors.files.formats.times import Clock
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.reading import Change
 
 _OPTIONAL = ("diff", "native", "link")
 

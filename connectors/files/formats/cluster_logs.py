@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from connectors.files.formats import fields, records
-from connectors.files.formats.intake import Intake
+from ops_rca_connectors.files.formats import fields, records
+from ops_rca_connectors.files.formats.intake import Intake
 
 LABELS = "labels"
 MAX_REPEATS = 1000  # of one Event

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from connectors.files import limits
-from connectors.files.formats import fields
-from connectors.files.formats.fields import LINE
-from connectors.files.formats.intake import Intake, lines_of, numbered
-from connectors.files.stream import Chunk
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.formats import fields
+from ops_rca_connectors.files.formats.fields import LINE
+from ops_rca_connectors.files.formats.intake import Intake, lines_of, numbered
+from ops_rca_connectors.files.stream import Chunk
 
 SEPARATORS = ",;\t|"
 _DATA = re.compile(r"^\s*[0-9]{9,}(?:[.,][0-9]+)?\s*$|^[^{]{0,20}[0-9]:[0-9]{2}:[0-9]{2}")

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from connectors.files import limits
-from connectors.files.answers import Origin
-from connectors.files.formats import fields, records
-from connectors.files.formats.delimited import Table, find_header
-from connectors.files.formats.intake import Intake, Intakes, Paths, listed, quoted
-from connectors.files.formats.naming import Naming
-from connectors.files.formats.tables import lacking
-from connectors.files.options import ReadOptions
-from connectors.files.text import parse_yaml
-from connectors.reading import Edge
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.answers import Origin
+from ops_rca_connectors.files.formats import fields, records
+from ops_rca_connectors.files.formats.delimited import Table, find_header
+from ops_rca_connectors.files.formats.intake import Intake, Intakes, Paths, listed, quoted
+from ops_rca_connectors.files.formats.naming import Naming
+from ops_rca_connectors.files.formats.tables import lacking
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.files.text import parse_yaml
+from ops_rca_connectors.reading import Edge
 
 
 def load_topology(paths: Paths, options: ReadOptions) -> tuple[Origin, list[Edge]]:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import polars as pl
 
-from connectors.errors import InputError
-from connectors.files.answers import Origin
-from connectors.files.formats.fields import LINE
-from connectors.files.options import ReadOptions
-from connectors.files.stream import Chunk, Stream, whole_lines
-from connectors.files.text import PathName
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.answers import Origin
+from ops_rca_connectors.files.formats.fields import LINE
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.files.stream import Chunk, Stream, whole_lines
+from ops_rca_connectors.files.text import PathName
 
 Paths = PathName | Iterable[PathName]
 

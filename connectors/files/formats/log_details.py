@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from connectors.files.formats import fields
-from connectors.templates import STATUS_LEAD
+from ops_rca_connectors.files.formats import fields
+from ops_rca_connectors.templates import STATUS_LEAD
 
 # Where shippers put the fields that a program logged.
 _PARENTS = ("", "attributes_", "log_attributes_", "json_", "log_processed_", "json_payload_", "data_", "event_")

@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from connectors.files.answers import Origin
-from connectors.files.formats import cluster_logs, fields, log_details
-from connectors.files.formats.intake import Intake, Intakes, Paths
-from connectors.files.formats.naming import Naming
-from connectors.files.formats.tables import event_frames, label_fields, lacking
-from connectors.files.formats.text_logs import ESCAPES, TAG, read_as_text, text_frames
-from connectors.files.formats.times import Clock
-from connectors.files.options import ReadOptions
+from ops_rca_connectors.files.answers import Origin
+from ops_rca_connectors.files.formats import cluster_logs, fields, log_details
+from ops_rca_connectors.files.formats.intake import Intake, Intakes, Paths
+from ops_rca_connectors.files.formats.naming import Naming
+from ops_rca_connectors.files.formats.tables import event_frames, label_fields, lacking
+from ops_rca_connectors.files.formats.text_logs import ESCAPES, TAG, read_as_text, text_frames
+from ops_rca_connectors.files.formats.times import Clock
+from ops_rca_connectors.files.options import ReadOptions
 
 _SCHEMA = {"time": pl.Float64, "entity": pl.String, "level": pl.String, "message": pl.String, "file": pl.UInt32}
 _SYSLOG_LEVELS = ("EMERG", "ALERT", "CRIT", "ERROR", "WARNING", "NOTICE", "INFO", "DEBUG")

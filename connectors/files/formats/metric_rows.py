@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connectors.files.answers import Origin
-from connectors.files.formats import fields, records
-from connectors.files.formats.delimited import Table, find_header
-from connectors.files.formats.fields import LABEL_PREFIX, LINE
-from connectors.files.formats.intake import Intake, Intakes, Paths, quoted
-from connectors.files.formats.naming import FileName, Naming, tidy
-from connectors.files.formats.numbers import Numbers, look_like_numbers
-from connectors.files.formats.tables import lacking, no_header
-from connectors.files.formats.times import Clock
-from connectors.files.options import ReadOptions
-from connectors.files.samples import SampleCollector, Samples, SeriesKey
+from ops_rca_connectors.files.answers import Origin
+from ops_rca_connectors.files.formats import fields, records
+from ops_rca_connectors.files.formats.delimited import Table, find_header
+from ops_rca_connectors.files.formats.fields import LABEL_PREFIX, LINE
+from ops_rca_connectors.files.formats.intake import Intake, Intakes, Paths, quoted
+from ops_rca_connectors.files.formats.naming import FileName, Naming, tidy
+from ops_rca_connectors.files.formats.numbers import Numbers, look_like_numbers
+from ops_rca_connectors.files.formats.tables import lacking, no_header
+from ops_rca_connectors.files.formats.times import Clock
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.files.samples import SampleCollector, Samples, SeriesKey
 
 _TIME, _METRIC, _VALUE, _SERIES = "\0time", "\0metric", "\0value", "\0series"
 _SELECTOR = re.compile(r"([^{}]*)\{(.*=.*|)\}", re.DOTALL)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
-from connectors.files.formats import fields
-from connectors.files.formats.intake import Intake
-from connectors.files.formats.tables import lacking, naming_fields
-from connectors.files.options import ReadOptions
-from connectors.identity import Identity, Matcher, Scope, Sighting, host_of, workload_of
+from ops_rca_connectors.files.formats import fields
+from ops_rca_connectors.files.formats.intake import Intake
+from ops_rca_connectors.files.formats.tables import lacking, naming_fields
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.identity import Identity, Matcher, Scope, Sighting, host_of, workload_of
 
 HINT = "\0hint"  # a field that counts only if it is the name of a known entity
 _SCOPE_MARK = "\0"

@@ -4,8 +4,8 @@ import re
 
 import polars as pl
 
-from connectors.files.formats.fields import LINE
-from connectors.files.formats.intake import Intake, quoted
+from ops_rca_connectors.files.formats.fields import LINE
+from ops_rca_connectors.files.formats.intake import Intake, quoted
 
 _NAN = float("nan")
 _WORDS = {

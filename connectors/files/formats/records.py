@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connectors.errors import InputError
-from connectors.files import limits
-from connectors.files.formats import fields
-from connectors.files.formats.fields import LINE
-from connectors.files.formats.intake import Intake, numbered
-from connectors.files.stream import Chunk
-from connectors.files.text import check_nesting, parse_json
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.formats import fields
+from ops_rca_connectors.files.formats.fields import LINE
+from ops_rca_connectors.files.formats.intake import Intake, numbered
+from ops_rca_connectors.files.stream import Chunk
+from ops_rca_connectors.files.text import check_nesting, parse_json
 
 Wanted = Callable[[str], bool]
 KeyPath = tuple[str, ...]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from connectors.errors import InputError
-from connectors.files.formats import cluster_logs, fields, records
-from connectors.files.formats.delimited import Table, find_header, likely_header
-from connectors.files.formats.intake import Intake, listed
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.formats import cluster_logs, fields, records
+from ops_rca_connectors.files.formats.delimited import Table, find_header, likely_header
+from ops_rca_connectors.files.formats.intake import Intake, listed
 
 
 def event_frames(

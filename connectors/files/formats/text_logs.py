@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from connectors.files import limits
-from connectors.files.formats import fields, log_details, records
-from connectors.files.formats.cluster_logs import LABELS
-from connectors.files.formats.fields import LINE
-from connectors.files.formats.intake import Intake, lines_of, quoted
-from connectors.files.formats.naming import HINT
-from connectors.files.formats.times import TIMESTAMP
-from connectors.files.stream import Chunk
+from ops_rca_connectors.files import limits
+from ops_rca_connectors.files.formats import fields, log_details, records
+from ops_rca_connectors.files.formats.cluster_logs import LABELS
+from ops_rca_connectors.files.formats.fields import LINE
+from ops_rca_connectors.files.formats.intake import Intake, lines_of, quoted
+from ops_rca_connectors.files.formats.naming import HINT
+from ops_rca_connectors.files.formats.times import TIMESTAMP
+from ops_rca_connectors.files.stream import Chunk
 
 ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 TAG = "\0tag"  # syslog's program name, which stays in the message unless it is the entity

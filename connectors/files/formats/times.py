@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import polars as pl
 
-from connectors.errors import InputError
-from connectors.files.formats.fields import LINE
-from connectors.files.formats.intake import Intake, quoted
-from connectors.files.options import ReadOptions
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.formats.fields import LINE
+from ops_rca_connectors.files.formats.intake import Intake, quoted
+from ops_rca_connectors.files.options import ReadOptions
 
 EARLIEST, LATEST = 1e8, 7.2e9  # 1973 and 2198: in this range a number's size tells its unit
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from connectors.query import LogCount, LogPattern, LogSample, Movers, Query, Series, SpanCount, TraceSample, Window
 from ops_rca.agent.domain import Readings
 from ops_rca.agent.state import PlannedQuery
 from ops_rca.reasoning.assessment import Assessment
@@ -13,6 +12,17 @@ from ops_rca.reasoning.checks import needs
 from ops_rca.reasoning.doubts import could_explain, is_settled
 from ops_rca.signals.days import DAY, MAX_DAYS, reference_days
 from ops_rca.signals.visits import Visit
+from ops_rca_connectors.query import (
+    LogCount,
+    LogPattern,
+    LogSample,
+    Movers,
+    Query,
+    Series,
+    SpanCount,
+    TraceSample,
+    Window,
+)
 
 _SURVEY = 12
 _PER_QUERY = 12

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from connectors.query import LogCount, LogPattern, LogSample, Query, Series, Window
-from connectors.reading import Reading
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.report import Evidence, Report, Result
 from ops_rca.report import wording
@@ -16,6 +14,8 @@ from ops_rca.signals.limits import NEAR_LIMIT, limits_of, used_of
 from ops_rca.signals.observations import Observer
 from ops_rca.signals.series import Array
 from ops_rca.signals.stretches import Mask
+from ops_rca_connectors.query import LogCount, LogPattern, LogSample, Query, Series, Window
+from ops_rca_connectors.reading import Reading
 
 _KINDS = ("shift", "state", "new", "surge", "silent", "slower")
 _CALM = 30.0  # seconds, and

@@ -1,6 +1,5 @@
 """Fix the window: an alert fires after the onset, and a baseline counts only if the symptom is absent in it."""
 
-from connectors.query import Changes, Inventory, Neighbours, Series, States, Window
 from ops_rca.agent.domain import Readings
 from ops_rca.agent.state import PlannedQuery
 from ops_rca.model.finding import HARMS, Scope
@@ -8,6 +7,7 @@ from ops_rca.model.incident import Incident
 from ops_rca.signals.days import DAY, MAX_DAYS
 from ops_rca.signals.episode import is_current
 from ops_rca.signals.observations import Observer
+from ops_rca_connectors.query import Changes, Inventory, Neighbours, Series, States, Window
 
 _LIVE_LOOKBACK = 3 * 3600.0
 _FILE_LOOKBACK = 16 * 3600.0

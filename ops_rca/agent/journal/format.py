@@ -9,8 +9,8 @@ from typing import IO, Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
-from connectors.errors import InputError
 from ops_rca.model.report import Verdict
+from ops_rca_connectors.errors import InputError
 
 FORMAT = "ops-rca-journal"
 VERSION = 1

@@ -9,7 +9,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from connectors.reading import Reading
+from ops_rca_connectors.reading import Reading
 
 ARRAYS = {"series": ("times", "values"), "counts": ("counts",)}
 FLOAT = np.dtype("<f8")

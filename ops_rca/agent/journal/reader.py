@@ -11,12 +11,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from connectors.errors import InputError
-from connectors.reading import Reading
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.format import Feedback, Header, Setup
 from ops_rca.agent.journal.packing import unpack
 from ops_rca.model.report import Report
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.reading import Reading
 
 # The fields that readers rely on. Events of other types are kept as they are.
 _EVENT_FIELDS = {

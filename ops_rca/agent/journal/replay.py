@@ -4,13 +4,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from connectors.reading import Reading
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.reader import Journal, reading
 from ops_rca.agent.recorded import NotRecordedError
 from ops_rca.agent.run import Clock
 from ops_rca.agent.settings import Tool
 from ops_rca.agent.state import LoopState, Ruling
+from ops_rca_connectors.reading import Reading
 
 ENVELOPE = ("type", "at", "round")
 

@@ -7,10 +7,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from connectors.errors import InputError
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.reader import Journal
 from ops_rca.agent.settings import Retention
+from ops_rca_connectors.errors import InputError
 
 DAY = 86_400
 IN_USE_SECONDS = 3_600  # a run without a report that was written to this recently may belong to another process

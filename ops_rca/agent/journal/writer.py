@@ -10,12 +10,12 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from connectors.reading import Reading
 from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.format import Cause, Header, Setup, replacing, write_text
 from ops_rca.agent.journal.packing import pack
 from ops_rca.agent.run import Recorder
 from ops_rca.model.report import Report
+from ops_rca_connectors.reading import Reading
 
 
 class JournalWriter(Recorder):

@@ -39,10 +39,10 @@ def review(
     format: PlainFormatOption = PlainFormat.text,
 ) -> None:
     """Judge each edit of a proposed fix: does it address the cause, mask the symptom or silence an alert?"""
-    from connectors.files.text import read_text
     from ops_rca.api import claims
     from ops_rca.claims.diffs import MAX_CHARS, read_diff
     from ops_rca.render.claims import render_review
+    from ops_rca_connectors.files.text import read_text
 
     if str(diff_file) == "-":
         name, diff = "standard input", sys.stdin.buffer.read(MAX_CHARS * 4 + 1).decode(errors="replace")

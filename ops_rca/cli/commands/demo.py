@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from connectors.errors import InputError
 from ops_rca.cli.output import Format, FormatOption, emit, progress_printer, say
+from ops_rca_connectors.errors import InputError
 
 _SHORT_NAMES = {"mtu": "mtu_mismatch", "mtu_black_hole": "mtu_mismatch", "blind": "blind_spot"}
 _SEED = 1
@@ -20,7 +20,7 @@ def demo(
     format: FormatOption = Format.text,
 ) -> None:
     """Diagnose a simulated incident, or a recorded one. Needs no model, key or server."""
-    import scenarios
+    import ops_rca_scenarios as scenarios
     from ops_rca.api.diagnosis import diagnose
 
     name = scenario.lower().replace("-", "_")

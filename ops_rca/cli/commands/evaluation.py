@@ -74,7 +74,7 @@ def simulate(
     """Write simulated incidents, each a bundle with its expect.yaml."""
     if not names:
         from ops_rca.evaluation.output import table
-        from scenarios import SCENARIOS
+        from ops_rca_scenarios import SCENARIOS
 
         write(table([(name, scenario.description) for name, scenario in SCENARIOS.items()]))
         return

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from connectors.errors import InputError
 from ops_rca.cli.output import (
     Format,
     FormatOption,
@@ -22,6 +21,7 @@ from ops_rca.cli.output import (
 )
 from ops_rca.cli.source_options import Sources, source_options
 from ops_rca.render.safe import plain
+from ops_rca_connectors.errors import InputError
 
 if TYPE_CHECKING:
     from ops_rca.config import Settings

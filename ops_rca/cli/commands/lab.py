@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from connectors.errors import InputError
 from ops_rca.cli.output import emit, progress_printer, write
+from ops_rca_connectors.errors import InputError
 
 
 class Lab(enum.StrEnum):
@@ -80,7 +80,7 @@ def lab(
     given |= {"--out": out, "--from": kept, "--record-only": record_only, "--reports": reports, "--with": beside}
     _check(chosen, name, {option for option, value in given.items() if value})
 
-    from scenarios.labs.processes import LabError
+    from ops_rca_scenarios.labs.processes import LabError
 
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))  # so that the servers are stopped
@@ -132,7 +132,7 @@ def _check(chosen: list[str], name: str | None, given: set[str]) -> None:
 
 
 def _record_seeds(name: str, seeds: range, folder: Path, seconds: int | None) -> None:
-    from scenarios.labs import carrier, cluster
+    from ops_rca_scenarios.labs import carrier, cluster
 
     if name == Lab.carrier:
         carrier.record(seeds, folder, seconds=seconds or 60, say=progress_printer())
@@ -157,7 +157,7 @@ def _score_seeds(name: str, folder: Path, reports: Path | None) -> bool:
 def _run_experiments(chosen: list[str], seconds: int) -> bool:
     from ops_rca.api.diagnosis import diagnose
     from ops_rca.config import Settings
-    from scenarios.labs.run import outage
+    from ops_rca_scenarios.labs.run import outage
 
     results = []
     with outage(chosen, 2 * seconds, seconds, progress_printer()) as ongoing:
@@ -175,8 +175,8 @@ def _run_experiments(chosen: list[str], seconds: int) -> bool:
 
 
 def _record_web(folder: Path, names: list[str], seconds: int | None, will_serve: bool) -> None:
-    from scenarios.labs.servers import opensearch_prefix
-    from scenarios.labs.web.recording import SECONDS, record
+    from ops_rca_scenarios.labs.servers import opensearch_prefix
+    from ops_rca_scenarios.labs.web.recording import SECONDS, record
 
     if will_serve:
         opensearch_prefix()  # missing: say so now, not in half an hour
@@ -185,8 +185,8 @@ def _record_web(folder: Path, names: list[str], seconds: int | None, will_serve:
 
 def _use_web(folder: Path, names: list[str], serve: bool, reports: Path | None, beside: list[Beside]) -> bool:
     from ops_rca.evaluation.web_lab import Given, describe, diagnose_window, given_flags, totals
-    from scenarios.labs.web.serving import served
-    from scenarios.labs.web.truth import read_truth
+    from ops_rca_scenarios.labs.web.serving import served
+    from ops_rca_scenarios.labs.web.truth import read_truth
 
     windows = {window.name: window for window in read_truth(folder)}
     if unknown := [name for name in names if name not in windows]:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from connectors.registry import refuse_beside_bundle
 from ops_rca.cli.source_options import Sources, source_options
 from ops_rca.server.extras import require
+from ops_rca_connectors.registry import refuse_beside_bundle
 
 if TYPE_CHECKING:
     from ops_rca.config import Settings

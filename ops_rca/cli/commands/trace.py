@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from connectors.errors import InputError
 from ops_rca.cli.output import Format, FormatOption, emit, progress_printer, write
+from ops_rca_connectors.errors import InputError
 
 
 class Method(enum.StrEnum):
@@ -51,8 +51,8 @@ def trace_train(
 ) -> None:
     """Fit the ranker of `trace` to your labelled runs and to generated failures."""
     from ops_rca.api.traces import scripted_example, train_ranker
-    from scenarios.agents.failures import failures
-    from scenarios.agents.workflows import TRAINING
+    from ops_rca_scenarios.agents.failures import failures
+    from ops_rca_scenarios.agents.workflows import TRAINING
 
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"cannot write {output}: name a file in a folder that exists")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from connectors.cluster.model import Cluster
 from ops_rca.model.finding import Finding
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Account, Dismissal, Question, stated
@@ -18,6 +17,7 @@ from ops_rca.reasoning.cluster.view import AT_ONCE, View, is_live, ready_pods
 from ops_rca.reasoning.harm import Link, Way
 from ops_rca.reasoning.proof import Proof
 from ops_rca.reasoning.quiet import measuring
+from ops_rca_connectors.cluster.model import Cluster
 
 _CLEAR_LEAD = 2.0  # in score, from which the next trouble is no rival
 _LEADS = 6

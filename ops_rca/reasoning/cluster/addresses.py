@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from connectors.cluster.model import Service, Target, Workload
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.creation import full_quota
 from ops_rca.reasoning.cluster.services import SIDE_CHANNEL, service_trouble, was_edited
 from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Extent, Trouble
 from ops_rca.reasoning.cluster.view import View, path_of, ready_pods
+from ops_rca_connectors.cluster.model import Service, Target, Workload
 
 _PUBLIC = re.compile(r"\.(?:com|net|org|io|cloud|dev|cn|internal|corp)$")
 _ALIKE = 0.85

@@ -3,12 +3,12 @@
 import re
 from dataclasses import replace
 
-from connectors.cluster.model import Quota, Workload
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.starting import absent_reference, missing_in
 from ops_rca.reasoning.cluster.trouble import Cause
 from ops_rca.reasoning.cluster.view import View, matching, quantity
+from ops_rca_connectors.cluster.model import Quota, Workload
 
 _QUOTA = re.compile(r"(?:exceeded|failed) quota: ([^\s,:]+)")
 _LIMIT_RANGE = re.compile(

@@ -1,8 +1,5 @@
 """Hand a trouble over as the findings, proofs and repairs that the rest of the reasoning knows."""
 
-from connectors.cluster.model import Event
-from connectors.query import Window
-from connectors.reading import Change
 from ops_rca.model.finding import Stated
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Defect, Question, Repair, stated
@@ -12,6 +9,9 @@ from ops_rca.reasoning.cluster.following import Root, names
 from ops_rca.reasoning.cluster.trouble import Trouble
 from ops_rca.reasoning.cluster.view import View
 from ops_rca.reasoning.proof import Proof
+from ops_rca_connectors.cluster.model import Event
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Change
 
 HARM = 4.0  # the severity of an unavailable workload: grave, and well below that of its cause
 _CHANGE_LEAD = 3600  # seconds by which a change may come before the trouble that its content explains

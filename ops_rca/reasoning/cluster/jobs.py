@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from connectors.cluster.model import Workload
 from ops_rca.model.message import said
 from ops_rca.reasoning.cluster.creation import why_not_created
 from ops_rca.reasoning.cluster.trouble import Cause, Trouble
 from ops_rca.reasoning.cluster.view import View, is_live, matching
 from ops_rca.reasoning.cluster.workloads import EXAMINED, pod_cause, since_when, trouble_of
+from ops_rca_connectors.cluster.model import Workload
 
 _WEEK = 7 * 86_400
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from connectors.query import Window
 from ops_rca.model.finding import Stated
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import stated
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.cluster.trouble import Trouble
+from ops_rca_connectors.query import Window
 
 _FATAL = re.compile(r"(?i)\b(?:fatal|panic|crit|emerg)")
 _WRONG = re.compile(r"(?i)error|exception|denied|fail|refused|not (?:permitted|found)|no such|cannot|unable|invalid")

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from connectors.cluster.model import Labels, Peer, Policy, Workload
-from connectors.cluster.wiring import Call
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.probes import number_of
@@ -12,6 +10,8 @@ from ops_rca.reasoning.cluster.selectors import matches
 from ops_rca.reasoning.cluster.services import SIDE_CHANNEL
 from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Trouble
 from ops_rca.reasoning.cluster.view import View
+from ops_rca_connectors.cluster.model import Labels, Peer, Policy, Workload
+from ops_rca_connectors.cluster.wiring import Call
 
 
 def policy_troubles(view: View) -> Iterator[Trouble]:

@@ -2,11 +2,11 @@
 
 import re
 
-from connectors.cluster.model import Container, ContainerState, Event, Pod, Probe, Workload
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.trouble import Cause
 from ops_rca.reasoning.cluster.view import View, matching, ready_pods
+from ops_rca_connectors.cluster.model import Container, ContainerState, Event, Pod, Probe, Workload
 
 _WRONG_PROTOCOL = re.compile(
     r"(?i)malformed HTTP|HTTP response to HTTPS|not look like a TLS|tls: |server preface|frame too large"

@@ -4,13 +4,13 @@ import shlex
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Account, Defect, Repair, stated
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.cluster.telemetry import proofs_of, said_of
 from ops_rca.signals.series import Signal
+from ops_rca_connectors.query import Window
 
 # What a workload is asked to run, as kube-state-metrics and OpenTelemetry's cluster receiver name it.
 _WANTED = {

@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from connectors.cluster.model import ContainerState, Event, Pod, Workload
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.probes import KILLED, failing_probe
 from ops_rca.reasoning.cluster.starting import cannot_start
 from ops_rca.reasoning.cluster.trouble import Cause
 from ops_rca.reasoning.cluster.view import View, matching, path_of, quantity
+from ops_rca_connectors.cluster.model import ContainerState, Event, Pod, Workload
 
 NETWORK = re.compile(
     r"(?i)refused|timed? ?out|no such host|unreachable|unknown ?host|not known|resolve|ENOTFOUND|EAI_AGAIN|connect"

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from connectors.cluster.model import Event, Workload
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Trouble
 from ops_rca.reasoning.cluster.view import View, matching, path_of
 from ops_rca.reasoning.cluster.workloads import trouble_of
+from ops_rca_connectors.cluster.model import Event, Workload
 
 
 def scaled_to_zero(workload: Workload, view: View) -> Trouble | None:

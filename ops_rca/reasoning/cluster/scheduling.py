@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from connectors.cluster.model import Event, Node, Pod, Workload
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.selectors import matches, spelt, spelt_terms
 from ops_rca.reasoning.cluster.trouble import Cause
 from ops_rca.reasoning.cluster.view import View, matching
 from ops_rca.reasoning.cluster.volumes import unbound_claim
+from ops_rca_connectors.cluster.model import Event, Node, Pod, Workload
 
 _VOLUMES = re.compile(
     r"(?i)persistent ?volume|volume node affinity|volume zone|volume count|available disk|free storage"

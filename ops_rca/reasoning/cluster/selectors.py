@@ -1,6 +1,6 @@
 """Label selectors."""
 
-from connectors.cluster.model import Labels, Requirement, Selector
+from ops_rca_connectors.cluster.model import Labels, Requirement, Selector
 
 
 def matches(selector: Selector, labels: Labels) -> bool:

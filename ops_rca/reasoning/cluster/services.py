@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from connectors.cluster.model import Port, Service, Workload
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.probes import listens_on, number_of
 from ops_rca.reasoning.cluster.selectors import spelt
 from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Trouble
 from ops_rca.reasoning.cluster.view import View, is_live, ready_pods
+from ops_rca_connectors.cluster.model import Port, Service, Workload
 
 SIDE_CHANNEL = re.compile(
     r"(?i)otel(?<!hotel)|otlp|jaeger|zipkin|statsd|trac(?:e|ing)|metric|collector|telemetry|sentry|profil(?:er|ing)"

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from connectors.cluster.model import Condition
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Extent, Trouble
 from ops_rca.reasoning.cluster.view import View, is_live, matching
+from ops_rca_connectors.cluster.model import Condition
 
 _NODE_EVENTS = (
     r"^(?:NodeNotReady|NodeHas(?:Disk|Insufficient)|EvictionThresholdMet|SystemOOM|ContainerGCFailed|FreeDiskSpace)"

@@ -2,12 +2,12 @@
 
 import re
 
-from connectors.cluster.model import Event, Pod, Reference, Workload
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.trouble import Cause
 from ops_rca.reasoning.cluster.view import View, matching, path_of
 from ops_rca.reasoning.cluster.volumes import unbound_claim
+from ops_rca_connectors.cluster.model import Event, Pod, Reference, Workload
 
 _NOT_FOUND = re.compile(r'(?i)\b(secret|configmap|serviceaccount|priorityclass|runtimeclass)s? "([^"]+)" not found')
 _NO_KEY = re.compile(r"(?i)couldn't find key (\S+) in (Secret|ConfigMap) (?:\S+/)?(\S+)")

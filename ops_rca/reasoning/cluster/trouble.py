@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from connectors.cluster.model import Event, Service, Workload
 from ops_rca.model.message import Message
 from ops_rca.reasoning.account import Question
+from ops_rca_connectors.cluster.model import Event, Service, Workload
 
 # outage: nothing serves. rollout: the old pods do. flapping: it serves between restarts. job: nobody waits on it.
 Extent = Literal["outage", "rollout", "partial", "flapping", "job"]

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from statistics import median
 
-from connectors.cluster.model import Cluster, Event, Pod, Service, Workload
-from connectors.cluster.wiring import Call, Wiring
+from ops_rca_connectors.cluster.model import Cluster, Event, Pod, Service, Workload
+from ops_rca_connectors.cluster.wiring import Call, Wiring
 
 _QUANTITY = re.compile(r"([0-9]*\.?[0-9]+(?:e[0-9]{1,2})?)([a-zA-Z]*)")
 _UNITS = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "k": 1e3}

@@ -2,11 +2,11 @@
 
 import re
 
-from connectors.cluster.model import Claim, Event, Pod, Workload
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.cluster.selectors import matches, spelt_terms
 from ops_rca.reasoning.cluster.trouble import Cause
 from ops_rca.reasoning.cluster.view import View, matching, quantity
+from ops_rca_connectors.cluster.model import Claim, Event, Pod, Workload
 
 _PROVISIONING = 120  # seconds that a provisioner may take
 

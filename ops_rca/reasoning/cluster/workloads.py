@@ -4,7 +4,6 @@ import math
 import re
 from dataclasses import replace
 
-from connectors.cluster.model import Pod, Workload
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question
 from ops_rca.reasoning.cluster.creation import full_quota, why_not_created
@@ -13,6 +12,7 @@ from ops_rca.reasoning.cluster.scheduling import why_unscheduled
 from ops_rca.reasoning.cluster.starting import why_not_started
 from ops_rca.reasoning.cluster.trouble import Cause, Certainty, Extent, Trouble
 from ops_rca.reasoning.cluster.view import View, is_live, matching, path_of, ready_pods
+from ops_rca_connectors.cluster.model import Pod, Workload
 
 EXAMINED = 8  # pods of one workload
 _OVERDUE = 600  # seconds; the default progress deadline

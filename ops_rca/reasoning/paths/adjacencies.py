@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from connectors.devices.model import PortSetting, Setting
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question, Repair
 from ops_rca.reasoning.paths.commands import Console
@@ -13,6 +12,7 @@ from ops_rca.reasoning.paths.net import Cable, End, Net, address_of, line_of
 from ops_rca.reasoning.paths.suspect import Suspect, configured, filtering, moment_of, unconfigured
 from ops_rca.reasoning.paths.watch import Move, Said, Watch, naming
 from ops_rca.reasoning.proof import Proof
+from ops_rca_connectors.devices.model import PortSetting, Setting
 
 _MUST_AGREE: tuple[PortSetting, ...] = (
     "ospf_area",

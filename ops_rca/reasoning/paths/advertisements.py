@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from connectors.devices.model import Device
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Question, Repair
 from ops_rca.reasoning.paths.commands import Console
@@ -13,6 +12,7 @@ from ops_rca.reasoning.paths.peering import Session, Side
 from ops_rca.reasoning.paths.policy import Direction, Refusal, denied_prefixes, refusal
 from ops_rca.reasoning.paths.suspect import Suspect, configured, moment_of, routed, unconfigured
 from ops_rca.reasoning.paths.watch import Move, Watch, naming, prefixes_in
+from ops_rca_connectors.devices.model import Device
 
 _SHORTEST, _LONGEST = 8, 24  # of the prefixes that are announced between networks
 _POLICY = re.compile(r"prefix|route-map|route-policy|filter|network|redistribute|import-route").search

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Repair
@@ -13,6 +12,7 @@ from ops_rca.reasoning.paths.net import Cable, End, prefix_of
 from ops_rca.reasoning.paths.suspect import Suspect, configured, moment_of
 from ops_rca.reasoning.paths.watch import Move, Watch, naming
 from ops_rca.reasoning.proof import Proof
+from ops_rca_connectors.query import Window
 
 USUAL_MTU = 1500
 _LARGE = 1.8  # times the mean size, from which the packets that are lost are the large ones

@@ -3,8 +3,8 @@
 import re
 import shlex
 
-from connectors.devices.model import Dialect, Filter, FilterRule, Line
 from ops_rca.reasoning.paths.net import Net, Prefix
+from ops_rca_connectors.devices.model import Dialect, Filter, FilterRule, Line
 
 _SHOW: dict[str, dict[Dialect, str]] = {
     "route": {"frr": "show ip route {}", "ios": "show ip route {}", "vrp": "display ip routing-table {}"},

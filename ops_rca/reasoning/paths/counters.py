@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator
 
-from connectors.reading import Change
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question, Repair
@@ -13,6 +12,7 @@ from ops_rca.reasoning.paths.net import Address
 from ops_rca.reasoning.paths.suspect import Suspect
 from ops_rca.reasoning.paths.watch import Watch, prefixes_in
 from ops_rca.reasoning.proof import Proof
+from ops_rca_connectors.reading import Change
 
 _DISCARD = re.compile(r"(?i)black ?hole|null ?0|discard|reject|unreachable")
 _OF_PORTS = re.compile(r"\b(tcp|udp)\b")

@@ -1,6 +1,5 @@
 """Put the parts together: find the traffic, lay out its way, inspect the network, and tell what was found."""
 
-from connectors.query import Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.reasoning.account import Account
 from ops_rca.reasoning.case import Case
@@ -13,6 +12,7 @@ from ops_rca.reasoning.paths.peering import sessions_of
 from ops_rca.reasoning.paths.unharmed import of_neighbours, of_passing_probes
 from ops_rca.reasoning.paths.watch import Watch
 from ops_rca.reasoning.paths.ways import UsualWays
+from ops_rca_connectors.query import Window
 
 _MOST_FLOWS = 300
 

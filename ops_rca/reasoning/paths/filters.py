@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from connectors.devices.model import Device, Filter, FilterRule, Line
 from ops_rca.reasoning.paths.net import Address, End, Net, prefix_of
+from ops_rca_connectors.devices.model import Device, Filter, FilterRule, Line
 
 Ports = tuple[int, int]
 EPHEMERAL: Ports = (32_768, 65_535)

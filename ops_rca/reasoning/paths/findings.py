@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from connectors.query import Window
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import stated
@@ -10,6 +9,7 @@ from ops_rca.reasoning.paths.flows import Flow
 from ops_rca.reasoning.paths.suspect import Suspect
 from ops_rca.reasoning.paths.watch import Watch
 from ops_rca.reasoning.proof import Proof
+from ops_rca_connectors.query import Window
 
 
 def finding_of(suspect: Suspect, watch: Watch) -> Stated:

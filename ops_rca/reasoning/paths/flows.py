@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from connectors.query import Window
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.paths.net import Address, Net, address_of
 from ops_rca.signals.series import Array, Signal
 from ops_rca.signals.stretches import Mask
+from ops_rca_connectors.query import Window
 
 _TARGET = re.compile(r"(?:(\w+)://)?(?:\[([\da-f:]+)\]|([\w.-]+))(?::(\d+))?", re.IGNORECASE)
 _WORD = re.compile(r"[\w.:-]*\w")

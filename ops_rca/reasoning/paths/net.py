@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from connectors.devices.model import Device, Line, Port, PortSetting, Route, Setting
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.topology import port_key
+from ops_rca_connectors.devices.model import Device, Line, Port, PortSetting, Route, Setting
 
 Address = IPv4Address | IPv6Address
 Prefix = IPv4Network | IPv6Network

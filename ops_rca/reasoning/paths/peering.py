@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from connectors.devices.model import Neighbour, NeighbourSetting, Setting
 from ops_rca.reasoning.paths.net import Net, Place, address_of
 from ops_rca.reasoning.paths.watch import Move, Said, Watch, naming
 from ops_rca.signals.series import Signal
+from ops_rca_connectors.devices.model import Neighbour, NeighbourSetting, Setting
 
 _SENT = re.compile(r"advertised|sent", re.IGNORECASE)
 _PREFIXES = re.compile(r"prefix", re.IGNORECASE)

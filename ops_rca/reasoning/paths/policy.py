@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from connectors.devices.model import Device, Line, Neighbour, PrefixRule
 from ops_rca.reasoning.paths.net import Prefix, is_within, prefix_of
+from ops_rca_connectors.devices.model import Device, Line, Neighbour, PrefixRule
 
 Direction = Literal["in", "out"]
 

@@ -2,8 +2,6 @@
 
 import re
 
-from connectors.devices.model import Line
-from connectors.reading import Change
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question, Repair
 from ops_rca.reasoning.paths.commands import Console
@@ -13,6 +11,8 @@ from ops_rca.reasoning.paths.peering import Session, Side
 from ops_rca.reasoning.paths.suspect import Suspect, configured, filtering, moment_of, unconfigured
 from ops_rca.reasoning.paths.watch import Said, Watch, naming
 from ops_rca.reasoning.proof import Proof
+from ops_rca_connectors.devices.model import Line
+from ops_rca_connectors.reading import Change
 
 _RECEIVED = re.compile(
     r"(?i)\b(?:notification\b.{0,20}\b(?:received|rcvd|recv)|(?:received|rcvd|recv\w*)\b.{0,30}\bnotification)"

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from connectors.devices.model import Device, Line, Route
-from connectors.query import Window
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question, Repair
 from ops_rca.reasoning.paths.balance import counts_packets, lost_inside
@@ -15,6 +13,8 @@ from ops_rca.reasoning.paths.net import Net, prefix_of
 from ops_rca.reasoning.paths.suspect import Suspect, configured, filtering, moment_of, routed
 from ops_rca.reasoning.paths.walk import Step, Trace
 from ops_rca.reasoning.paths.watch import Watch, naming
+from ops_rca_connectors.devices.model import Device, Line, Route
+from ops_rca_connectors.query import Window
 
 
 def stops_of(journey: Journey, watch: Watch) -> Iterator[tuple[Suspect, Leg, Trace]]:

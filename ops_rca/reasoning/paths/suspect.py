@@ -4,9 +4,6 @@ import shlex
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from connectors.devices.model import Device, Line
-from connectors.query import Window
-from connectors.reading import Change
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import Question, Repair
 from ops_rca.reasoning.paths.commands import Console
@@ -14,6 +11,9 @@ from ops_rca.reasoning.paths.filters import Drop
 from ops_rca.reasoning.paths.net import Address, Cable, Net, Place
 from ops_rca.reasoning.paths.watch import Watch
 from ops_rca.reasoning.proof import Proof
+from ops_rca_connectors.devices.model import Device, Line
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Change
 
 
 @dataclass(frozen=True, eq=False)

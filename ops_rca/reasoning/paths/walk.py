@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from connectors.devices.model import NextHop, Route
 from ops_rca.reasoning.paths.net import Address, Cable, End, Net, address_of
 from ops_rca.reasoning.paths.ways import UsualWays
+from ops_rca_connectors.devices.model import NextHop, Route
 
 # `astray`: it is delivered, but not where the destination is. `unread`: it goes on where nothing is known.
 Ending = Literal["arrives", "no_route", "discarded", "loop", "astray", "unread"]

@@ -7,9 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connectors.devices.model import Line
-from connectors.query import Window
-from connectors.reading import Change, LogLine
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.message import Amount, Message, said
 from ops_rca.reasoning.changes import edited_lines, is_undone
@@ -19,6 +16,9 @@ from ops_rca.reasoning.proof import Proof
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.series import Array, Signal
 from ops_rca.signals.templates import Template
+from ops_rca_connectors.devices.model import Line
+from ops_rca_connectors.query import Window
+from ops_rca_connectors.reading import Change, LogLine
 
 _BEFORE = 900.0  # seconds of quiet time that are enough
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
-from connectors.reading import Edge
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Amount, Message, said
@@ -14,6 +13,7 @@ from ops_rca.signals.directory import is_numeric
 from ops_rca.signals.sizes import doublings, severity_of_share
 from ops_rca.signals.traced import Calls, Made, Service, kind_of
 from ops_rca.signals.visits import Visit
+from ops_rca_connectors.reading import Edge
 
 if TYPE_CHECKING:
     from ops_rca.reasoning.case import Case

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from connectors.query import LogPattern
 from ops_rca.knowledge.roles import level_rank
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
@@ -13,6 +12,7 @@ from ops_rca.signals.logs import silent
 from ops_rca.signals.sizes import doublings
 from ops_rca.signals.templates import Template
 from ops_rca.signals.visits import Visit
+from ops_rca_connectors.query import LogPattern
 
 if TYPE_CHECKING:
     from ops_rca.reasoning.case import Case

@@ -5,12 +5,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from connectors.errors import InputError
-from connectors.files.text import parse_json, read_text
 from ops_rca.runs.readers.journal import is_journal, journal_messages
 from ops_rca.runs.readers.messages import as_text, build_run, first, is_message, parse_messages
 from ops_rca.runs.readers.spans import Span, find_spans, messages_from
 from ops_rca.runs.run import Run
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.text import parse_json, read_text
 
 MAX_BYTES = 256 * 2**20
 _MESSAGES = ("messages", "history", "traj")

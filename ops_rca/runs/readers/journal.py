@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from connectors.errors import InputError
 from ops_rca.runs.readers.messages import Message, as_text
 from ops_rca.runs.run import Call
+from ops_rca_connectors.errors import InputError
 
 
 def is_journal(record: Any) -> bool:

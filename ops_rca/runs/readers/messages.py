@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from connectors.errors import InputError
 from ops_rca.runs.run import Call, Role, Run, Step
+from ops_rca_connectors.errors import InputError
 
 _ROLES: dict[str, Role] = {
     "system": "system",

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from connectors.errors import InputError
-from connectors.traces.conventions import is_error_status
-from connectors.traces.otlp import attributes_of
 from ops_rca.runs.readers.messages import Message, as_text, first, is_message, parse_message
 from ops_rca.runs.run import Call
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.traces.conventions import is_error_status
+from ops_rca_connectors.traces.otlp import attributes_of
 
 _KINDS = {
     **dict.fromkeys(("chat", "chat_model", "text_completion", "generate_content", "llm", "generation"), "model"),

@@ -9,7 +9,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from connectors.errors import InputError
 from ops_rca.api.symptoms import likeliest_symptoms
 from ops_rca.api.window import Period
 from ops_rca.config.request import Request, parse_request
@@ -26,6 +25,7 @@ from ops_rca.server.outbox import Outbox
 from ops_rca.server.runs import Busy, Runs, Task, link_of, result_of
 from ops_rca.server.sources import Landscape, Sources
 from ops_rca.server.tables import alerts, posts, runs, threads
+from ops_rca_connectors.errors import InputError
 
 QUEUE = "message"
 

@@ -14,11 +14,11 @@ import lark_oapi as lark  # type: ignore[import-untyped]
 from lark_oapi.api.im import v1 as im  # type: ignore[import-untyped]
 from lark_oapi.core.exception import ObtainAccessTokenException  # type: ignore[import-untyped]
 
-from connectors.errors import InputError
 from ops_rca.render.chat_formats import feishu_card
 from ops_rca.server.chat.incoming import Incoming, Receiver
 from ops_rca.server.options import FeishuOptions, secret
 from ops_rca.server.outbox import SEND_TIMEOUT_SECONDS, Later, Post, Refused
+from ops_rca_connectors.errors import InputError
 
 log = logging.getLogger(__name__)
 

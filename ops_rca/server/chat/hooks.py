@@ -8,10 +8,10 @@ from typing import Any
 
 import requests
 
-from connectors.errors import InputError
 from ops_rca.render.chat_formats import plain_text
 from ops_rca.server.options import HookOptions, secret
 from ops_rca.server.outbox import SEND_TIMEOUT_SECONDS, Later, Post, Refused
+from ops_rca_connectors.errors import InputError
 
 _DINGTALK_BUSY = {-1: 0, 130101: 600, 410100: 600}  # error code, and seconds to wait
 

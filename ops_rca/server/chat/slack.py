@@ -15,11 +15,11 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.signature import SignatureVerifier
 
-from connectors.errors import InputError
 from ops_rca.render.chat_formats import slack_payload
 from ops_rca.server.chat.incoming import Incoming, Receiver
 from ops_rca.server.options import SlackOptions, secret
 from ops_rca.server.outbox import SEND_TIMEOUT_SECONDS, Later, Post, Refused
+from ops_rca_connectors.errors import InputError
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,6 @@ from fastapi.security import HTTPBearer
 from pydantic import AwareDatetime
 from starlette.concurrency import run_in_threadpool
 
-from connectors.errors import InputError
 from ops_rca.config.times import parse_time
 from ops_rca.server.alerts import Notification, Receipt
 from ops_rca.server.database import key_of
@@ -21,6 +20,7 @@ from ops_rca.server.runs import RESULT_TYPES, Kind, Task
 from ops_rca.server.service import Service
 from ops_rca.server.web.batching import Batcher
 from ops_rca.server.web.schemas import ClaimRequest, DiffRequest, IncidentRequest, RunView
+from ops_rca_connectors.errors import InputError
 
 IdempotencyKey = Annotated[str | None, Header(description="The same key with the same body gives the same run.")]
 _POLL_SECONDS = 0.25

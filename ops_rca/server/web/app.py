@@ -10,7 +10,6 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.concurrency import run_in_threadpool
 
-from connectors.errors import InputError
 from ops_rca.render import html
 from ops_rca.server.runs import Busy, result_of
 from ops_rca.server.service import Service
@@ -18,6 +17,7 @@ from ops_rca.server.web.api import api_routes
 from ops_rca.server.web.gate import SIGNED_PATHS, Gate, refuse
 from ops_rca.server.web.metrics import Metrics
 from ops_rca.server.web.schemas import RunView
+from ops_rca_connectors.errors import InputError
 
 # A page's address holds its key, so it must reach neither a cache nor the site behind a link.
 _PAGE_HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}

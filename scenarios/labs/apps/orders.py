@@ -14,7 +14,7 @@ import pika  # type: ignore[import-untyped,unused-ignore]
 import psycopg
 from prometheus_client import Counter, Gauge, Summary
 
-from scenarios.labs.apps.service import every, log, serve_metrics
+from ops_rca_scenarios.labs.apps.service import every, log, serve_metrics
 
 QUEUE = "orders"
 POOL_SIZE = 30

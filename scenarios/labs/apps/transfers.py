@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from prometheus_client import Counter, Gauge
 
-from scenarios.labs.apps.service import every, log, serve_metrics
+from ops_rca_scenarios.labs.apps.service import every, log, serve_metrics
 
 PORT = 8000
 SIZES = (64, 200_000)

@@ -12,10 +12,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from scenarios.labs.carrier import bundle, labels
-from scenarios.labs.carrier.plan import Plan, plan_of
-from scenarios.labs.carrier.window import Window, observe
-from scenarios.labs.processes import LabError, NotInstalled, program
+from ops_rca_scenarios.labs.carrier import bundle, labels
+from ops_rca_scenarios.labs.carrier.plan import Plan, plan_of
+from ops_rca_scenarios.labs.carrier.window import Window, observe
+from ops_rca_scenarios.labs.processes import LabError, NotInstalled, program
 
 _ATTEMPTS = 3
 # The complaint comes up to 40 s after the onset, and some probes must follow it.

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from scenarios.labs.carrier.collector import Sample
-from scenarios.labs.carrier.layout import LINKS
-from scenarios.labs.carrier.plan import Plan
-from scenarios.labs.carrier.window import Window
+from ops_rca_scenarios.labs.carrier.collector import Sample
+from ops_rca_scenarios.labs.carrier.layout import LINKS
+from ops_rca_scenarios.labs.carrier.plan import Plan
+from ops_rca_scenarios.labs.carrier.window import Window
 
 
 def stamp(moment: float) -> str:

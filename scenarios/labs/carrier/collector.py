@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scenarios.labs.carrier import layout
-from scenarios.labs.carrier.network import Network
-from scenarios.labs.carrier.router import Router, nft
+from ops_rca_scenarios.labs.carrier import layout
+from ops_rca_scenarios.labs.carrier.network import Network
+from ops_rca_scenarios.labs.carrier.router import Router, nft
 
 INTERVAL = 5
 Reading = tuple[str, float, dict[str, str]]

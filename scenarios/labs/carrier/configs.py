@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import dataclass
 
-from scenarios.labs.carrier import layout
-from scenarios.labs.carrier.layout import BACKBONE, CUSTOMER_SPACE, PROVIDER_AS, REFLECTORS, Link, Site
+from ops_rca_scenarios.labs.carrier import layout
+from ops_rca_scenarios.labs.carrier.layout import BACKBONE, CUSTOMER_SPACE, PROVIDER_AS, REFLECTORS, Link, Site
 
 # Slow enough to survive a busy machine, and fast enough to expire well before the complaint.
 HELLO, DEAD, KEEPALIVE, HOLD = 2, 8, 4, 12

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from random import Random
 
-from scenarios.labs.carrier import configs, layout
-from scenarios.labs.carrier.steps import Chatter, Edit, Event, Filter, Flap, configure
+from ops_rca_scenarios.labs.carrier import configs, layout
+from ops_rca_scenarios.labs.carrier.steps import Chatter, Edit, Event, Filter, Flap, configure
 
 
 def harmless_changes(rng: Random, router: str) -> list[tuple[str, Edit]]:

@@ -5,9 +5,20 @@ from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 
-from scenarios.labs.carrier import configs, layout
-from scenarios.labs.carrier.layout import BACKBONE, CUSTOMERS, DEPOT, HAM, OSL, PROVIDER_AS, SITES, TRUNK, Link, Site
-from scenarios.labs.carrier.steps import Cut, Darken, Filter, Flap, Kill, Lose, SetMtu, Step, configure
+from ops_rca_scenarios.labs.carrier import configs, layout
+from ops_rca_scenarios.labs.carrier.layout import (
+    BACKBONE,
+    CUSTOMERS,
+    DEPOT,
+    HAM,
+    OSL,
+    PROVIDER_AS,
+    SITES,
+    TRUNK,
+    Link,
+    Site,
+)
+from ops_rca_scenarios.labs.carrier.steps import Cut, Darken, Filter, Flap, Kill, Lose, SetMtu, Step, configure
 
 FAMILY = "address-family ipv4 unicast"
 

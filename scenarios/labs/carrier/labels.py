@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from scenarios.labs.carrier import agent
-from scenarios.labs.carrier.bundle import stamp
-from scenarios.labs.carrier.plan import Plan
-from scenarios.labs.carrier.probes import MODULES, Probe
-from scenarios.labs.carrier.window import Window
+from ops_rca_scenarios.labs.carrier import agent
+from ops_rca_scenarios.labs.carrier.bundle import stamp
+from ops_rca_scenarios.labs.carrier.plan import Plan
+from ops_rca_scenarios.labs.carrier.probes import MODULES, Probe
+from ops_rca_scenarios.labs.carrier.window import Window
 
 _ENOUGH_FAILURES = 3
 _REROUTE_SECONDS = 15

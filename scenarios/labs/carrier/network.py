@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from scenarios.labs.carrier import configs, layout, probes, steps
-from scenarios.labs.carrier.layout import HOSTS, LINKS, ROUTERS, SITES, Link
-from scenarios.labs.carrier.router import Router, nft
-from scenarios.labs.namespaces import Namespace, namespace
-from scenarios.labs.processes import program, run, running, scratch
+from ops_rca_scenarios.labs.carrier import configs, layout, probes, steps
+from ops_rca_scenarios.labs.carrier.layout import HOSTS, LINKS, ROUTERS, SITES, Link
+from ops_rca_scenarios.labs.carrier.router import Router, nft
+from ops_rca_scenarios.labs.namespaces import Namespace, namespace
+from ops_rca_scenarios.labs.processes import program, run, running, scratch
 
 _ROUTER_SETTINGS = (
     "net.ipv4.fib_multipath_hash_policy=1",

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
-from scenarios.labs.carrier import decoys, layout
-from scenarios.labs.carrier.configs import Habits
-from scenarios.labs.carrier.faults import KINDS, Fault
-from scenarios.labs.carrier.layout import BRU, GATEWAYS, HAM, LIS, ROUTERS, VIE, ZRH, Site
-from scenarios.labs.carrier.steps import Cut, Event
+from ops_rca_scenarios.labs.carrier import decoys, layout
+from ops_rca_scenarios.labs.carrier.configs import Habits
+from ops_rca_scenarios.labs.carrier.faults import KINDS, Fault
+from ops_rca_scenarios.labs.carrier.layout import BRU, GATEWAYS, HAM, LIS, ROUTERS, VIE, ZRH, Site
+from ops_rca_scenarios.labs.carrier.steps import Cut, Event
 
 BASELINE = 100
 HEALTHY = ("healthy", "healthy_config_change", "healthy_rerouted")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scenarios.labs.carrier import agent
-from scenarios.labs.carrier.layout import DATABASE_PORT, HTTP_PORT, SITES, Site
+from ops_rca_scenarios.labs.carrier import agent
+from ops_rca_scenarios.labs.carrier.layout import DATABASE_PORT, HTTP_PORT, SITES, Site
 
 MODULES = {
     "icmp": (0, ""),

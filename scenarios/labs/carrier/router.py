@@ -10,9 +10,9 @@ from pathlib import Path
 from subprocess import Popen
 from typing import Any
 
-from scenarios.labs.carrier.layout import BACKBONE
-from scenarios.labs.namespaces import Namespace
-from scenarios.labs.processes import hand_over, program, run, running, wait_until
+from ops_rca_scenarios.labs.carrier.layout import BACKBONE
+from ops_rca_scenarios.labs.namespaces import Namespace
+from ops_rca_scenarios.labs.processes import hand_over, program, run, running, wait_until
 
 _LOG_LINE = re.compile(r"^(\d{4}/\d\d/\d\d \d\d:\d\d:\d\d\.\d+) (\w+): (.*)$", re.MULTILINE)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scenarios.labs.carrier.layout import Link, Site
+from ops_rca_scenarios.labs.carrier.layout import Link, Site
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 
-from scenarios.labs.carrier import agent
-from scenarios.labs.carrier.collector import Sample, collect
-from scenarios.labs.carrier.network import Network
-from scenarios.labs.carrier.plan import BASELINE, Plan
-from scenarios.labs.carrier.probes import Probe
-from scenarios.labs.carrier.steps import Configure, Edit, Event, Filter
-from scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.carrier import agent
+from ops_rca_scenarios.labs.carrier.collector import Sample, collect
+from ops_rca_scenarios.labs.carrier.network import Network
+from ops_rca_scenarios.labs.carrier.plan import BASELINE, Plan
+from ops_rca_scenarios.labs.carrier.probes import Probe
+from ops_rca_scenarios.labs.carrier.steps import Configure, Edit, Event, Filter
+from ops_rca_scenarios.labs.processes import LabError
 
 _QUIET_SECONDS, _PATIENCE = 10, 90
 

@@ -2,11 +2,11 @@
 
 import math
 
-from scenarios.labs.cluster.clock import Clock
-from scenarios.labs.cluster.control_plane import ControlPlane, Object
-from scenarios.labs.cluster.events import Note, event, repeated
-from scenarios.labs.cluster.kubelet import GONE_OR_CHANGED
-from scenarios.labs.cluster.objects import (
+from ops_rca_scenarios.labs.cluster.clock import Clock
+from ops_rca_scenarios.labs.cluster.control_plane import ControlPlane, Object
+from ops_rca_scenarios.labs.cluster.events import Note, event, repeated
+from ops_rca_scenarios.labs.cluster.kubelet import GONE_OR_CHANGED
+from ops_rca_scenarios.labs.cluster.objects import (
     amount,
     collection,
     condition,
@@ -18,8 +18,8 @@ from scenarios.labs.cluster.objects import (
     stamp,
     template_of,
 )
-from scenarios.labs.cluster.programs import World
-from scenarios.labs.cluster.view import View
+from ops_rca_scenarios.labs.cluster.programs import World
+from ops_rca_scenarios.labs.cluster.view import View
 
 REPLACED_CONTROLLERS = ("horizontal-pod-autoscaler-controller", "cronjob-controller")
 DISKS, LOCAL_PATHS = "ebs.csi.aws.com", "rancher.io/local-path"

@@ -8,10 +8,10 @@ import re
 
 import yaml
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.objects import is_finished, name_of, namespace_of
-from scenarios.labs.cluster.programs import World
-from scenarios.labs.cluster.view import View
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.objects import is_finished, name_of, namespace_of
+from ops_rca_scenarios.labs.cluster.programs import World
+from ops_rca_scenarios.labs.cluster.view import View
 
 
 class Refused(Exception):

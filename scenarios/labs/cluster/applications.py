@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from scenarios.labs.cluster.programs import Reaction
+from ops_rca_scenarios.labs.cluster.programs import Reaction
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ import json
 from pathlib import Path
 from random import Random
 
-from scenarios.labs.cluster import checks
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.history import crash_loop
-from scenarios.labs.cluster.objects import name_of, stamp
-from scenarios.labs.cluster.plan import Case, kind_of
-from scenarios.labs.cluster.stage import Stage
-from scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.cluster import checks
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.history import crash_loop
+from ops_rca_scenarios.labs.cluster.objects import name_of, stamp
+from ops_rca_scenarios.labs.cluster.plan import Case, kind_of
+from ops_rca_scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.processes import LabError
 
 # How often people leave these out.
 _OMISSIONS = {

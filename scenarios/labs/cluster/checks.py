@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.faults.base import Fault
-from scenarios.labs.cluster.objects import condition, is_ready, name_of, template_of
-from scenarios.labs.cluster.site import Site, Unit
-from scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.faults.base import Fault
+from ops_rca_scenarios.labs.cluster.objects import condition, is_ready, name_of, template_of
+from ops_rca_scenarios.labs.cluster.site import Site, Unit
+from ops_rca_scenarios.labs.cluster.stage import Stage
 
 
 def unhealthy(site: Site, stage: Stage, rolling: Unit | None = None) -> str:

@@ -12,8 +12,8 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.objects import condition, moment, stamp
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.objects import condition, moment, stamp
 
 EVENT_LIFE = 3600  # the API server's default --event-ttl
 _RETRY = 300  # how often the scheduler tries an unschedulable pod again

@@ -15,7 +15,7 @@ from typing import Any
 import requests
 import yaml
 
-from scenarios.labs.processes import LabError, NotInstalled, run, running, wait_until
+from ops_rca_scenarios.labs.processes import LabError, NotInstalled, run, running, wait_until
 
 Object = dict[str, Any]
 

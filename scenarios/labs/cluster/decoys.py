@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from scenarios.labs.cluster import manifests, wording
-from scenarios.labs.cluster.applications import Part
-from scenarios.labs.cluster.objects import make
-from scenarios.labs.cluster.programs import Episode
-from scenarios.labs.cluster.site import DAY, MINUTE, Site, Unit
+from ops_rca_scenarios.labs.cluster import manifests, wording
+from ops_rca_scenarios.labs.cluster.applications import Part
+from ops_rca_scenarios.labs.cluster.objects import make
+from ops_rca_scenarios.labs.cluster.programs import Episode
+from ops_rca_scenarios.labs.cluster.site import DAY, MINUTE, Site, Unit
 
 
 def scatter(site: Site) -> list[str]:

@@ -4,14 +4,14 @@ import base64
 import json
 from random import Random
 
-from scenarios.labs.cluster import manifests
-from scenarios.labs.cluster.addons import DISKS, LOCAL_PATHS
-from scenarios.labs.cluster.applications import APPLICATIONS
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.nodes import Node
-from scenarios.labs.cluster.objects import make
-from scenarios.labs.cluster.programs import Program
-from scenarios.labs.cluster.site import Site, Times
+from ops_rca_scenarios.labs.cluster import manifests
+from ops_rca_scenarios.labs.cluster.addons import DISKS, LOCAL_PATHS
+from ops_rca_scenarios.labs.cluster.applications import APPLICATIONS
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.nodes import Node
+from ops_rca_scenarios.labs.cluster.objects import make
+from ops_rca_scenarios.labs.cluster.programs import Program
+from ops_rca_scenarios.labs.cluster.site import Site, Times
 
 ZONE = "topology.kubernetes.io/zone"
 

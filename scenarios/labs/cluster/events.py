@@ -4,12 +4,12 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scenarios.labs.cluster import probes
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.history import Life, crash_loop
-from scenarios.labs.cluster.objects import make, name_of, namespace_of, stamp
-from scenarios.labs.cluster.programs import World
-from scenarios.labs.cluster.status import describe
+from ops_rca_scenarios.labs.cluster import probes
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.history import Life, crash_loop
+from ops_rca_scenarios.labs.cluster.objects import make, name_of, namespace_of, stamp
+from ops_rca_scenarios.labs.cluster.programs import World
+from ops_rca_scenarios.labs.cluster.status import describe
 
 
 @dataclass(frozen=True)

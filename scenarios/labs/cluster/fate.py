@@ -4,11 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scenarios.labs.cluster import admission, network, probes, wording
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.objects import amount, is_ready, namespace_of
-from scenarios.labs.cluster.programs import Program, World
-from scenarios.labs.cluster.view import View
+from ops_rca_scenarios.labs.cluster import admission, network, probes, wording
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.objects import amount, is_ready, namespace_of
+from ops_rca_scenarios.labs.cluster.programs import Program, World
+from ops_rca_scenarios.labs.cluster.view import View
 
 PULL_SECONDS = 4
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.fate import PULL_SECONDS, Memory, Outcome
-from scenarios.labs.cluster.programs import Episode
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.fate import PULL_SECONDS, Memory, Outcome
+from ops_rca_scenarios.labs.cluster.programs import Episode
 
 
 @dataclass

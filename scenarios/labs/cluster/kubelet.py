@@ -8,15 +8,15 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from scenarios.labs.cluster.clock import Clock
-from scenarios.labs.cluster.control_plane import ControlPlane, Object
-from scenarios.labs.cluster.events import pod_events
-from scenarios.labs.cluster.fate import Surroundings, fate
-from scenarios.labs.cluster.history import Life
-from scenarios.labs.cluster.objects import is_finished, is_ready, moment, path
-from scenarios.labs.cluster.programs import Episode, World
-from scenarios.labs.cluster.status import pod_status
-from scenarios.labs.cluster.view import View
+from ops_rca_scenarios.labs.cluster.clock import Clock
+from ops_rca_scenarios.labs.cluster.control_plane import ControlPlane, Object
+from ops_rca_scenarios.labs.cluster.events import pod_events
+from ops_rca_scenarios.labs.cluster.fate import Surroundings, fate
+from ops_rca_scenarios.labs.cluster.history import Life
+from ops_rca_scenarios.labs.cluster.objects import is_finished, is_ready, moment, path
+from ops_rca_scenarios.labs.cluster.programs import Episode, World
+from ops_rca_scenarios.labs.cluster.status import pod_status
+from ops_rca_scenarios.labs.cluster.view import View
 
 _NOTICE_SECONDS = 20  # a running program takes a few probes or retries to show that something changed
 GONE_OR_CHANGED = (404, 409)  # the next round sees what happened

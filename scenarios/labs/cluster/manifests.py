@@ -2,11 +2,11 @@
 
 import yaml
 
-from scenarios.labs.cluster.applications import STOCK, Link, Part
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.objects import make, name_of, stamp
-from scenarios.labs.cluster.programs import Need, Program
-from scenarios.labs.cluster.site import Site, Unit
+from ops_rca_scenarios.labs.cluster.applications import STOCK, Link, Part
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.objects import make, name_of, stamp
+from ops_rca_scenarios.labs.cluster.programs import Need, Program
+from ops_rca_scenarios.labs.cluster.site import Site, Unit
 
 PULL_SECRET = "regcred"
 _SHELL, _SIDECAR = "busybox:1.36.1", "quay.io/prometheus/statsd-exporter:v0.27.1"

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.objects import name_of, namespace_of, selects
-from scenarios.labs.cluster.programs import Need, World
-from scenarios.labs.cluster.view import View
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.objects import name_of, namespace_of, selects
+from ops_rca_scenarios.labs.cluster.programs import Need, World
+from ops_rca_scenarios.labs.cluster.view import View
 
 
 @dataclass(frozen=True)

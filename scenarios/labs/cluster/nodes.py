@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.events import Note, event, repeated
-from scenarios.labs.cluster.objects import is_finished, make, name_of, path, stamp
-from scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.events import Note, event, repeated
+from ops_rca_scenarios.labs.cluster.objects import is_finished, make, name_of, path, stamp
+from ops_rca_scenarios.labs.cluster.stage import Stage
 
 TOLERATION_SECONDS = 300  # how long admission lets a pod stay on a lost node
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.control_plane import Object
 
 _GROUPS = {
     "apps/v1": ("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "ControllerRevision"),

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from scenarios.labs.cluster import decoys
-from scenarios.labs.cluster.design import design
-from scenarios.labs.cluster.faults import operations, placement, startup, wiring
-from scenarios.labs.cluster.faults.base import Fault
-from scenarios.labs.cluster.site import Site, Unit
+from ops_rca_scenarios.labs.cluster import decoys
+from ops_rca_scenarios.labs.cluster.design import design
+from ops_rca_scenarios.labs.cluster.faults import operations, placement, startup, wiring
+from ops_rca_scenarios.labs.cluster.faults.base import Fault
+from ops_rca_scenarios.labs.cluster.site import Site, Unit
 
 HEALTHY, CYCLE = "healthy", 48
 # The fault, which is named after its mechanism; its seeds in each cycle; its variants.

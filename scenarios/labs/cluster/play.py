@@ -2,14 +2,14 @@
 
 import json
 
-from scenarios.labs.cluster import addons, checks, nodes
-from scenarios.labs.cluster.clock import age
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.faults.base import Fault
-from scenarios.labs.cluster.objects import plural
-from scenarios.labs.cluster.plan import Case
-from scenarios.labs.cluster.site import Site
-from scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster import addons, checks, nodes
+from ops_rca_scenarios.labs.cluster.clock import age
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.faults.base import Fault
+from ops_rca_scenarios.labs.cluster.objects import plural
+from ops_rca_scenarios.labs.cluster.plan import Case
+from ops_rca_scenarios.labs.cluster.site import Site
+from ops_rca_scenarios.labs.cluster.stage import Stage
 
 _KINDS = (
     *("Namespace", "Node", "Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "CronJob", "Job", "Pod", "Service"),

@@ -1,7 +1,7 @@
 """What a kubelet's probe meets, in the words of pkg/probe."""
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.programs import Program
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.programs import Program
 
 
 def patience(probe: Object) -> int:

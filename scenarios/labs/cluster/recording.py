@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from scenarios.labs.cluster import bundle
-from scenarios.labs.cluster.addons import REPLACED_CONTROLLERS
-from scenarios.labs.cluster.clock import Clock
-from scenarios.labs.cluster.control_plane import Object, control_plane
-from scenarios.labs.cluster.plan import plan
-from scenarios.labs.cluster.play import play
-from scenarios.labs.cluster.site import DAY
-from scenarios.labs.cluster.stage import Stage
-from scenarios.labs.cluster.wipe import wipe
-from scenarios.labs.processes import LabError, scratch
+from ops_rca_scenarios.labs.cluster import bundle
+from ops_rca_scenarios.labs.cluster.addons import REPLACED_CONTROLLERS
+from ops_rca_scenarios.labs.cluster.clock import Clock
+from ops_rca_scenarios.labs.cluster.control_plane import Object, control_plane
+from ops_rca_scenarios.labs.cluster.plan import plan
+from ops_rca_scenarios.labs.cluster.play import play
+from ops_rca_scenarios.labs.cluster.site import DAY
+from ops_rca_scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster.wipe import wipe
+from ops_rca_scenarios.labs.processes import LabError, scratch
 
 
 def record(seeds: Sequence[int], folder: Path, *, say: Callable[[str], None]) -> None:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
 
-from scenarios.labs.cluster.applications import Application, Link, Part
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.nodes import Node
-from scenarios.labs.cluster.objects import make, name_of, template_of
-from scenarios.labs.cluster.programs import Program, World
+from ops_rca_scenarios.labs.cluster.applications import Application, Link, Part
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.nodes import Node
+from ops_rca_scenarios.labs.cluster.objects import make, name_of, template_of
+from ops_rca_scenarios.labs.cluster.programs import Program, World
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 

@@ -4,11 +4,11 @@ import json
 import time
 from collections.abc import Callable, Iterable
 
-from scenarios.labs.cluster import addons
-from scenarios.labs.cluster.clock import EVENT_LIFE, Clock
-from scenarios.labs.cluster.control_plane import ControlPlane, Object
-from scenarios.labs.cluster.kubelet import Kubelet
-from scenarios.labs.cluster.objects import (
+from ops_rca_scenarios.labs.cluster import addons
+from ops_rca_scenarios.labs.cluster.clock import EVENT_LIFE, Clock
+from ops_rca_scenarios.labs.cluster.control_plane import ControlPlane, Object
+from ops_rca_scenarios.labs.cluster.kubelet import Kubelet
+from ops_rca_scenarios.labs.cluster.objects import (
     collection,
     condition,
     is_finished,
@@ -19,9 +19,9 @@ from scenarios.labs.cluster.objects import (
     stamp,
     version,
 )
-from scenarios.labs.cluster.programs import World
-from scenarios.labs.cluster.view import View
-from scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.cluster.programs import World
+from ops_rca_scenarios.labs.cluster.view import View
+from ops_rca_scenarios.labs.processes import LabError
 
 _SET_BY_THE_LAB = ("Namespace", "Node", "ConfigMap", "Secret", "Service", "NetworkPolicy")
 _MOVING = (

@@ -2,10 +2,10 @@
 
 import hashlib
 
-from scenarios.labs.cluster.admission import full_name
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.history import Life, crash_loop
-from scenarios.labs.cluster.objects import condition, name_of, namespace_of, stamp
+from ops_rca_scenarios.labs.cluster.admission import full_name
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.history import Life, crash_loop
+from ops_rca_scenarios.labs.cluster.objects import condition, name_of, namespace_of, stamp
 
 
 def describe(pod: Object) -> str:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.objects import name_of, namespace_of, selects, template_of
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.objects import name_of, namespace_of, selects, template_of
 
 
 class View:

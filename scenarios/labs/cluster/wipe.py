@@ -2,9 +2,9 @@
 
 import time
 
-from scenarios.labs.cluster.control_plane import ControlPlane, Object
-from scenarios.labs.cluster.objects import collection, name_of, namespace_of, path
-from scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.cluster.control_plane import ControlPlane, Object
+from ops_rca_scenarios.labs.cluster.objects import collection, name_of, namespace_of, path
+from ops_rca_scenarios.labs.processes import LabError
 
 # Owners come before what they would create again.
 _KINDS = (

@@ -1,6 +1,6 @@
 """What the programs write to their logs, in the manner of each runtime."""
 
-from scenarios.labs.cluster.network import Call
+from ops_rca_scenarios.labs.cluster.network import Call
 
 _CONNECTION = {
     "go": {

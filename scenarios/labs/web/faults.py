@@ -13,11 +13,11 @@ from pathlib import Path
 import psycopg
 import redis
 
-from scenarios.labs.processes import as_user, program, run
-from scenarios.labs.servers import postgres_binaries
-from scenarios.labs.web import host
-from scenarios.labs.web.load import Load
-from scenarios.labs.web.stack import ADMIN_URL, REDIS_URL, Edit, Stack, sql
+from ops_rca_scenarios.labs.processes import as_user, program, run
+from ops_rca_scenarios.labs.servers import postgres_binaries
+from ops_rca_scenarios.labs.web import host
+from ops_rca_scenarios.labs.web.load import Load
+from ops_rca_scenarios.labs.web.stack import ADMIN_URL, REDIS_URL, Edit, Stack, sql
 
 
 @dataclass(frozen=True)

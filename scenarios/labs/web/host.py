@@ -5,7 +5,7 @@ import socket
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from scenarios.labs.processes import program, run
+from ops_rca_scenarios.labs.processes import program, run
 
 NAME, SITE, PROVIDER = "shop-1", "shop.example.com", "api.paylane.example"
 CONFIG = Path(__file__).with_name("config")

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from http.client import HTTPException, HTTPSConnection
 from urllib.parse import urlencode
 
-from scenarios.labs.web.host import SITE, TLS
-from scenarios.labs.web.truth import Harm
+from ops_rca_scenarios.labs.web.host import SITE, TLS
+from ops_rca_scenarios.labs.web.truth import Harm
 
 REQUESTS_A_SECOND = 4.0
 SLOW_SECONDS = 0.5

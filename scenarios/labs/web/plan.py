@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 
-from scenarios.labs.web import faults, host
+from ops_rca_scenarios.labs.web import faults, host
 
 # A program may be named as its job, its scraped address or the address that its callers use.
 STOREFRONT_1 = ("storefront-1", "localhost:8001", "127.0.0.1:8001")

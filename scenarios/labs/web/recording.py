@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from scenarios.labs.processes import LabError, NotInstalled, program, run
-from scenarios.labs.web import host
-from scenarios.labs.web.plan import CASES
-from scenarios.labs.web.stack import check_installed
+from ops_rca_scenarios.labs.processes import LabError, NotInstalled, program, run
+from ops_rca_scenarios.labs.web import host
+from ops_rca_scenarios.labs.web.plan import CASES
+from ops_rca_scenarios.labs.web.stack import check_installed
 
 SECONDS = 44
 _NAMESPACES = ("--net", "--mount", "--uts", "--ipc", "--pid", "--fork", "--mount-proc", "--kill-child")
@@ -38,7 +38,14 @@ def record(folder: Path, names: Sequence[str], seconds: int, tell: Callable[[str
         raise LabError(f"cannot make {folder}: {error.strerror}") from None
 
     tell("Starting the shop")
-    timeline = [sys.executable, "-m", "scenarios.labs.web.timeline", str(folder), str(seconds), *(names or CASES)]
+    timeline = [
+        sys.executable,
+        "-m",
+        "ops_rca_scenarios.labs.web.timeline",
+        str(folder),
+        str(seconds),
+        *(names or CASES),
+    ]
     # The shell is process 1 there: it reaps orphans, and the kernel ends every other process when it ends.
     command = [*unshare, "sh", "-c", '"$@"; exit $?', "sh", *timeline]
     env = {"PATH": os.environ["PATH"], "TZ": "UTC", "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1"}

@@ -11,10 +11,10 @@ from pathlib import Path
 import requests
 import yaml
 
-from scenarios.labs import servers
-from scenarios.labs.processes import LabError, wait_until
-from scenarios.labs.web.host import CONFIG
-from scenarios.labs.web.shipper import VERSION
+from ops_rca_scenarios.labs import servers
+from ops_rca_scenarios.labs.processes import LabError, wait_until
+from ops_rca_scenarios.labs.web.host import CONFIG
+from ops_rca_scenarios.labs.web.shipper import VERSION
 
 INDEX = f"filebeat-{VERSION}-shop"
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from scenarios.labs.web import host
+from ops_rca_scenarios.labs.web import host
 
 VERSION = "8.15.0"
 Fields = dict[str, Any]

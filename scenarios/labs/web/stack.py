@@ -13,9 +13,9 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from scenarios.labs.processes import as_user, hand_over, program, run, wait_until
-from scenarios.labs.servers import postgres_binaries
-from scenarios.labs.web.host import ETC, INVOICES, LOGS, NAME, PROVIDER, ROOT, SITE, TLS
+from ops_rca_scenarios.labs.processes import as_user, hand_over, program, run, wait_until
+from ops_rca_scenarios.labs.servers import postgres_binaries
+from ops_rca_scenarios.labs.web.host import ETC, INVOICES, LOGS, NAME, PROVIDER, ROOT, SITE, TLS
 
 APPS = Path(__file__).with_name("apps")
 REPLICAS = {

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import requests
 
-from scenarios.labs.processes import LabError
-from scenarios.labs.web import host, shipper
-from scenarios.labs.web.faults import Shop
-from scenarios.labs.web.load import Load, harm
-from scenarios.labs.web.plan import CASES, Case
-from scenarios.labs.web.spans import keep_spans
-from scenarios.labs.web.stack import SPANS, Stack
-from scenarios.labs.web.truth import Window, write_truth
+from ops_rca_scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.web import host, shipper
+from ops_rca_scenarios.labs.web.faults import Shop
+from ops_rca_scenarios.labs.web.load import Load, harm
+from ops_rca_scenarios.labs.web.plan import CASES, Case
+from ops_rca_scenarios.labs.web.spans import keep_spans
+from ops_rca_scenarios.labs.web.stack import SPANS, Stack
+from ops_rca_scenarios.labs.web.truth import Window, write_truth
 
 ENTITY = "nginx"
 BASELINE_LENGTHS = 4

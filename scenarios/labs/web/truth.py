@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from scenarios.labs.processes import LabError
+from ops_rca_scenarios.labs.processes import LabError
 
 HARMED_SHARE, UNHARMED_SHARE = 0.05, 0.01
 

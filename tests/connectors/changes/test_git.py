@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from connectors import Changes, InputError, Window
-from connectors.changes import git as git_source
-from connectors.changes.git import GitChanges
-from connectors.changes.names import Names
-from connectors.changes.options import GitOptions
-from connectors.identity import Identity
+from ops_rca_connectors import Changes, InputError, Window
+from ops_rca_connectors.changes import git as git_source
+from ops_rca_connectors.changes.git import GitChanges
+from ops_rca_connectors.changes.names import Names
+from ops_rca_connectors.changes.options import GitOptions
+from ops_rca_connectors.identity import Identity
 from tests.support.git import Repo
 
 T = datetime(2026, 3, 4, 12, tzinfo=UTC).timestamp()

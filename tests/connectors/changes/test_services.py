@@ -6,13 +6,13 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from connectors import Changes, Window
-from connectors.changes import github, kubernetes
-from connectors.changes.grafana import GrafanaAnnotations
-from connectors.changes.names import Names
-from connectors.changes.options import GitHubOptions, GrafanaOptions, KubernetesOptions
-from connectors.changes.source import iso, seconds_of
-from connectors.identity import Identity
+from ops_rca_connectors import Changes, Window
+from ops_rca_connectors.changes import github, kubernetes
+from ops_rca_connectors.changes.grafana import GrafanaAnnotations
+from ops_rca_connectors.changes.names import Names
+from ops_rca_connectors.changes.options import GitHubOptions, GrafanaOptions, KubernetesOptions
+from ops_rca_connectors.changes.source import iso, seconds_of
+from ops_rca_connectors.identity import Identity
 from tests.connectors import conformance
 from tests.support.proxies import serving
 

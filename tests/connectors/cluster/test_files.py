@@ -4,12 +4,12 @@ import json
 import pytest
 import yaml
 
-from connectors.cluster.source import open_cluster_file
-from connectors.cluster.stored import write_cluster
-from connectors.cluster.targets import in_environment
-from connectors.errors import InputError
-from connectors.files.options import ReadOptions
-from connectors.query import Changes, States, Window
+from ops_rca_connectors.cluster.source import open_cluster_file
+from ops_rca_connectors.cluster.stored import write_cluster
+from ops_rca_connectors.cluster.targets import in_environment
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.query import Changes, States, Window
 from tests.support.clusters import NOW, answer, diagnose, shop
 
 ALWAYS = Window(start=0, end=NOW)

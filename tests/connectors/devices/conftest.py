@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from connectors.devices.source import open_devices
-from connectors.query import States, Window
+from ops_rca_connectors.devices.source import open_devices
+from ops_rca_connectors.query import States, Window
 
 
 @pytest.fixture

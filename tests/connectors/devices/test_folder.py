@@ -2,9 +2,9 @@ import gzip
 
 import pytest
 
-from connectors.errors import InputError
-from connectors.files.options import ReadOptions
-from connectors.identity import Identity
+from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.identity import Identity
 
 FRR = "frr version 8.4\ninterface eth1\n ip address 10.0.0.1/30\n"
 PAGERS = {
@@ -88,7 +88,7 @@ def test_a_configuration_that_is_cut_off_is_a_gap(read, write, samples):
 
 
 def test_a_huge_table_is_not_even_parsed(read, write, samples, monkeypatch):
-    monkeypatch.setattr("connectors.devices.text_routes._LINES", 5)
+    monkeypatch.setattr("ops_rca_connectors.devices.text_routes._LINES", 5)
     reading = read(write({"configs/r": FRR, "routes/r": (samples / "ios/routes/pe1.txt").read_text()}))
     assert (reading.status, reading.devices[0].routes_file) == ("truncated", None)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from connectors.devices.model import NextHop
+from ops_rca_connectors.devices.model import NextHop
 
 
 @pytest.fixture

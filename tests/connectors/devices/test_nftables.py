@@ -1,6 +1,6 @@
 import pytest
 
-from connectors.errors import InputError
+from ops_rca_connectors.errors import InputError
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from connectors.devices.stored import write_devices
-from connectors.errors import InputError
+from ops_rca_connectors.devices.stored import write_devices
+from ops_rca_connectors.errors import InputError
 
 # `@` is where the secret goes.
 LINES = {

@@ -1,6 +1,6 @@
 import pytest
 
-from connectors.devices.model import NextHop
+from ops_rca_connectors.devices.model import NextHop
 
 IOS, VRP = "version 15.2\n", "#\n sysname r\n#\n"
 

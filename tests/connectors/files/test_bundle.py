@@ -6,9 +6,9 @@ import subprocess
 import numpy as np
 import pytest
 
-from connectors import InputError, Inventory, LogCount, LogPattern, LogSample, Movers, Series, ToolCall, Window
-from connectors.files import ReadOptions, open_bundle, open_logs, open_metrics
-from connectors.identity import Identity
+from ops_rca_connectors import InputError, Inventory, LogCount, LogPattern, LogSample, Movers, Series, ToolCall, Window
+from ops_rca_connectors.files import ReadOptions, open_bundle, open_logs, open_metrics
+from ops_rca_connectors.identity import Identity
 from tests.connectors import conformance
 from tests.connectors.conformance import CHANGES, EDGES, LINES, SERIES, START, WINDOW
 from tests.support.exports import ALL_TIME, entities_of, json_lines, log_records, metric_rows, table, write

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from connectors import (
+from ops_rca_connectors import (
     Changes,
     Edge,
     Gap,
@@ -22,7 +22,7 @@ from connectors import (
     TimeSeries,
     Window,
 )
-from connectors.files import open_bundle, write_bundle
+from ops_rca_connectors.files import open_bundle, write_bundle
 from tests.connectors.conformance import CHANGES, START, WINDOW
 
 NOW = datetime.fromtimestamp(START, UTC)

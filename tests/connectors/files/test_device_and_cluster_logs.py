@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from connectors import InputError
-from connectors.files import ReadOptions, open_logs
+from ops_rca_connectors import InputError
+from ops_rca_connectors.files import ReadOptions, open_logs
 from tests.support.exports import json_lines, lines_of, losses_of, table, write
 
 T = 1772618400

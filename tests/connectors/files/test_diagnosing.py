@@ -7,7 +7,7 @@ from datetime import datetime
 import polars as pl
 import pytest
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca.api.diagnosis import diagnose
 from ops_rca.render.text import render_text
 from tests.support.exports import json_lines, stamp, table, write

@@ -8,8 +8,8 @@ import sys
 import polars as pl
 import pytest
 
-from connectors import InputError, files
-from connectors.files import limits
+from ops_rca_connectors import InputError, files
+from ops_rca_connectors.files import limits
 from tests.support.exports import write
 
 T = 1772618400
@@ -19,8 +19,8 @@ CAPPED = """
 import json, resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (1500 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
-from connectors import InputError, files
-from connectors.files import text
+from ops_rca_connectors import InputError, files
+from ops_rca_connectors.files import text
 for reader, path in json.load(sys.stdin):
     try:
         (getattr(text, reader, None) or getattr(files, reader))(path)

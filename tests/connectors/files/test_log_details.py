@@ -3,8 +3,8 @@ import json
 import polars as pl
 import pytest
 
-from connectors import Inventory, Window, files
-from connectors.files.formats.log_details import with_details
+from ops_rca_connectors import Inventory, Window, files
+from ops_rca_connectors.files.formats.log_details import with_details
 
 JAVA = "java.io.IOException: broken pipe\n\tat a.B.c(B.java:1)"
 COMBINED = '10.0.0.9 - - [x] "GET /a HTTP/1.1" 502 157 "-" "Mozilla/5.0"'

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from connectors import Changes, Edge, InputError
-from connectors.files import ReadOptions, open_changes, open_logs, open_topology
+from ops_rca_connectors import Changes, Edge, InputError
+from ops_rca_connectors.files import ReadOptions, open_changes, open_logs, open_topology
 from tests.connectors.conformance import LINES
 from tests.support.exports import ALL_TIME, as_lines, entities_of, json_lines, lines_of, losses_of, stamp, table, write
 

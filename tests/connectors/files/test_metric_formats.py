@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
-from connectors import InputError
-from connectors.files import ReadOptions, open_exports, open_metrics
-from connectors.identity import Identity
+from ops_rca_connectors import InputError
+from ops_rca_connectors.files import ReadOptions, open_exports, open_metrics
+from ops_rca_connectors.identity import Identity
 from tests.connectors.conformance import SERIES
 from tests.support.exports import as_samples, json_lines, losses_of, metric_rows, samples_of, stamp, table, write
 

@@ -9,8 +9,8 @@ from datetime import timedelta, timezone
 
 import pytest
 
-from connectors import LogLine, TimeSeries
-from connectors.files import open_logs, open_metrics, stream
+from ops_rca_connectors import LogLine, TimeSeries
+from ops_rca_connectors.files import open_logs, open_metrics, stream
 from tests.support.exports import (
     as_lines,
     as_samples,

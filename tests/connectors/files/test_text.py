@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from connectors import InputError
-from connectors.files.stream import Stream
-from connectors.files.text import plain_key, read_document, read_text
+from ops_rca_connectors import InputError
+from ops_rca_connectors.files.stream import Stream
+from ops_rca_connectors.files.text import plain_key, read_document, read_text
 from tests.support.exports import write
 
 DOCUMENTS = {

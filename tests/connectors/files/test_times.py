@@ -1,7 +1,7 @@
 import pytest
 
-from connectors import InputError
-from connectors.files import ReadOptions, open_logs
+from ops_rca_connectors import InputError
+from ops_rca_connectors.files import ReadOptions, open_logs
 from tests.support.exports import lines_of, losses_of, table, write
 
 T = 1772618400  # 2026-03-04T10:00:00Z

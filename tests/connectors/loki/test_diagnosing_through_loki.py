@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-import scenarios
+import ops_rca_scenarios as scenarios
 from ops_rca import diagnose
 from ops_rca.config import load_settings
 from tests.support import servers

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from connectors import Inventory, LogCount, LogPattern, LogSample, Neighbours, Window
-from connectors.files import open_logs
-from connectors.topology.connector import DerivedTopology
 from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.templates import templates_in
+from ops_rca_connectors import Inventory, LogCount, LogPattern, LogSample, Neighbours, Window
+from ops_rca_connectors.files import open_logs
+from ops_rca_connectors.topology.connector import DerivedTopology
 from tests.connectors import conformance
 from tests.connectors.conformance import HOSTILE, START, WINDOW
 from tests.support.loki import LAYOUTS, entry, loki, loki_at

@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from connectors import InputError
-from connectors.files import ReadOptions
-from connectors.identity import Identity
-from connectors.query import SpanCount, TraceSample, Window
-from connectors.traces import sampling
-from connectors.traces.conventions import row_of
-from connectors.traces.files import open_traces
+from ops_rca_connectors import InputError
+from ops_rca_connectors.files import ReadOptions
+from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.query import SpanCount, TraceSample, Window
+from ops_rca_connectors.traces import sampling
+from ops_rca_connectors.traces.conventions import row_of
+from ops_rca_connectors.traces.files import open_traces
 from tests.support import spans
 from tests.support.spans import END, START
 

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from connectors.query import Inventory, SpanCount, TraceSample, Window
-from connectors.traces import sampling
-from connectors.traces.elastic import ElasticSpans
-from connectors.traces.files import open_traces
-from connectors.traces.jaeger import JaegerConnector
-from connectors.traces.options import JaegerOptions, TempoOptions
-from connectors.traces.tempo import TempoConnector
+from ops_rca_connectors.query import Inventory, SpanCount, TraceSample, Window
+from ops_rca_connectors.traces import sampling
+from ops_rca_connectors.traces.elastic import ElasticSpans
+from ops_rca_connectors.traces.files import open_traces
+from ops_rca_connectors.traces.jaeger import JaegerConnector
+from ops_rca_connectors.traces.options import JaegerOptions, TempoOptions
+from ops_rca_connectors.traces.tempo import TempoConnector
 from tests.support import servers, spans
 from tests.support.live import PATIENT, logs_at
 from tests.support.proxies import serving

@@ -6,13 +6,13 @@ import time
 import pytest
 import requests
 
-from connectors.query import Inventory, SpanCount, TraceSample, Window
-from connectors.traces import elastic
-from connectors.traces.elastic import ElasticSpans
-from connectors.traces.jaeger import JaegerConnector
-from connectors.traces.options import JaegerOptions, TempoOptions
-from connectors.traces.tempo import TempoConnector
 from ops_rca.api.diagnosis import prepare
+from ops_rca_connectors.query import Inventory, SpanCount, TraceSample, Window
+from ops_rca_connectors.traces import elastic
+from ops_rca_connectors.traces.elastic import ElasticSpans
+from ops_rca_connectors.traces.jaeger import JaegerConnector
+from ops_rca_connectors.traces.options import JaegerOptions, TempoOptions
+from ops_rca_connectors.traces.tempo import TempoConnector
 from tests.support import servers, spans
 from tests.support.live import PATIENT, logs_at
 from tests.support.proxies import forward, serving
@@ -72,7 +72,7 @@ def test_a_window_longer_than_tempo_searches():
 
 
 def test_a_slow_server_gives_what_it_can_in_time(monkeypatch):
-    monkeypatch.setattr("connectors.traces.live.PATIENCE", 3 / PATIENT)
+    monkeypatch.setattr("ops_rca_connectors.traces.live.PATIENCE", 3 / PATIENT)
     server = Tempo(SENT)
     reading = read(server, TraceSample(window=WINDOW), lambda request: time.sleep(0.3) or server(request))
     assert reading.traces and reading.status == "partial" and "too slowly" in reading.gaps[0].reason

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from connectors.cluster.source import open_cluster_file
 from ops_rca.agent.settings import GuardPolicy, LoopSettings
 from ops_rca.api.diagnosis import prepare
 from ops_rca.api.running import investigate
+from ops_rca_connectors.cluster.source import open_cluster_file
 from tests.support.built import System
 from tests.support.clusters import AGO, WEEKS, answer, shop
 from tests.support.diagnosed import diagnosed_bundle

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.objects import stamp, template_of
-from scenarios.labs.cluster.site import Site, Unit
-from scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.objects import stamp, template_of
+from ops_rca_scenarios.labs.cluster.site import Site, Unit
+from ops_rca_scenarios.labs.cluster.stage import Stage
 
 Step = Callable[[Stage], None]
 

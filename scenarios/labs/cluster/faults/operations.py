@@ -1,12 +1,12 @@
 """Trouble with nodes, rollouts, Jobs and autoscalers."""
 
-from scenarios.labs.cluster import addons, manifests, nodes, wording
-from scenarios.labs.cluster.applications import Part
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.faults.base import Fault, is_stateless, pick, rollout
-from scenarios.labs.cluster.objects import is_ready
-from scenarios.labs.cluster.site import Site
-from scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster import addons, manifests, nodes, wording
+from ops_rca_scenarios.labs.cluster.applications import Part
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.faults.base import Fault, is_stateless, pick, rollout
+from ops_rca_scenarios.labs.cluster.objects import is_ready
+from ops_rca_scenarios.labs.cluster.site import Site
+from ops_rca_scenarios.labs.cluster.stage import Stage
 
 
 def node_failure(site: Site, variant: str) -> Fault:

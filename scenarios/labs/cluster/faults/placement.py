@@ -1,13 +1,13 @@
 """Pods that are never created, or find no node or volume."""
 
-from scenarios.labs.cluster import nodes
-from scenarios.labs.cluster.control_plane import Object
-from scenarios.labs.cluster.design import ZONE
-from scenarios.labs.cluster.faults.base import Fault, delivery, is_stateless, pick, restarted, rollout
-from scenarios.labs.cluster.manifests import claim_spec
-from scenarios.labs.cluster.objects import amount, is_finished, make, name_of, namespace_of, path, template_of
-from scenarios.labs.cluster.site import Site, Unit
-from scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster import nodes
+from ops_rca_scenarios.labs.cluster.control_plane import Object
+from ops_rca_scenarios.labs.cluster.design import ZONE
+from ops_rca_scenarios.labs.cluster.faults.base import Fault, delivery, is_stateless, pick, restarted, rollout
+from ops_rca_scenarios.labs.cluster.manifests import claim_spec
+from ops_rca_scenarios.labs.cluster.objects import amount, is_finished, make, name_of, namespace_of, path, template_of
+from ops_rca_scenarios.labs.cluster.site import Site, Unit
+from ops_rca_scenarios.labs.cluster.stage import Stage
 
 _REQUIRED, _HOST = "requiredDuringSchedulingIgnoredDuringExecution", "kubernetes.io/hostname"
 

@@ -1,13 +1,13 @@
 """Containers that cannot start, or do not stay up."""
 
-from scenarios.labs.cluster import wording
-from scenarios.labs.cluster.design import pull_secret
-from scenarios.labs.cluster.faults.base import Fault, delivery, is_own, misspelt, pick, restarted, rollout
-from scenarios.labs.cluster.manifests import resources
-from scenarios.labs.cluster.objects import name_of
-from scenarios.labs.cluster.programs import Program
-from scenarios.labs.cluster.site import Site
-from scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster import wording
+from ops_rca_scenarios.labs.cluster.design import pull_secret
+from ops_rca_scenarios.labs.cluster.faults.base import Fault, delivery, is_own, misspelt, pick, restarted, rollout
+from ops_rca_scenarios.labs.cluster.manifests import resources
+from ops_rca_scenarios.labs.cluster.objects import name_of
+from ops_rca_scenarios.labs.cluster.programs import Program
+from ops_rca_scenarios.labs.cluster.site import Site
+from ops_rca_scenarios.labs.cluster.stage import Stage
 
 
 def missing_reference(site: Site, variant: str) -> Fault:

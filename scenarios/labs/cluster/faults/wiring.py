@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable
 
-from scenarios.labs.cluster import manifests
-from scenarios.labs.cluster.applications import Link
-from scenarios.labs.cluster.faults.base import Fault, delivery, misspelt, pick, restarted, rollout
-from scenarios.labs.cluster.objects import name_of, path, template_of
-from scenarios.labs.cluster.site import Site, Unit
-from scenarios.labs.cluster.stage import Stage
+from ops_rca_scenarios.labs.cluster import manifests
+from ops_rca_scenarios.labs.cluster.applications import Link
+from ops_rca_scenarios.labs.cluster.faults.base import Fault, delivery, misspelt, pick, restarted, rollout
+from ops_rca_scenarios.labs.cluster.objects import name_of, path, template_of
+from ops_rca_scenarios.labs.cluster.site import Site, Unit
+from ops_rca_scenarios.labs.cluster.stage import Stage
 
 _WIRING = ("ConfigMap", "Endpoints", "EndpointSlice")
 
