@@ -14,9 +14,20 @@ class Statement(Frozen):
     at: AwareDatetime | None = None
 
 
+class Alert(Frozen):
+    """An alert that started the run. It is shown, and is no evidence."""
+
+    name: str
+    summary: str = ""
+    entity: str | None = None
+    since: AwareDatetime | None = None
+    link: str | None = None
+
+
 class Incident(Frozen):
     title: str
     start: AwareDatetime  # when it was noticed; the onset is usually earlier
     end: AwareDatetime
     entity: str | None = None
     statements: tuple[Statement, ...] = ()
+    alerts: tuple[Alert, ...] = ()

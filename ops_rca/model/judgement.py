@@ -2,18 +2,21 @@
 
 from typing import Literal
 
+from ops_rca.model.audience import Language
 from ops_rca.model.report import Evidence, Part, Spent, Unknown, Verdict
 
 
 class Verification(Part):
     schema_version: int = 1
     run_id: str | None = None
+    language: Language = "en"
     claim: str
     read_as: str
     result: Literal["supported", "symptom", "refuted", "unknown"]
     summary: str
     cause: str | None = None  # for `symptom`, the entity whose effect it is
     evidence: list[Evidence] = []
+    against: list[str] = []  # ids of the evidence that holds and speaks against the claim
     unknowns: list[Unknown] = []
     notes: list[str] = []
     spent: Spent = Spent()
@@ -28,6 +31,7 @@ class Edit(Part):
 class Review(Part):
     schema_version: int = 1
     run_id: str | None = None
+    language: Language = "en"
     verdict: Verdict
     headline: str
     edits: list[Edit]

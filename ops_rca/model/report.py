@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
+from ops_rca.model.audience import Language
 from ops_rca.model.incident import Incident
 from ops_rca_connectors.query import SourceKind, Window
 
@@ -114,6 +115,7 @@ class RuledOut(Part):
     mechanism: str | None
     reason: str
     evidence: list[str]
+    against: list[str] = []  # of that evidence, what holds and speaks against it
 
 
 class Conflict(Part):
@@ -180,6 +182,7 @@ class Spent(Part):
 class Report(Part):
     schema_version: int = 1
     run_id: str | None = None
+    language: Language = "en"  # of its sentences
     verdict: Verdict
     headline: str = ""  # one sentence that names the cause, or what is missing
     incident: Incident | None = None  # None for an agent run

@@ -1,39 +1,27 @@
 """A result as one self-contained page: no script, and nothing fetched."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime, tzinfo
-from functools import cache, partial
-from typing import Any
-
-import jinja2
-from markupsafe import Markup
+from collections.abc import Iterable, Sequence
+from datetime import UTC, tzinfo
+from functools import partial
 
 from ops_rca.model.judgement import Review, Verification
 from ops_rca.model.report import Candidate, Evidence, Link, Report, RootCause
 from ops_rca.render import html_map
 from ops_rca.render.chat import own_actions
 from ops_rca.render.html_charts import MOST_PANELS, figure_of
+from ops_rca.render.html_page import render_page
 from ops_rca.render.outline import mark_of
-from ops_rca.render.safe import plain
 from ops_rca.report.wording import amount
 
-OUTCOMES = {
-    "confirmed": "Cause confirmed",
-    "suspected": "Not confirmed",
-    "unknown": "Cause unknown",
-    "no_incident": "No incident seen",
-    "supported": "Supported",
-    "symptom": "A symptom, not the cause",
-    "refuted": "Refuted",
-}
 
-
-def render_html(result: Report | Verification | Review, zone: tzinfo = UTC) -> str:
+def render_html(result: Report | Verification | Review, zone: tzinfo = UTC, *, controls: str = "") -> str:
     """Times are in UTC, like those in the report's sentences. The window is also shown in `zone`."""
     if isinstance(result, Review):
-        return _render("review.html", UTC, review=result)
+        return render_page("review.html", UTC, controls, review=result)
     if isinstance(result, Verification):
-        return _render("verification.html", UTC, verification=result, figure=partial(figure_of, changes=(), zone=UTC))
+        return render_page(
+            "verification.html", UTC, controls, verification=result, figure=partial(figure_of, changes=(), zone=UTC)
+        )
     leads = [candidate for candidate in result.candidates if candidate.status == "open"]
     stories: list[RootCause] | list[Candidate] = result.root_causes or leads[: result.verdict == "suspected"]
     by_id = {evidence.id: evidence for evidence in result.evidence}
@@ -59,9 +47,10 @@ def render_html(result: Report | Verification | Review, zone: tzinfo = UTC) -> s
         chosen = [one.model_copy(update={"charts": one.charts[:1]}) for one in firsts if one]
         return chosen if len(chosen) <= MOST_PANELS else [*chosen[: MOST_PANELS - 1], chosen[-1]]
 
-    return _render(
+    return render_page(
         "report.html",
         UTC,
+        controls,
         local=_local_window(result, zone),
         report=result,
         actions=own_actions(result),
@@ -79,21 +68,6 @@ def render_html(result: Report | Verification | Review, zone: tzinfo = UTC) -> s
     )
 
 
-def render_run_list(runs: Sequence[Mapping[str, Any]], older: str | None, zone: tzinfo) -> str:
-    return _render("runs.html", zone, runs=runs, older=older)
-
-
-def render_unfinished(title: str, status: str, reason: str | None, notes: Sequence[str]) -> str:
-    return _render("unfinished.html", UTC, title=title, status=status, reason=reason, notes=notes)
-
-
-def _render(template: str, zone: tzinfo, **values: Any) -> str:
-    def when(moment: datetime, shape: str = "%Y-%m-%d %H:%M:%S") -> str:
-        return f"{moment.astimezone(zone):{shape}}"
-
-    return _environment().get_template(template).render(when=when, outcomes=OUTCOMES, **values)
-
-
 def _local_window(report: Report, zone: tzinfo) -> str:
     if not report.incident or not (start := report.incident.start.astimezone(zone)).utcoffset():
         return ""
@@ -106,22 +80,3 @@ def _as_sentence(report: Report) -> str:
     names += [one.entity for one in report.candidates]
     headline = report.headline
     return headline if headline.startswith(tuple(names)) else headline[:1].upper() + headline[1:]
-
-
-def _inert(value: object) -> object:
-    """Escaping stops markup. This stops control characters and direction overrides."""
-    if isinstance(value, str) and not isinstance(value, Markup):
-        return "\n".join(map(plain, value.split("\n")))
-    return "" if value is None else value
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.PackageLoader("ops_rca.render", "html_templates"),
-        autoescape=True,
-        finalize=_inert,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from ops_rca.knowledge.files import load_shipped
 from ops_rca.knowledge.roles import Roles
+from ops_rca.model.audience import Language, audience
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Amount, Message
 from ops_rca.signals.lines import without_preamble
@@ -27,10 +28,16 @@ class _Catalogue(Frozen):
     messages: dict[str, str]
 
 
-@cache
 def catalogue() -> dict[str, str]:
-    files = sorted((Path(__file__).with_name("messages") / "en").glob("*.yaml"))
-    return {code: text for path in files for code, text in load_shipped(path, _Catalogue).messages.items()}
+    """In the language of the present audience."""
+    return _messages(audience().language)
+
+
+@cache
+def _messages(language: Language) -> dict[str, str]:
+    files = sorted((Path(__file__).with_name("messages") / language).glob("*.yaml"))
+    own = {code: text for path in files for code, text in load_shipped(path, _Catalogue).messages.items()}
+    return own if language == "en" else _messages("en") | own
 
 
 class _Blanks(string.Formatter):

@@ -1,6 +1,7 @@
 """The code and the message catalogue agree. A mismatch would crash only the rare report that needs that sentence."""
 
 import ast
+import re
 import string
 from itertools import product
 from pathlib import Path
@@ -101,8 +102,17 @@ def uses_in(path):
                 )
 
 
+def uses_in_template(path):
+    """A template says a whole code, or joins a value to a beginning that ends in a dot."""
+    for code in re.findall(r'\bsay\("([\w.]+)"', path.read_text(encoding="utf-8")):
+        begun = [whole for whole in CATALOGUE if code.endswith(".") and whole.startswith(code)]
+        yield from (Use(whole, path.name, None) for whole in begun or [code])
+
+
 def uses():
-    return [use for path in Path(ops_rca.__file__).parent.rglob("*.py") for use in uses_in(path)]
+    package = Path(ops_rca.__file__).parent
+    in_templates = [use for path in package.rglob("*.html") for use in uses_in_template(path)]
+    return in_templates + [use for path in package.rglob("*.py") for use in uses_in(path)]
 
 
 def blanks_of(code):

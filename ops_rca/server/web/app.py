@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.concurrency import run_in_threadpool
 
-from ops_rca.render import html
+from ops_rca.render import html, service_pages
 from ops_rca.server.runs import Busy, result_of
 from ops_rca.server.service import Service
 from ops_rca.server.web.api import api_routes
@@ -51,7 +51,7 @@ def build_app(service: Service, token: str) -> FastAPI:
         found = service.runs.latest(_PAGE_SIZE, before)
         rows = [RunView.of(run, ".").model_dump() for run in found]
         older = f"runs?before={found[-1].created_at!r}" if len(found) == _PAGE_SIZE else None
-        return HTMLResponse(html.render_run_list(rows, older, service.settings.zone), headers=_PAGE_HEADERS)
+        return HTMLResponse(service_pages.render_run_list(rows, older, service.settings.zone), headers=_PAGE_HEADERS)
 
     @app.get("/runs/{run_id}", include_in_schema=False)
     def run_page(run_id: str) -> Response:
@@ -60,7 +60,9 @@ def build_app(service: Service, token: str) -> FastAPI:
         if result := result_of(run):
             return HTMLResponse(html.render_html(result, service.settings.zone), headers=_PAGE_HEADERS)
         notes = [note.text for note in service.runs.notes(run_id)]
-        return HTMLResponse(html.render_unfinished(run.title, run.status, run.summary, notes), headers=_PAGE_HEADERS)
+        return HTMLResponse(
+            service_pages.render_unfinished(run.title, run.status, run.summary, notes), headers=_PAGE_HEADERS
+        )
 
     async def callback(request: Request) -> Response:
         bot = service.bots[SIGNED_PATHS[request.scope["path"]]]
