@@ -21,8 +21,8 @@ from ops_rca.model.report import (
     Unknown,
 )
 from ops_rca.render.html import render_html
-from ops_rca.render.html_page import OUTCOMES
 from ops_rca.render.html_charts import figure_of
+from ops_rca.render.html_page import OUTCOMES
 from ops_rca_connectors.query import Window
 from tests.support.browser import chromium
 
