@@ -8,6 +8,8 @@ from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Message, said
 from ops_rca.model.report import Result
 from ops_rca.reasoning.case import Case
+from ops_rca.signals.limits import limit_series
+from ops_rca.signals.series import Signal
 from ops_rca_connectors.query import SourceKind
 from ops_rca_connectors.reading import Change
 
@@ -29,6 +31,7 @@ class Proof:
     change: Change | None = None
     check: dict[str, Any] = field(default_factory=dict)
     witness: str | None = None  # who reported it, where no finding says so
+    limit_signal: str | None = None  # the series of the limit that the first series is held against
 
     @property
     def observer(self) -> str:
@@ -42,6 +45,11 @@ def recorded(check: SingleCheck, origin: str, port: str | None = None) -> dict[s
         "port": port,
         "spec": check.model_dump(mode="json", exclude_defaults=True) | {"check": check.check},
     }
+
+
+def limit_key(usage: Signal, case: Case) -> str | None:
+    limit = limit_series(usage, case.seen.signals[usage.observer], case.roles)
+    return limit.key if limit else None
 
 
 def proof_of(finding: Finding, case: Case) -> Proof:
@@ -75,4 +83,5 @@ def proof_of(finding: Finding, case: Case) -> Proof:
         samples=samples,
         link=link,
         check=recorded(check, finding.observer, finding.port) | subject,
+        limit_signal=limit_key(case.signal_by_key[finding.signal], case) if finding.limit else None,
     )

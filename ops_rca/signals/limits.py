@@ -32,15 +32,29 @@ def limits_of(usage: Signal, signals: Sequence[Signal], roles: Roles) -> Array |
     """The limit at each sample, in the usage's own unit; infinite while none was set."""
     if whole := _whole_of(usage):
         return np.full(len(usage.times), whole)
+    if limit := limit_series(usage, signals, roles):
+        values = _alongside(limit, usage)
+        return np.where(values > 0, values, np.inf)
+    return None
+
+
+def limit_series(usage: Signal, signals: Sequence[Signal], roles: Roles) -> Signal | None:
+    """The series that caps it. A share needs none."""
+    if _whole_of(usage):
+        return None
     capping = [s for s in signals if s.role == roles[usage.role].limit and s.values[-1] > 0 and _caps(s, usage)]
     for signal in sorted(capping, key=lambda s: s.times[-1] < usage.times[-1] - 2 * s.step):
-        values = signal.values[np.maximum(signal.times.searchsorted(usage.times, "right") - 1, 0)]
-        if signal.role == "link_speed" and signal.unit != "B":
-            values = values / 8 * (1e6 if "high_speed" in words_in(signal.metric) else 1)
         # What was always far above a limit is not capped by it.
-        if not usage.is_guessed or usage.values.min() <= _FAR_ABOVE * values.max():
-            return np.where(values > 0, values, np.inf)
+        if not usage.is_guessed or usage.values.min() <= _FAR_ABOVE * _alongside(signal, usage).max():
+            return signal
     return None
+
+
+def _alongside(limit: Signal, usage: Signal) -> Array:
+    values: Array = limit.values[np.maximum(limit.times.searchsorted(usage.times, "right") - 1, 0)]
+    if limit.role == "link_speed" and limit.unit != "B":
+        return values / 8 * (1e6 if "high_speed" in words_in(limit.metric) else 1)
+    return values
 
 
 def _whole_of(usage: Signal) -> float | None:
