@@ -25,10 +25,12 @@ def links_to_sources(entity: str, case: Case) -> list[Link]:
     if not felt:
         return []
     passed_on = 1 - _own_share(entity, case)
-    named = _named_shares(entity, case)
+    named, feeders = _named_shares(entity, case), list(_feeders(entity, felt, case))
+    if any(_fails_apart(feeder.entity, entity, case) for feeder in feeders):
+        passed_on = max(passed_on, 1 / 2)
     links = [
         link
-        for source in (*_used(entity, case), *_feeders(entity, felt, case))
+        for source in (*_used(entity, case), *feeders)
         if (link := link_from(source._replace(weight=source.weight * _focus(source, named)), entity, felt, case))
     ]
     links = scaled(_by_coincidence(links), passed_on)
@@ -107,6 +109,13 @@ def _own_share(entity: str, case: Case) -> float:
     theirs = sum(f.rate or 0 for f in case.by_observer.get(entity, ()) if f.is_line and f.is_testimony)
     most = 1 if strongest_tie(entity, own, case) else LIMITS.own_lines
     return min(ours / (ours + theirs), max(finding.severity for finding in own) / LIMITS.grave, most)
+
+
+def _fails_apart(consumer: str, broker: str, case: Case) -> bool:
+    """A consumer's own fault explains a backlog as well as the broker's error lines do, unless it blames the broker."""
+    blames = any(f.observer == consumer and f.flow == "trouble" for f in case.by_entity.get(broker, ()))
+    is_only_logged = all(finding.is_line for finding in own_causes(broker, case))
+    return is_only_logged and not blames and any(finding.significant for finding in own_causes(consumer, case))
 
 
 def _is_starved(entity: str, case: Case) -> bool:

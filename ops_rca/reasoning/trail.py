@@ -20,7 +20,8 @@ from ops_rca.reasoning.sources import links_to_sources
 def _precedence(link: Link) -> tuple[bool, bool, bool, float]:
     """Of two entities that could each explain the other: testimony first, then a queue's backlog, faint links last."""
     is_testified = link.shown.observer == link.effect
-    return link.share <= LIMITS.faint and not is_testified, link.way == "feeds", not is_testified, -link.share
+    is_backlog = link.way == "feeds" and not link.shown.own  # a consumer's own fault is no effect of the queue
+    return link.share <= LIMITS.faint and not is_testified, is_backlog, not is_testified, -link.share
 
 
 class Trail:

@@ -28,6 +28,7 @@ DAMAGED = {
     "a database's early clock makes its load seem its own": ("three_day_recurrence", 10003022, "skew_early"),
     "a node logs trouble while its metrics are frozen": ("bad_node", 11000023, "stale"),
     "only the broker logs the rebalances of its consumer": ("rebalance_storm", 8000007, "cut_logs"),
+    "a broker logs an error while its consumer has a fault of its own": ("poison_message", 25000006, "conflict"),
 }
 
 
