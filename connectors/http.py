@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import requests
 import urllib3
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from ops_rca_connectors.background import in_background
 from ops_rca_connectors.endpoint import Endpoint
@@ -35,6 +36,10 @@ class TimedOut(SourceError):
     """No complete answer in time. It is not retried: the backend may still be working on the first try."""
 
 
+class NotSent(SourceError):
+    """The backend is resting, or the budget of requests is spent."""
+
+
 class Http:
     """One backend, shared by all threads. Once it is found dead, it is left alone for a while."""
 
@@ -59,23 +64,22 @@ class Http:
 
     def guarded(self, send: Callable[[], Result]) -> Result:
         """Run one request, made by any client, within this backend's limits."""
-        attempt = 0
-        while True:
+
+        def attempt() -> Result:
             with self._slots:
                 self._admit()
-                try:
-                    result = send()
-                except SourceError as error:
-                    is_too_heavy = "timed out" in str(error)
-                    passing = isinstance(error, Unreachable) or (error.status in RETRY_STATUSES and not is_too_heavy)
-                    if not passing or attempt >= self.endpoint.retries:
-                        self._note_failure(error)
-                        raise
-                else:
-                    self._timeouts_in_a_row = 0
-                    return result
-            attempt += 1
-            time.sleep(0.25 * 2**attempt)
+                return send()
+
+        tries, pause = stop_after_attempt(1 + self.endpoint.retries), wait_exponential(0.5)
+        try:
+            result = Retrying(stop=tries, wait=pause, retry=retry_if_exception(_may_pass), reraise=True)(attempt)
+        except NotSent:
+            raise
+        except SourceError as error:
+            self._note_failure(error)
+            raise
+        self._timeouts_in_a_row = 0
+        return result
 
     def each(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Do the work for every item, as many at a time as the backend may be asked."""
@@ -108,11 +112,9 @@ class Http:
     def _admit(self) -> None:
         with self._lock:
             if self._resting and time.monotonic() < self._resting[0]:
-                raise SourceError(str(self._resting[1]), self._resting[1].status)
+                raise NotSent(str(self._resting[1]), self._resting[1].status)
             if self.requests >= self.endpoint.max_requests:
-                raise SourceError(
-                    f"the budget of {self.endpoint.max_requests} requests to {self.endpoint.url} is spent"
-                )
+                raise NotSent(f"the budget of {self.endpoint.max_requests} requests to {self.endpoint.url} is spent")
             self.requests += 1
 
     def _note_failure(self, error: SourceError) -> None:
@@ -165,6 +167,12 @@ class Http:
             if len(body) > MAX_RESPONSE_BYTES:
                 raise SourceError(f"{self.endpoint.url} sent more than {MAX_RESPONSE_BYTES >> 20} MB in one answer")
         return body
+
+
+def _may_pass(error: BaseException) -> bool:
+    """A query that the server gave up on is too heavy, and would only be given up on again."""
+    is_busy = type(error) is SourceError and error.status in RETRY_STATUSES and "timed out" not in str(error)
+    return is_busy or isinstance(error, Unreachable)
 
 
 def _error_text(body: bytearray) -> str:
