@@ -1,5 +1,13 @@
 """Every built-in source. Flags, keywords, the opening of settings and a bundle's files all follow from `SOURCES`.
 
+To add one:
+1. Write its opener in `openers.py`.
+2. Add a `Source` here, with a `Flag` and an `InBundle` if it has them.
+3. Add its typed field to `Settings`, and its flag to the keywords of `diagnose`. A test fails until both are there.
+
+`init`, `doctor`, `capture`, `serve` and the journal then know it. A live connector with a `facts` method describes
+itself in `doctor`.
+
 `--help` imports this, so it must import nothing heavy: an opener imports its connector when it is called.
 """
 

@@ -10,8 +10,13 @@ from typing import get_args
 
 import pytest
 
-from ops_rca.knowledge.roles import Role, RoleFile, Roles, Trait
-from ops_rca.knowledge.weights import CROSSES, WEIGHTS
+from ops_rca.evaluation.expect import Expectation
+from ops_rca.knowledge.catalogue import load_mechanisms
+from ops_rca.knowledge.roles import RoleFile, Roles
+from ops_rca.knowledge.weights import WEIGHTS
+from ops_rca.model.checks import SingleCheck
+from ops_rca.model.hypothesis import Mechanism
+from ops_rca_scenarios.perturb import KINDS as PERTURBATIONS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,37 +42,50 @@ def test_links_between_pages_lead_somewhere():
     assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
 
 
-def rows_under(page, heading):
-    """The cells of the tables in one section."""
-    section = (ROOT / "docs" / page).read_text().partition(f" {heading}\n")[2].partition("\n#")[0]
-    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in section.splitlines() if line.startswith("| ")]
+def names_under(page, heading):
+    """The names in the first column of one section's tables."""
+    section = (ROOT / "docs" / page).read_text().partition(f"# {heading}\n")[2].partition("\n#")[0]
+    cells = [line.split("|")[1] for line in section.splitlines() if line.startswith("| ")]
+    return {name for cell in cells for name in re.findall(r"`(\w+)`", cell)}
 
 
 @pytest.mark.parametrize(
     ("page", "heading", "names"),
     [
         ("architecture.md", "Ranking", WEIGHTS),
-        ("mechanisms.md", "Traits", get_args(Trait)),
-        ("mechanisms.md", "Role files", {*Role.model_fields, *RoleFile.model_fields} - {"version"}),
+        ("mechanisms.md", "Role files", {*RoleFile.model_fields} - {"version"}),
+        ("mechanisms.md", "Mechanism files", {*Mechanism.model_fields} - {"version", "stated"}),
+        ("mechanisms.md", "Checks", [c.model_fields["check"].default for c in get_args(get_args(SingleCheck)[0])]),
+        (
+            "regression-tests.md",
+            "Say what the right answer is",
+            {*Expectation.model_fields} - {"version", "description"},
+        ),
+        ("lab.md", "Simulate an incident", PERTURBATIONS),
     ],
-    ids=["terms", "traits", "keys"],
+    ids=["terms", "role files", "mechanism files", "checks", "expectations", "perturbations"],
 )
 def test_reference_tables_list_what_the_code_has(page, heading, names):
-    assert {name for row in rows_under(page, heading) for name in re.findall(r"`(\w+)`", row[0])} == set(names)
+    assert names_under(page, heading) == set(names)
 
 
-def test_the_propagation_table_is_the_shipped_one():
-    shown = {}
-    for named, causes, effects in rows_under("architecture.md", "Follow the harm, and conserve it")[1:]:
-        if named:
-            edge = shown[named.split("`")[1]] = {}
-        edge |= {cause: set(effects.split(", ")) for cause in causes.split(", ")}
-    assert shown == {edge: {cause: set(to) for cause, to in table.items()} for edge, table in CROSSES.items()}
+def test_the_mechanisms_that_state_can_show_are_listed():
+    shipped = load_mechanisms(Roles())
+    listed = names_under("networks.md", "What it finds") | names_under("kubernetes.md", "What it finds")
+    assert {one.name for one in shipped if one.stated} <= listed <= {one.name for one in shipped}
+
+
+def yaml_example(page):
+    return re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_example_expectation_loads(tmp_path):
+    (tmp_path / "expect.yaml").write_text(yaml_example("regression-tests.md"))
+    assert Expectation.load(tmp_path / "expect.yaml").causes[0].entity == ["settle-svc"]
 
 
 def test_the_example_role_file_works(tmp_path):
-    example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / "mechanisms.md").read_text(), re.DOTALL)[1]
-    (tmp_path / "roles.yaml").write_text(example)
+    (tmp_path / "roles.yaml").write_text(yaml_example("mechanisms.md"))
     roles = Roles.load([tmp_path / "roles.yaml"])
     assert roles.of_series("acme_outbound_seconds", {}) == "call_latency"
     assert roles.of_log("Licence expired", "ERROR") == "licence_errors"

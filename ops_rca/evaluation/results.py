@@ -27,6 +27,8 @@ class Grade(BaseModel):
     mechanisms: list[str] = []
     cause_rank: int | None = None  # of the true cause among the candidates that stand; 1 is first
     mechanism_right: bool | None = None
+    # Recall is the share of `must_cite` that is cited. Precision is the share of the cited checks that match
+    # `must_cite`, or are about an entity of the cause or its path.
     evidence_f1: float | None = None
     path_closeness: float | None = None
     action_right: bool | None = None

@@ -8,7 +8,7 @@ from ops_rca.model.message import Message
 from ops_rca_connectors.query import Frozen, Window
 
 Direction = Literal["up", "down"]
-# How a role takes part in a causal chain; docs/mechanisms.md has the table.
+# How a role takes part in a causal chain; the top of knowledge/roles.yaml explains each.
 Flow = Literal["fault", "resource", "trouble", "retry", "load", "spill", "demand", "queue", "quiet", "other"]
 Harm = Literal["failure", "delay", "backlog", "loss", "stall"]
 # What the reasoning knows of a finding in place of its role: the kind of harm, or else its flow.

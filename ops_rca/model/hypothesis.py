@@ -19,8 +19,8 @@ class Lever(Frozen):
 class Remedy(Frozen):
     """`{entity}`, `{port}` and `{place}` in the texts are replaced by the origin's."""
 
-    kind: str = "inspect"
-    operation: str
+    kind: str = "inspect"  # of a `rollback` only `verify` is used, since the tie picks the change to undo
+    operation: str  # `{place}` is the entity with its sick replicas
     verify: str
     look: dict[str, str] = {}  # a command that only reads, for each product, or for `any`
 
@@ -33,12 +33,12 @@ class Mechanism(Frozen):
     title: str  # reads well in "<title> at <entity>"
     signs: RoleNames = ()  # it is considered where a finding has one of these roles
     requires: tuple[Check, ...] = ()
-    stated: bool = False  # the state of a device or a cluster can show it, with no need for `requires`
+    stated: bool = False  # the state of a device or a cluster can show it, with no `requires`; shipped names only
     refuted_by: tuple[Check, ...] = ()
     context: tuple[Check, ...] = ()  # decide nothing; shown when a report rules this usual suspect out
     priority: int = 0  # where two hold at one origin, the higher names the fault
     remedy: Remedy | None = None
-    fixes: tuple[Lever, ...] = ()
+    fixes: tuple[Lever, ...] = ()  # a change of such a setting is tied to the fault, however old it is
     masks: tuple[Lever, ...] = ()
 
     @model_validator(mode="after")

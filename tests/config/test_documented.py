@@ -3,21 +3,27 @@ from pathlib import Path
 
 import pytest
 
+from ops_rca.agent.settings import Budget, GuardPolicy, Redaction, Retention
 from ops_rca.config import Settings, load_settings, settings
 from ops_rca_connectors.changes.options import GitOptions
+from ops_rca_connectors.cluster_options import ClusterOptions
 from ops_rca_connectors.identity import Identity
 
-DOCS = [Path(__file__).parents[2] / "docs" / name for name in ("configuration.md", "changes.md")]
+DOCS = sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
 TEXT = "\n".join(page.read_text(encoding="utf-8") for page in DOCS)
 
 
 def test_every_setting_is_documented():
-    tables = [Settings, GitOptions, Identity, settings.ModelSettings, *settings.Login.__subclasses__()]
+    tables = [Settings, GitOptions, ClusterOptions, Identity, settings.ModelSettings, Budget, GuardPolicy, Redaction]
+    tables += [Retention, *settings.Login.__subclasses__()]
     keys = {key for table in tables for key in table.model_fields} - {"roles_files", "mechanism_dirs"}
-    assert {key for key in keys if not re.search(rf"`\[*{key}\]*`|^{key} = ", TEXT, re.MULTILINE)} == set()
+    assert {
+        key for key in keys if not re.search(rf"`\[*{key}\]*`|^{key} = |^\[+(\w+\.)?{key}[].]", TEXT, re.MULTILINE)
+    } == set()
 
 
 @pytest.mark.parametrize("example", re.findall(r"```toml\n(.*?)```", TEXT, re.DOTALL), ids=lambda text: text.split()[0])
-def test_the_examples_load(example, tmp_path):
+def test_the_examples_load_and_those_called_defaults_are(example, tmp_path):
     (tmp_path / "ops-rca.toml").write_text(example, encoding="utf-8")
-    assert load_settings(tmp_path / "ops-rca.toml").model_dump() != Settings().model_dump()
+    settings_shown = load_settings(tmp_path / "ops-rca.toml").model_dump()
+    assert (settings_shown == Settings().model_dump()) == ("# the defaults" in example.lower())

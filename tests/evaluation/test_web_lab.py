@@ -113,9 +113,9 @@ def test_a_torn_batch_of_spans_is_left_out(tmp_path):
     assert (tmp_path / "kept").read_text() == whole * 2
 
 
-def test_the_manual_lists_the_windows_in_order():
-    section = (Path(__file__).parents[2] / "docs/lab.md").read_text().partition("### Windows")[2].partition("\n#")[0]
-    assert [line.split("`")[1] for line in section.splitlines() if line.startswith("| `")] == list(CASES)
+def test_the_manual_lists_the_windows():
+    table = (Path(__file__).parents[2] / "docs/lab.md").read_text().partition("`--fault` |\n")[2].partition("\n\n")[0]
+    assert sorted(table.split("`")[1::2]) == sorted(CASES)
 
 
 def test_a_traceback_is_one_event_and_half_a_line_waits(tmp_path):

@@ -16,12 +16,16 @@ FORMAT = "ops-rca-journal"
 VERSION = 1
 ENGINE = 2  # raised when the reasoning about incidents is replaced, so that it would ask other queries
 
+# A run is the folder runs/<id>. Files are replaced whole after each probe and round, so a crash leaves it readable.
 HEADER = "run.json"
 SETUP = "setup.json"
+# An event a line, each with `type`, `at` and `round`. The types are start, query, ruling, reading, clock, decision,
+# call, transition, pause, answer, error and end. A transition names the changed fields; replay rebuilds their values.
 EVENTS = "events.jsonl"
 REPORT = "report.json"
-READINGS = "readings"
+READINGS = "readings"  # a folder with a zip for each round; see `packing`
 FEEDBACK = "feedback.json"
+# These two exist only while a run waits for approval, and may not survive an upgrade.
 PENDING = "pending.json"
 CHECKPOINT = "checkpoint.sqlite"
 

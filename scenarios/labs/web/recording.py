@@ -1,4 +1,13 @@
-"""Record a run of the shop into a folder."""
+"""Record a run of the shop into a folder.
+
+    truth.json                                    each window's fault, culprits, times and harm
+    prometheus/, prometheus.yml, metadata.json    Prometheus's data and settings, and each target's HELP and TYPE lines
+    logs.ndjson                                   the documents for OpenSearch, indexed when the folder is served
+    spans.jsonl, topology.json                    the spans as OTLP JSON, and who uses whom
+    raw-logs/, visits.ndjson                      the log files, and the load generator's record
+
+Diagnosis follows the recording, so the servers also hold what came after a window's end.
+"""
 
 import os
 import subprocess
