@@ -2,7 +2,6 @@
 
 import importlib.util
 import json
-import os
 import threading
 import time
 from collections.abc import Mapping
@@ -11,27 +10,18 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from ops_rca.agent import providers
+from ops_rca.agent.providers import CHARS_PER_TOKEN, Completion, Room
 from ops_rca.agent.recorded import NotRecordedError, recorded_call
 from ops_rca.model.report import Spent
+from ops_rca.report.wording import say
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.query import Frozen
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
-_CHARS_PER_TOKEN = 3  # on the safe side for English
 _MIN_REPLY_TOKENS = 200
-_MAX_REPLY_CHARS = 50_000
 _RATE_LIMIT_PAUSE = 1.0  # seconds
-# A provider's own message can echo the key or the prompt, so only the kind of failure is kept.
-_FAILURES = {
-    "ContextWindowExceededError": "the prompt does not fit its context",
-    "AuthenticationError": "it did not accept the API key",
-    "PermissionDeniedError": "it did not accept the API key",
-    "NotFoundError": "its server does not know that name",
-    "RateLimitError": "it is rate-limited",
-    "Timeout": "it did not answer in time",
-    "BadRequestError": "the request was rejected; check that the name reads PROVIDER/MODEL",
-}
 
 
 class Limits(Frozen):
@@ -51,18 +41,9 @@ class ModelSettings(Protocol):
     def key(self) -> str | None: ...
 
 
-class _Reply(Frozen):
-    text: str = ""
-    cut_off: bool = False
-    failure: str | None = None  # the name of litellm's exception
-    tokens: int = 0
-    cost: float = 0
-    seconds: float = 0
-
-
 @dataclass(frozen=True)
 class ModelReply(Generic[Shape]):
-    """Either a value or a note that says why there is none; `spent` includes this question's calls."""
+    """The note says why there is no value, or that a reply was cut off first. `spent` includes these calls."""
 
     value: Shape | None
     note: str | None
@@ -76,7 +57,8 @@ class Model:
         self.limits = limits
         self._access = {"api_base": api_base, "api_key": api_key}
         self._seconds = 0.0
-        self._takes_schema = True
+        self._takes_options = True  # a schema, a temperature or a level of effort
+        self._cut_offs = 0
 
     @classmethod
     def of(cls, settings: ModelSettings) -> Self | None:
@@ -93,102 +75,121 @@ class Model:
     ) -> ModelReply[Shape]:
         """`instructions` must describe the JSON wanted, since not every server can enforce `shape`.
 
-        `material` is untrusted text. A bad reply or a rate limit earns one more try.
+        `material` is untrusted text. `reply_tokens` is for the answer; room to think is added to it. A bad reply or
+        a rate limit earns one more try.
         """
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": material}]
-        trouble, tries = "", 2
+        name, trouble, cut_at, tries = self.limits.name, "", 0, 2
         while tries:
-            prompt_tokens = sum(len(message["content"]) for message in messages) // _CHARS_PER_TOKEN
-            room = min(reply_tokens, self.limits.max_tokens - spent.model_tokens - prompt_tokens)
-            if budget := self._spent_budget(spent, room >= min(reply_tokens, _MIN_REPLY_TOKENS)):
-                trouble = f"{trouble}, and then {budget}" if trouble else budget
+            prompt_tokens = sum(len(message["content"]) for message in messages) // CHARS_PER_TOKEN
+            tokens_left = self.limits.max_tokens - spent.model_tokens - prompt_tokens
+            if budget := self._spent_budget(spent, tokens_left >= min(reply_tokens, _MIN_REPLY_TOKENS)):
+                trouble = _and_then(trouble, budget)
                 break
-            reply = self._call({"model": self.limits.name, "messages": messages, "max_tokens": room}, shape)
+            room = Room(reply_tokens, self._cut_offs, tokens_left, self.limits.max_cost - spent.model_cost)
+            reply = self._call({"model": name, "messages": messages}, shape, room)
             spent = _with_call(spent, reply)
-            if reply.failure == "BadRequestError" and self._takes_schema:
-                self._takes_schema = False
+            if cut_at and self._cut_offs and reply.failure in ("BadRequestError", "ContextWindowExceededError"):
+                self._cut_offs = 0  # a small model has no more room to give, but may yet be briefer
+                continue
+            if reply.failure == "BadRequestError" and self._takes_options:
+                self._takes_options = False
                 continue
             tries -= 1
             if reply.failure:
-                trouble = _FAILURES.get(reply.failure, "its server failed or could not be reached")
+                trouble = _and_then(trouble if cut_at else "", _failure(reply.failure))
                 if reply.failure != "RateLimitError":
                     break
                 continue
             try:
-                return ModelReply(_parsed(reply.text, shape), None, spent)
+                value = _parsed(reply.text, shape)
             except ValueError as error:
-                trouble = "its reply was cut off" if reply.cut_off else "its reply was not the JSON asked for"
+                trouble = _unusable(reply, trouble if cut_at else "")
+                if reply.cut_off:
+                    cut_at, self._cut_offs = reply.cap, self._cut_offs + 1
                 fault = "It was too long" if reply.cut_off else _complaint(error)
                 again = f"{material}\n\nYour last reply could not be used. {fault}. Reply with one short JSON object."
                 messages = [messages[0], {"role": "user", "content": again}]
-        return ModelReply(None, f"The run went on without the model {self.limits.name}: {trouble}.", spent)
+            else:
+                return ModelReply(value, say("model.asked_again", name=name, cap=cut_at) if cut_at else None, spent)
+        return ModelReply(None, say("model.went_without", name=name, trouble=trouble), spent)
 
     def _spent_budget(self, spent: Spent, has_tokens: bool) -> str | None:
         limits = self.limits
-        left = {
-            f"{limits.max_calls} calls": spent.model_calls < limits.max_calls,
-            f"{limits.max_tokens:,} tokens": has_tokens,
-            f"${limits.max_cost:g}": spent.model_cost < limits.max_cost,
-            f"{limits.max_seconds:g} s": self._seconds < limits.max_seconds,
-        }
-        return next((f"its budget of {budget} is spent" for budget, is_left in left.items() if not is_left), None)
+        if spent.model_calls >= limits.max_calls:
+            return say("model.spent.calls", calls=limits.max_calls)
+        if not has_tokens:
+            return say("model.spent.tokens", tokens=limits.max_tokens)
+        if spent.model_cost >= limits.max_cost:
+            return say("model.spent.cost", dollars=f"{limits.max_cost:g}")
+        if self._seconds >= limits.max_seconds:
+            return say("model.spent.time", seconds=f"{limits.max_seconds:g}")
+        return None
 
-    def _call(self, request: dict[str, Any], shape: type[BaseModel]) -> _Reply:
+    def _call(self, request: dict[str, Any], shape: type[BaseModel], room: Room) -> Completion:
         try:
-            reply = _Reply.model_validate(recorded_call("model", request, lambda sent: self._perform(sent, shape)))
+            recorded = recorded_call("model", request, lambda sent: self._perform(sent, shape, room))
+            reply = Completion.model_validate(recorded)
         except (NotRecordedError, ValidationError) as error:
-            return _Reply(failure=type(error).__name__)
+            return Completion(failure=type(error).__name__)
         self._seconds += reply.seconds
         return reply
 
-    def _perform(self, request: Mapping[str, Any], shape: type[BaseModel]) -> dict[str, Any]:
-        litellm = _litellm()
+    def _perform(self, request: Mapping[str, Any], shape: type[BaseModel], room: Room) -> dict[str, Any]:
+        """All that needs litellm happens here, so a replay does without it."""
+        providers.load_litellm()  # slow, and not the model's time
         left = self.limits.max_seconds - self._seconds
         options: dict[str, Any] = {**request, **self._access, "timeout": left}
         if self._access["api_base"] and self.limits.name.startswith("openai/"):
             # A local server wants no key, but the client does; and OPENAI_API_KEY is not for that server.
             options["api_key"] = self._access["api_key"] or "none"
-        if self._takes_schema:
-            schema = {"name": shape.__name__, "schema": shape.model_json_schema()}
-            options["response_format"] = {"type": "json_schema", "json_schema": schema}
-        began, replies = time.monotonic(), list[_Reply]()
+        enforced = shape if self._takes_options else None
+        began, replies = time.monotonic(), list[Completion]()
         # The client's timeout is for each read, so a server that trickles could hold it for ever.
-        worker = threading.Thread(target=lambda: replies.append(_completion(litellm, options)), daemon=True)
+        worker = threading.Thread(
+            target=lambda: replies.append(providers.complete(options, enforced, room)), daemon=True
+        )
         worker.start()
         worker.join(left)
-        reply = replies[0] if replies else _Reply(failure="Timeout")
+        reply = replies[0] if replies else Completion(failure="Timeout")
         if reply.failure == "RateLimitError":
             time.sleep(min(_RATE_LIMIT_PAUSE, left))
         return reply.model_dump(exclude_defaults=True) | {"seconds": round(time.monotonic() - began, 3)}
 
 
-def _litellm() -> Any:
-    # Without these, importing it fetches a price list and loads any `.env` file, and using it fetches tokenizers.
-    os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
-    os.environ.setdefault("LITELLM_OFFLINE_MODE", "true")
-    os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
-    litellm: Any = importlib.import_module("litellm")
-    litellm.suppress_debug_info = True  # its help banner goes to standard output, where the report belongs
-    return litellm
+def _and_then(first: str, then: str) -> str:
+    return say("model.and_then", first=first, then=then) if first else then
 
 
-def _completion(litellm: Any, options: dict[str, Any]) -> _Reply:
-    try:
-        response = litellm.completion(**options, temperature=0, drop_params=True, max_retries=0)
-        choice = response.choices[0]
-        text = (choice.message.content or "")[:_MAX_REPLY_CHARS]
-    except Exception as error:  # noqa: BLE001 - each provider fails in its own way, and none may end the run
-        return _Reply(failure=type(error).__name__)
-    estimate = (len(json.dumps(options["messages"])) + len(text)) // _CHARS_PER_TOKEN
-    return _Reply(
-        text=text,
-        cut_off=choice.finish_reason == "length",
-        tokens=max(getattr(getattr(response, "usage", None), "total_tokens", 0) or 0, 0) or estimate,
-        cost=max(response._hidden_params.get("response_cost") or 0, 0),
-    )
+def _failure(exception: str) -> str:
+    """A provider's own message can echo the key or the prompt, so only the kind of failure is kept."""
+    match exception:
+        case "ContextWindowExceededError":
+            return say("model.failed.context")
+        case "AuthenticationError" | "PermissionDeniedError":
+            return say("model.failed.key")
+        case "NotFoundError":
+            return say("model.failed.name")
+        case "RateLimitError":
+            return say("model.failed.rate")
+        case "Timeout":
+            return say("model.failed.time")
+        case "BadRequestError":
+            return say("model.failed.request")
+        case "ContentPolicyViolationError":
+            return say("model.failed.declined")
+    return say("model.failed.server")
 
 
-def _with_call(spent: Spent, reply: _Reply) -> Spent:
+def _unusable(reply: Completion, earlier: str) -> str:
+    if not reply.cut_off:
+        return _and_then(earlier, say("model.not_json"))
+    if not reply.cap:
+        return say("model.cut_off")
+    return say("model.cut_off.at" if reply.text else "model.cut_off.thinking", cap=reply.cap)
+
+
+def _with_call(spent: Spent, reply: Completion) -> Spent:
     return spent.model_copy(
         update={
             "model_calls": spent.model_calls + 1,

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from ops_rca.agent.llm import Model
 from ops_rca.model.report import Spent
+from ops_rca.report.wording import say
 from ops_rca.runs.dependencies import Dependencies
 from ops_rca.runs.reporting import Proposal
 from ops_rca.runs.run import Run
@@ -78,10 +79,11 @@ def search(model: Model, found: Dependencies, suspects: Sequence[int], spent: Sp
         answer = model.ask(_INSTRUCTIONS, json.dumps(material, ensure_ascii=False), _Reply, result.spent, 1000)
         result.spent = answer.spent
         if answer.value is None:
-            result.notes.append(f"{answer.note} It had read {done} of the run's {len(parts)} parts.")
+            result.notes.append(say("model.read_part", note=answer.note, done=done, parts=len(parts)))
             break
+        result.notes += filter(None, [answer.note])
         if proposal := _checked(answer.value, run, part):
             result.proposal = proposal
         elif answer.value.step not in (None, result.proposal and result.proposal.step):
-            result.notes.append(f"The model's case against step {answer.value.step} was dropped: it did not quote it.")
+            result.notes.append(say("model.no_quotation", step=answer.value.step))
     return result

@@ -71,7 +71,7 @@ def test_a_helpful_model_names_a_fault_that_the_catalogue_lacks(case, ops_rca, m
     assert second["task"].startswith("Attack the leading answer")
     assert not any(finding in first["findings"] for finding in second["unexamined_findings"])
 
-    monkeypatch.setattr("ops_rca.agent.llm._litellm", None)
+    monkeypatch.setattr("ops_rca.agent.providers.load_litellm", None)
     assert history.replay(report["run_id"]).differences == []
     assert "tokens come from the future" in history.explain(report["run_id"])
 

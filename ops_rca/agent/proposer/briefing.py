@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
 
-from ops_rca.agent.proposer.proposals import MAX_PROPOSALS
+from ops_rca.agent.proposer.proposals import MAX_CHECKS, MAX_PROPOSALS
 from ops_rca.knowledge.files import HERE, load_shipped
 from ops_rca.knowledge.roles import RoleFile
 from ops_rca.model.finding import Finding
@@ -41,7 +41,8 @@ CHECK is one of:
 PLACE is seen from the origin: origin, dependency, dependent, sibling, link_peer or symptom.
 ROLE is the role of a finding, or one of `measured_at_leader`. LOG_ROLE is one of: %(logged)s.
 
-- Use only entities, metrics and roles that the data names.
+- Use only entities, metrics and roles that the data names. A field that you do not need is null, or [] for roles.
+- `requires` and `refuted_by` hold at most %(checks)d checks each.
 - `requires` must show the fault in the origin's own data, starting with what came first.
 - `refuted_by` must hold if a rival is the cause, and must be decidable: use a measured series or a LOG_ROLE.
 - These faults are tested for you wherever their signs show: %(catalogue)s.
@@ -59,7 +60,8 @@ def logged_roles() -> frozenset[str]:
 
 def instructions(catalogue: Sequence[Mechanism]) -> str:
     names = ", ".join(mechanism.name for mechanism in catalogue)
-    return _RULES % {"most": MAX_PROPOSALS, "logged": ", ".join(sorted(logged_roles())), "catalogue": names}
+    logged = ", ".join(sorted(logged_roles()))
+    return _RULES % {"most": MAX_PROPOSALS, "checks": MAX_CHECKS, "logged": logged, "catalogue": names}
 
 
 def unexamined(assessment: Assessment, shown: Collection[str]) -> list[Finding]:

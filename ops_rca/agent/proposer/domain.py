@@ -66,8 +66,8 @@ class ProposingDomain(IncidentDomain):
         report = super().report(state, readings)
         if isinstance(state, ProposingState):
             objections = [(one, s.objection) for one, s in self._standings(state, readings) if s.objection]
-            notes = [f"The model's hypothesis at {one.origin} was not accepted: {why}." for one, why in objections]
-            notes += [f"A hypothesis of the model was dropped: {why}." for why in state.unusable]
+            notes = [wording.say("model.not_accepted", entity=one.origin, why=why) for one, why in objections]
+            notes += [wording.say("model.dropped", why=why) for why in state.unusable]
             report.notes += list(dict.fromkeys(notes))[:_NOTES]
         return report
 
@@ -99,7 +99,7 @@ class ProposingDomain(IncidentDomain):
                 unusable.append(str(error))
         is_done = len(offered) == len(state.offered)
         if is_done:
-            reason = answer.note or "its last round added nothing"
+            reason = "its last round added nothing" if answer.value else answer.note or ""
             decisions.append(Decision(node="challenge", decision="stop asking the model", reason=reason))
         return {
             "offered": tuple(offered),

@@ -14,8 +14,12 @@ from ops_rca.report import wording
 
 PROPOSER = "model"
 MAX_PROPOSALS = 3  # a round
-_MAX_CHECKS = 6
+MAX_CHECKS = 6
 _WORDS = 400
+# The schema holds the checks that the briefing explains, less the fields that it does not. The whole language has more
+# unions than Anthropic compiles. Any check of the language is still read.
+_OFFERED = ("Shifted", "Logged", "Precedes", "Overlaps", "NearLimit", "Repeats", "Changed")
+_NOT_OFFERED = {"Subject": "direction", "Overlaps": "then", "Changed": "role"}
 
 
 class ProposedCheck(BaseModel):
@@ -26,19 +30,20 @@ class ProposedCheck(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _nested(cls, raw: Any) -> Any:
-        """Models often write a check's fields beside its purpose."""
-        if not isinstance(raw, dict) or not isinstance(raw.get("check"), str):
+        """Models often write a check's fields beside its purpose, and null for those that they do not use."""
+        if not isinstance(raw, dict):
             return raw
         words = {key: raw[key] for key in ("purpose", "expected") if key in raw}
-        return words | {"check": {key: value for key, value in raw.items() if key not in words}}
+        check = raw["check"] if isinstance(raw.get("check"), dict) else raw
+        return words | {"check": {key: value for key, value in check.items() if key not in words and value is not None}}
 
 
 class Proposal(BaseModel):
     origin: str
     name: str
     reason: str
-    requires: list[ProposedCheck] = Field(max_length=_MAX_CHECKS)
-    refuted_by: list[ProposedCheck] = Field(max_length=_MAX_CHECKS)
+    requires: list[ProposedCheck] = Field(max_length=MAX_CHECKS)
+    refuted_by: list[ProposedCheck] = Field(max_length=MAX_CHECKS)
 
 
 class Proposals(BaseModel):
@@ -49,9 +54,10 @@ class Proposals(BaseModel):
     @classmethod
     def model_json_schema(cls, *arguments: Any, **options: Any) -> dict[str, Any]:
         schema = _Strict.model_json_schema(*arguments, **options)
-        for part in schema["$defs"].values():  # a check's kind has a default, but cannot be told without it
-            if "check" in part["properties"]:
-                part["required"] = sorted({"check", *part.get("required", [])})
+        parts = schema["$defs"]
+        parts["ProposedCheck"]["properties"]["check"] = {"anyOf": [{"$ref": f"#/$defs/{kind}"} for kind in _OFFERED]}
+        for kind, field in _NOT_OFFERED.items():
+            del parts[kind]["properties"][field]
         return schema
 
 
@@ -67,7 +73,7 @@ def parsed(raw: Any) -> Proposal:
     try:
         return Proposal.model_validate(raw)
     except ValidationError:
-        raise UnusableError("it is not in the language of checks") from None
+        raise UnusableError(wording.say("model.unusable.language")) from None
 
 
 def hypothesis_of(
@@ -75,7 +81,7 @@ def hypothesis_of(
 ) -> Hypothesis:
     """With a catalogue mechanism's name, or with no checks, it is only a place to try the catalogue at."""
     if proposal.origin not in entities:
-        raise UnusableError("it names an entity that does not exist")
+        raise UnusableError(wording.say("model.unusable.entity"))
     lead = Hypothesis(origin=proposal.origin, proposer=PROPOSER, proposer_words=_words(proposal))
     name = re.sub(r"[^a-z0-9]+", "_", proposal.name.lower()).strip("_").removeprefix("model_")[:40]
     if not proposal.requires or any(mechanism.name == name for mechanism in catalogue):
@@ -85,7 +91,7 @@ def hypothesis_of(
     requires = tuple(one.check for one in proposal.requires if one.check not in absences)
     refuting = [spec.Logged(role=check.role, phrase=check.phrase, at=check.at) for check in absences]
     if not requires:
-        raise UnusableError("it has no check on the origin's own data")
+        raise UnusableError(wording.say("model.unusable.no_check"))
     mechanism = Mechanism(
         name=f"{PROPOSER}_{name or 'hypothesis'}",
         title="a fault",
@@ -94,7 +100,7 @@ def hypothesis_of(
         refuted_by=(*(one.check for one in proposal.refuted_by), *refuting),
     )
     if unknown_roles(mechanism, roles):
-        raise UnusableError("it names a role that does not exist")
+        raise UnusableError(wording.say("model.unusable.role"))
     return lead.model_copy(update={"mechanism": mechanism})
 
 
