@@ -155,3 +155,24 @@ def test_runs_as_langchain_itself_records_a_langgraph_agent():
     run = read_run([json.loads(text)])
     assert_is_the_sample(run)
     assert (run.owner(2), run.owner(3)) == ("researcher", "writer")
+
+
+@pytest.mark.parametrize("operation", ["chat", "invoke_agent"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"stringValue": json.dumps([{"type": "text", "content": "The fee is 125."}])},
+        {"stringValue": "The fee is 125."},
+        {"arrayValue": {"values": [{"stringValue": "The fee is 125."}]}},
+    ],
+    ids=["parts", "text", "lines"],
+)
+def test_system_instructions_are_read_once(operation, value):
+    export = json.loads((FIXTURES / "genai.otlp.jsonl").read_text())
+    for scope in (scope for resource in export["resourceSpans"] for scope in resource["scopeSpans"]):
+        for span in scope["spans"]:
+            if {"key": "gen_ai.operation.name", "value": {"stringValue": operation}} in span["attributes"]:
+                span["attributes"].append({"key": "gen_ai.system_instructions", "value": value})
+    steps = read_run([export]).steps
+    assert [step.role for step in steps] == ["system", "user", "assistant", "tool", "assistant"]
+    assert steps[0].text == "The fee is 125."

@@ -5,9 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ops_rca.runs.readers.conversation import messages_from
 from ops_rca.runs.readers.journal import is_journal, journal_messages
-from ops_rca.runs.readers.messages import as_text, build_run, first, is_message, parse_messages
-from ops_rca.runs.readers.spans import Span, find_spans, messages_from
+from ops_rca.runs.readers.messages import as_text, build_run, decoded, first, is_message, parse_messages
+from ops_rca.runs.readers.spans import Span, find_spans
 from ops_rca.runs.run import Run
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files.text import parse_json, read_text
@@ -26,7 +27,7 @@ def read_run(source: str | PathLike[str] | Sequence[Any], select: str | None = N
         run = _run_of(records, select)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError) as error:
         raise InputError(f"{name}: a record does not follow its format ({type(error).__name__}: {error})") from error
     if not any(step.content for step in run.steps):
         raise InputError(f"{name}: holds no message with text or a tool call")
@@ -37,6 +38,8 @@ def _records(path: str | PathLike[str]) -> list[Any]:
     if Path(path).is_dir() and Path(path, "events.jsonl").exists():
         path = Path(path, "events.jsonl")
     text = read_text(path, MAX_BYTES)
+    if ".csv" in Path(path).name.lower():
+        return _rows(text, path)
     try:
         document = parse_json(text, path)
     except InputError as error:
@@ -44,6 +47,19 @@ def _records(path: str | PathLike[str]) -> list[Any]:
             raise
         return [parse_json(line, path, number) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     return document if isinstance(document, list) else [document]
+
+
+def _rows(text: str, path: str | PathLike[str]) -> list[Any]:
+    """Langfuse's table of observations. Some versions write every cell as JSON."""
+    import polars as pl
+
+    try:
+        table = pl.read_csv(text.encode(), infer_schema=False, null_values=["", "\\N"])
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"{path}: not valid CSV: {str(error).splitlines()[0]}") from None
+    if "type" not in table.columns or not {"startTime", "start_time"} & set(table.columns):
+        raise InputError(f"{path}: expected Langfuse's comma-separated observations, with columns type and startTime")
+    return [{name: decoded(cell) for name, cell in row.items() if cell not in (None, '""')} for row in table.to_dicts()]
 
 
 def _chosen(names: Sequence[str], select: str | None) -> str:
@@ -69,5 +85,5 @@ def _run_of(records: list[Any], select: str | None) -> Run:
             'is not an agent run. Expected chat messages (a list, or under "messages"), OTLP JSON, '
             "a LangSmith or Langfuse export, or an ops-rca journal"
         )
-    with_agents = [name for name, spans in traces.items() if any(span.kind for span in spans)]
+    with_agents = [name for name, spans in traces.items() if any(span.kind not in (None, "trace") for span in spans)]
     return build_run(messages_from(traces[_chosen(with_agents or list(traces)[:1], select)]))

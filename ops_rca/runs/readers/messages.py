@@ -1,4 +1,4 @@
-"""Chat messages in the shapes of OpenAI, Anthropic, LangChain and the GenAI conventions."""
+"""Chat messages in the shapes of OpenAI, Anthropic, LangChain, the AI SDK and the GenAI conventions."""
 
 import json
 import re
@@ -19,8 +19,8 @@ _ROLES: dict[str, Role] = {
     "function_call_output": "tool",
 }
 _TYPES = {*_ROLES, "ai", "AIMessageChunk", "function_call", "reasoning"}
-_CALL_PARTS = ("tool_call", "tool_use", "function_call")
-_RESULT_PARTS = ("tool_call_response", "tool_result", "function_call_output")
+_CALL_PARTS = ("tool_call", "tool-call", "tool_use", "function_call")
+_RESULT_PARTS = ("tool_call_response", "tool-result", "tool_result", "function_call_output")
 _CITATION = re.compile(r"\[step (\d{1,9})\]", re.IGNORECASE)
 
 
@@ -42,6 +42,28 @@ def as_text(value: Any) -> str:
         value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
     )
     return text.encode(errors="replace").decode()  # JSON can spell half a surrogate pair, which nothing can store
+
+
+def decoded(value: Any) -> Any:
+    """Exporters put JSON in strings, some of them twice over."""
+    while isinstance(value, str) and value.lstrip()[:1] in ("[", "{", '"'):
+        try:
+            value = json.loads(value)
+        except ValueError:
+            break
+    return value
+
+
+def result_text(result: Any) -> str:
+    """What a tool returned, without the envelope that the AI SDK or MCP puts around it."""
+    match result:
+        case {"type": "text" | "json" | "content", "value": inner}:
+            return result_text(inner)
+        case {"type": "error-text" | "error-json", "value": inner} | {"isError": True, "content": inner}:
+            return f"Error: {as_text(inner)}"
+        case {"content": [*parts], **rest} if rest.keys() <= {"isError", "structuredContent"}:
+            return as_text(parts)
+    return as_text(result)
 
 
 def first(record: dict[str, Any], *keys: str) -> Any:
@@ -74,7 +96,9 @@ def is_message(raw: Any) -> bool:
 def _call(raw: dict[str, Any]) -> tuple[str, Call]:
     body = raw["function"] if isinstance(raw.get("function"), dict) else raw
     arguments = as_text(first(body, "arguments", "args", "input"))
-    return as_text(first(raw, "call_id", "id")), Call(as_text(body.get("name")) or "tool", arguments)
+    return as_text(first(raw, "call_id", "toolCallId", "id")), Call(
+        as_text(first(body, "name", "toolName")) or "tool", arguments
+    )
 
 
 def parse_message(raw: Any) -> Message:
@@ -86,9 +110,9 @@ def parse_message(raw: Any) -> Message:
     message = Message(_ROLES.get(speaker.lower(), "assistant"), "", name, id=as_text(raw.get("id")))
     message.cites = listed(first(raw, "cites", "depends_on"))
     message.answers = [as_text(id_) for id_ in listed(raw.get("tool_call_id"))]
-    message.calls = [
-        _call(call) for call in listed(first(raw, "tool_calls", "function_call")) if isinstance(call, dict)
-    ]
+    called = ("tool_calls", "toolCalls", "function_call")
+    calls = decoded(first(raw, *called) or first(raw.get("additional_kwargs") or {}, *called))
+    message.calls = [_call(call) for call in listed(calls) if isinstance(call, dict)]
     parts = first(raw, "content", "parts")
     if raw.get("type") in ("function_call", "function_call_output"):
         parts, message.name = [raw], ""
@@ -100,8 +124,8 @@ def parse_message(raw: Any) -> Message:
             message.calls += [] if declared else [_call(part)]
         elif part["type"] in _RESULT_PARTS:
             message.role = "tool"
-            message.answers.append(as_text(first(part, "tool_use_id", "call_id", "id")))
-            texts.append(as_text(first(part, "response", "result", "content", "output")))
+            message.answers.append(as_text(first(part, "tool_use_id", "call_id", "toolCallId", "id")))
+            texts.append(result_text(first(part, "response", "result", "content", "output")))
         elif "text" in part or "content" in part:
             texts.append(as_text(first(part, "text", "content")))
         elif message.role == "tool" and "image" not in str(part["type"]):

@@ -1,15 +1,11 @@
-"""Spans from OTLP (GenAI, OpenInference, Langfuse), LangSmith and Langfuse exports, turned into messages."""
+"""Spans from OTLP (GenAI, OpenInference, Langfuse), LangSmith and Langfuse exports, in one shape."""
 
-import json
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from ops_rca.runs.readers.messages import Message, as_text, first, is_message, parse_message
-from ops_rca.runs.run import Call
-from ops_rca_connectors.errors import InputError
+from ops_rca.runs.readers.messages import as_text, decoded, first
 from ops_rca_connectors.traces.conventions import is_error_status
 from ops_rca_connectors.traces.otlp import attributes_of
 
@@ -26,7 +22,14 @@ _OPENINFERENCE_SETTING = (
     "unset OPENINFERENCE_HIDE_INPUTS, OPENINFERENCE_HIDE_OUTPUTS and their _MESSAGES and _TEXT forms"
 )
 _LANGSMITH_SETTING = "unset LANGSMITH_HIDE_INPUTS and LANGSMITH_HIDE_OUTPUTS"
-_LANGFUSE_SETTING = "set LANGFUSE_OBSERVE_DECORATOR_IO_CAPTURE_ENABLED=true, and export the input and output fields"
+_LANGFUSE_SETTING = (
+    "set LANGFUSE_OBSERVE_DECORATOR_IO_CAPTURE_ENABLED=true, and export the input and output fields "
+    "(in the observations API, fields=core,basic,io)"
+)
+_INSIDE = (
+    *("resourceSpans", "batches", "scopeSpans", "spans", "runs", "child_runs"),
+    *("traces", "observations", "children", "data"),
+)
 _HIDDEN = "__REDACTED__"  # what OpenInference writes in place of hidden text
 
 
@@ -36,7 +39,8 @@ class Span:
     id: str
     parent: str
     start: float
-    kind: str | None
+    end: float
+    kind: str | None  # "model", "tool", "agent", or "trace" for Langfuse's record of the whole
     name: str
     input: Any
     output: Any
@@ -44,15 +48,11 @@ class Span:
     agent: str = ""
     call_id: str = ""
     error: str = ""
+    instructions: Any = None  # the system prompt, where it is kept apart from the input
 
 
-def _decoded(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip()[:1] in ("[", "{"):
-        try:
-            return json.loads(value)
-        except ValueError:
-            pass
-    return None if value == _HIDDEN else value
+def _content(value: Any) -> Any:
+    return None if value == _HIDDEN else decoded(value)
 
 
 def _nested(attributes: dict[str, Any], prefix: str) -> list[Any] | None:
@@ -95,125 +95,77 @@ def _otlp_span(raw: dict[str, Any]) -> Span:
         id=as_text(raw.get("spanId")),
         parent=as_text(raw.get("parentSpanId")),
         start=int(raw.get("startTimeUnixNano", 0)),
+        end=int(raw.get("endTimeUnixNano", 0)),
         kind=_KINDS.get(str(kind).lower()),
         name=as_text(first(found, "gen_ai.tool.name", "tool.name") or raw.get("name")),
-        input=_decoded(sides[0]),
-        output=_decoded(sides[1]),
+        input=_content(sides[0]),
+        output=_content(sides[1]),
         setting=next((text for key, text in settings.items() if key in found), _GENAI_SETTING),
         agent=as_text(first(found, "gen_ai.agent.name", "agent.name")),
         call_id=as_text(first(found, "gen_ai.tool.call.id", "tool.id")),
         error=(status.get("message") or "failed") if is_error_status(status.get("code")) else "",
+        instructions=_content(found.get("gen_ai.system_instructions")),
     )
 
 
-def _exported_span(raw: dict[str, Any]) -> Span:
-    started = first(raw, "start_time", "startTime")
-    if isinstance(started, str):
-        moment = datetime.fromisoformat(started)
-        started = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    metadata = _decoded((raw.get("extra") or raw).get("metadata"))
-    failure = first(raw, "statusMessage", "status_message") if raw.get("level") == "ERROR" else raw.get("error")
+def _seconds(time: Any) -> float:
+    if not isinstance(time, str):
+        return float(time or 0)
+    moment = datetime.fromisoformat(time)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    value = decoded(value)
+    return value if isinstance(value, dict) else {}
+
+
+def _exported_span(raw: dict[str, Any], trace: str, parent: str) -> Span:
+    metadata = _fields((raw.get("extra") or raw).get("metadata"))
+    found = metadata | _fields(metadata.get("attributes"))  # where Langfuse keeps what came by OTLP
+    name, failure = as_text(raw.get("name")), raw.get("error")
+    if raw.get("level") == "ERROR":
+        failure = first(raw, "statusMessage", "status_message") or "failed"
     return Span(
-        trace=as_text(first(raw, "trace_id", "traceId")),
+        trace=as_text(first(raw, "trace_id", "traceId")) or trace,
         id=as_text(raw.get("id")),
-        parent=as_text(first(raw, "parent_run_id", "parentObservationId", "parent_observation_id")),
-        start=float(started or 0),
-        kind=_KINDS.get(str(first(raw, "run_type", "type")).lower()),
-        name=as_text(raw.get("name")),
-        input=_decoded(first(raw, "inputs", "input")),
-        output=_decoded(first(raw, "outputs", "output")),
+        parent=as_text(first(raw, "parent_run_id", "parentObservationId", "parent_observation_id")) or parent,
+        start=_seconds(first(raw, "start_time", "startTime")),
+        end=_seconds(first(raw, "end_time", "endTime") or None),
+        # Langfuse had no type for tools at first, and the AI SDK's were plain spans.
+        kind="tool" if name.startswith("ai.toolCall") else _KINDS.get(str(first(raw, "run_type", "type")).lower()),
+        name=as_text(first(found, "ai.toolCall.name", "gen_ai.tool.name")) or name.removeprefix("ai.toolCall "),
+        input=_content(first(raw, "inputs", "input")),
+        output=_content(first(raw, "outputs", "output")),
         setting=_LANGSMITH_SETTING if "run_type" in raw else _LANGFUSE_SETTING,
-        agent=as_text(metadata.get("langgraph_node")) if isinstance(metadata, dict) else "",
+        agent=as_text(first(found, "langgraph_node", "gen_ai.agent.name")),
+        call_id=as_text(first(found, "ai.toolCall.id", "gen_ai.tool.call.id")),
         error=as_text(failure),
+        instructions=_content(found.get("gen_ai.system_instructions")),
     )
 
 
-def find_spans(record: Any) -> Iterator[Span]:
+def _whole_trace(raw: dict[str, Any]) -> Span:
+    name, sides = as_text(raw.get("id")), (_content(raw.get("input")), _content(raw.get("output")))
+    return Span(name, f"trace {name}", "", 0, 0, "trace", "", *sides, setting=_LANGFUSE_SETTING)
+
+
+def find_spans(record: Any, trace: str = "", parent: str = "") -> Iterator[Span]:
+    """A nested observation need not name its trace or its parent."""
     if isinstance(record, list):
         for item in record:
-            yield from find_spans(item)
+            yield from find_spans(item, trace, parent)
     elif isinstance(record, dict):
         if "spanId" in record:
             yield _otlp_span(record)
         elif "run_type" in record or ("type" in record and first(record, "startTime", "start_time")):
-            yield _exported_span(record)
-        for key in ("resourceSpans", "batches", "scopeSpans", "spans", "runs", "child_runs", "observations", "data"):
-            yield from find_spans(record.get(key))
-
-
-def _messages_in(value: Any, role: str) -> list[Message]:
-    if isinstance(value, list):
-        return [message for item in value for message in _messages_in(item, role)]
-    if is_message(value):
-        return [parse_message(value)]
-    if isinstance(value, dict):
-        keys = ("messages", "choices", "generations", "prompts", "prompt", "input", "output", "text", "content")
-        return _messages_in(first(value, *keys), role)
-    return [parse_message({"role": role, "content": value})] if value else []
-
-
-def _agent_of(span: Span, spans: dict[str, Span]) -> str:
-    seen = {span.id}
-    while not span.agent and span.kind != "agent" and span.parent in spans and span.parent not in seen:
-        span = spans[span.parent]
-        seen.add(span.id)
-    return span.agent or ("" if span.kind in ("model", "tool") else span.name.removeprefix("invoke_agent "))
-
-
-def _identity(message: Message) -> tuple[str, ...]:
-    # The role is left out, because one agent's output comes back as the next agent's user message.
-    if any(message.answers):
-        return ("result", message.answers[0])
-    return (message.text.strip(), *(id_ or call.tool for id_, call in message.calls))
-
-
-def _tool_result(span: Span) -> str:
-    output = span.output
-    if isinstance(output, dict) and list(output) == ["output"]:
-        output = output["output"]
-    if span.error:
-        return f"Error: {span.error}"
-    return parse_message(output).text if is_message(output) and "tool_call_id" in as_text(output) else as_text(output)
-
-
-def messages_from(spans: list[Span]) -> list[Message]:
-    """The conversation in order. Each model span repeats the history, of which only what is new is kept."""
-    by_id = {span.id or str(index): span for index, span in enumerate(spans)}
-    messages: list[Message] = []
-    kept: Counter[tuple[str, ...]] = Counter()
-    waiting: list[tuple[str, Call]] = []
-    model_text = False
-
-    def keep(message: Message, agent: str) -> None:
-        if message.role == "assistant":
-            message.name = message.name or agent
-        messages.append(message)
-        kept.update({_identity(message), *(("result", id_) for id_ in message.answers if id_)})
-        waiting[:] = [call for call in waiting[-100:] if call[0] not in message.answers] + message.calls
-
-    for span in sorted(by_id.values(), key=lambda span: span.start):
-        if span.kind == "model":
-            agent = _agent_of(span, by_id)
-            seen: Counter[tuple[str, ...]] = Counter()
-            for message in _messages_in(span.input, "user"):
-                seen[identity := _identity(message)] += 1
-                if seen[identity] > kept[identity]:
-                    keep(message, agent)
-            for message in _messages_in(span.output, "assistant"):
-                model_text = model_text or bool(message.text or message.calls)
-                keep(message, agent)
-            if span.error:
-                keep(Message("tool", f"Error: {span.error}", span.name), agent)
-        elif span.kind == "tool" and (span.output not in (None, {}) or span.error):
-            asked = (id_ for id_, call in waiting if (id_ == span.call_id if span.call_id else call.tool == span.name))
-            if (call_id := next(asked, None)) is None:
-                call_id = span.call_id or span.id
-                call = Call(span.name, as_text(span.input))
-                keep(Message("assistant", "", calls=[(call_id, call)]), _agent_of(span, by_id))
-            keep(Message("tool", _tool_result(span), span.name, answers=[call_id]), "")
-    models = [span for span in spans if span.kind == "model"]
-    if models and not model_text and not any(span.error for span in models):
-        raise InputError(f"the model spans hold no message text. To record it, {models[0].setting}; then run again")
-    if not messages:
-        raise InputError("no span is a model call or a tool call with a result")
-    return messages
+            yield (span := _exported_span(record, trace, parent))
+            trace, parent = span.trace, span.id
+        elif isinstance(record.get("trace"), dict):  # Langfuse's download lists the observations in it and beside it
+            yield from find_spans({"observations": [], **record["trace"]})
+            trace = as_text(record["trace"].get("id"))
+        elif "observations" in record:
+            yield (span := _whole_trace(record))
+            trace = span.trace
+        for key in _INSIDE:
+            yield from find_spans(record.get(key), trace, parent)
