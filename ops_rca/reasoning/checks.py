@@ -12,7 +12,7 @@ from ops_rca.model.report import Result
 from ops_rca.reasoning import link_checks, service_checks
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.changes import ties, touches_port
-from ops_rca.reasoning.proof import Proof, limit_key, proof_of, recorded
+from ops_rca.reasoning.proof import Proof, proof_of, recorded
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.limits import NEAR_LIMIT, headroom
 from ops_rca.signals.stretches import MIN_BASELINE
@@ -179,7 +179,6 @@ def _near_limit(check: spec.NearLimit, site: Site, case: Case) -> Proof:
         signals=(usage.key,),
         values={"peak": room.peak, "limit": room.limit},
         link=usage.link,
-        limit_signal=limit_key(usage, case),
     )
 
 

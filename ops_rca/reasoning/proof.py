@@ -8,10 +8,8 @@ from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Message, said
 from ops_rca.model.report import Result
 from ops_rca.reasoning.case import Case
-from ops_rca.signals.limits import limit_series
-from ops_rca.signals.series import Signal
 from ops_rca_connectors.query import SourceKind
-from ops_rca_connectors.reading import Change
+from ops_rca_connectors.reading import Change, LogLine
 
 _SAMPLES = 3
 
@@ -31,7 +29,7 @@ class Proof:
     change: Change | None = None
     check: dict[str, Any] = field(default_factory=dict)
     witness: str | None = None  # who reported it, where no finding says so
-    limit_signal: str | None = None  # the series of the limit that the first series is held against
+    sample_times: tuple[float, ...] = ()  # when each sample was logged
 
     @property
     def observer(self) -> str:
@@ -47,24 +45,20 @@ def recorded(check: SingleCheck, origin: str, port: str | None = None) -> dict[s
     }
 
 
-def limit_key(usage: Signal, case: Case) -> str | None:
-    limit = limit_series(usage, case.seen.signals[usage.observer], case.roles)
-    return limit.key if limit else None
-
-
 def proof_of(finding: Finding, case: Case) -> Proof:
     """A finding is the outcome of a `shifted` or `logged` check."""
     if isinstance(finding, Stated):
         kind, message = finding.read_from, finding.message
         shown: dict[str, Any] = {"signals": finding.drawn, "samples": finding.samples, "link": finding.link}
+        shown["sample_times"] = (finding.onset.end,) * len(finding.samples) if kind == "logs" else ()
         return Proof("holds", finding.entity, kind, message, finding.name, (finding,), witness=finding.witness, **shown)
-    samples: tuple[str, ...] = ()
+    lines: list[LogLine] = []
     check: SingleCheck
     subject: dict[str, Any] = {"signal": finding.signal, "finding": finding.kind}
     if finding.source_kind == "logs":
         template = case.template_of(finding)
         count = case.seen.tallies[template.pattern].count
-        query, link, samples = count.native, count.link, tuple(line.message for line in template.lines[:_SAMPLES])
+        query, link, lines = count.native, count.link, list(template.lines[:_SAMPLES])
         check = Logged(phrase=" ".join(template.pattern.words) or finding.name)
         subject["pattern"] = template.pattern.model_dump(mode="json")
     else:
@@ -80,8 +74,8 @@ def proof_of(finding: Finding, case: Case) -> Proof:
         findings=(finding,),
         values={"baseline": finding.baseline, "level": finding.level}
         | ({"limit": finding.limit} if finding.limit else {}),
-        samples=samples,
+        samples=tuple(line.message for line in lines),
         link=link,
         check=recorded(check, finding.observer, finding.port) | subject,
-        limit_signal=limit_key(case.signal_by_key[finding.signal], case) if finding.limit else None,
+        sample_times=tuple(line.timestamp for line in lines),
     )
