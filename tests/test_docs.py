@@ -12,9 +12,10 @@ import pytest
 
 from ops_rca.evaluation.expect import Expectation
 from ops_rca.knowledge.catalogue import load_mechanisms
-from ops_rca.knowledge.roles import RoleFile, Roles
+from ops_rca.knowledge.roles import Role, RoleFile, Roles, Trait
 from ops_rca.knowledge.weights import WEIGHTS
 from ops_rca.model.checks import SingleCheck
+from ops_rca.model.finding import Flow
 from ops_rca.model.hypothesis import Mechanism
 from ops_rca_scenarios.perturb import KINDS as PERTURBATIONS
 
@@ -67,6 +68,13 @@ def names_under(page, heading):
 )
 def test_reference_tables_list_what_the_code_has(page, heading, names):
     assert names_under(page, heading) == set(names)
+
+
+def test_the_top_of_the_role_file_explains_every_key_flow_and_trait():
+    top = (ROOT / "ops_rca/knowledge/roles.yaml").read_text().partition("\nversion:")[0]
+    lists = [re.findall(r"^#   (\w+(?:, \w+)?)  ", part, re.MULTILINE) for part in top.split("\n#\n")[1:]]
+    explained = [{name for names in one for name in names.split(", ")} for one in lists]
+    assert explained == [set(Role.model_fields), set(get_args(Flow)), set(get_args(Trait))]
 
 
 def test_the_mechanisms_that_state_can_show_are_listed():

@@ -1,16 +1,64 @@
-# What each role means for a causal chain.
+# What each role means for a causal chain. docs/mechanisms.md shows how to write a role file of your own.
+#
+# The keys of a role:
+#   title     what reports call it
 #   up, down  the flow of a move in that direction; a direction that is left out is harmless
-#   prior     from 0 to 1, how often such a finding is the trigger when nothing else explains it
-#   type      gauge: not turned into a rate, however steadily it climbs
-#   spread    the least noise assumed, as a share of the baseline; floor: the same in the series' own unit
+#   prior     from 0 to 1, how often such a finding is the trigger when nothing else explains it (0.35)
+#   type      gauge: not turned into a rate, however steadily it climbs, unless its name says that it adds up time or
+#             waits, or its rule or the server calls it a counter
+#   spread    the least noise assumed, as a share of the baseline (0.08)
+#   floor     the same in the series' own unit (0)
 #   rare      one event is enough, if the baseline has none
-#   limit     the role of the series that caps this one; refusal: the role that shows the cap being hit
+#   limit     the role of the series that caps this one
+#   refusal   the role that shows the cap being hit. With it, and a `limit` whose name ends in _limit, being at the
+#             limit is a finding in itself.
 #   harm      what kind of trouble it is: failure (the default), delay, backlog, loss or stall
 #   says      what it says of another entity that it names: unreachable, timeout, unresolved, failed (the default), denied
-#   settings  the roles of changes whose content it shows
-#   mirrors   for a log line, the roles of series that must move if it is true
+#   settings  the roles of changes whose content it shows; such a change is tied to the finding
+#   mirrors   for a log line, the roles of series that must move if it is true; if they do not, that is a conflict
 #   family    what `ops-rca roles` calls it, where that does not follow from its flow
-#   traits    see docs/mechanisms.md
+#   traits    a list of those below
+# A role that replaces a shipped one keeps its harm, says, traits, settings, refusal, mirrors and family unless it sets
+# them. Of a log line's roles, the first decides what it can explain.
+#
+# The flows, which decide what a finding can explain (see propagation.yaml):
+#   fault     its entity's own cause, like a link down. It explains any harm in what uses it, whatever the size.
+#   resource  like CPU or memory. It explains harm in what uses it or runs on it: in full at a limit, else faintly.
+#   trouble   like latency or errors: harm of the kind in `harm`, which passes to what uses the entity
+#   retry     load on what the entity uses, or an effect of trouble there
+#   load      demand, which the entity makes of its own accord unless the role has the trait requests or work
+#   spill     load on the entity's users and on what they call, like messages arriving or cache misses
+#   demand    like connections or locks. It explains its clients' harm: in full at a limit or if they say that they
+#             wait, else faintly.
+#   queue     a backlog, which comes from whoever should drain the queue, or from load
+#   quiet     traffic that fell. It is mostly an effect, and harm only if the incident's title complains of it.
+#   other     the same, for a series that has no role
+#
+# The traits. A finding with such a role:
+#   own             could not be caused by anything that the entity uses, like an unhandled exception or a full disk
+#   strain          with own: can also be brought about by mere load, like refused connections
+#   local           is about the writer of the log line, whoever the line names
+#   about_callee    with own: is still about an entity that the line mentions, like a certificate error
+#   misread         says that data had the wrong shape. It is about the one callee that just changed, if its writer did not.
+#   calls           measures outgoing calls; a label that names a peer makes it testimony about that peer
+#   transit         measures time on the way to the entity. It is about the caller if that is itself slow to reach, or
+#                   slow to three callees.
+#   answered        is of requests that succeed all the same, like a skipped step; a callee's delay cannot explain it
+#   liveness        falls when the entity is down; below 0.9 throughout, it is harm with no baseline
+#   probe           comes from a black-box probe, so what fails to answer need not be the entity's process
+#   restart         marks a restart. One or two after which the entity is up are no harm, and date the change before them.
+#   lasting         with rare: is logged once while the state behind it goes on; only a sign of recovery ends it
+#   recovery        can show that a port or a link came back
+#   saturation      for a resource: starves callers with no limit in sight, like CPU throttling
+#   publishes       marks its entity as a queue's producer, and not its consumer
+#   arrivals        for a spill: counts messages arriving at a queue, so the load is followed on to the publisher
+#   about_consumer  at a broker, is testimony about the consumer, like redeliveries
+#   requests        counts what the entity is asked for; shares of failures are measured against it
+#   work            counts what the entity does, such as jobs; it stands in where no series counts requests
+#   port            belongs to the port that its labels name, and counts only if that port may be on the path
+#   carries         shows whether a port carries traffic
+#   setting         was set on this entity, so the link's far end is not in doubt; a change to another value is a conflict
+#   either_end      could come from either end of a link, like a lost carrier; it is about the far end if that has no telemetry
 version: 1
 roles:
   # What callers feel
