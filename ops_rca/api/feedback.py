@@ -48,7 +48,7 @@ def feedback(
         raise InputError("the entity at fault needs a name")
     note = Redactor.of(settings).text(note)
     expectation, notes = _expectation(journal, cause)
-    folder = (folder or settings.data_dir.expanduser() / "scenarios" / journal.header.run_id).absolute()
+    folder = (folder or _own_folder(journal, settings)).absolute()
     record = Feedback(at=datetime.now(UTC), cause=cause, note=note, scenario=str(folder))
     description = note or f"From run {journal.header.run_id}."
     try:
@@ -57,6 +57,22 @@ def feedback(
     except OSError as error:
         raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from None
     return Recorded(feedback=record, agrees=_agrees(journal, cause), notes=notes)
+
+
+def withdraw(run: RunName, settings: LoopSettings) -> None:
+    """Take a run's feedback back, with its scenario unless that is in a folder of the user's choosing."""
+    journal = open_run(run, settings)
+    folder = _own_folder(journal, settings).absolute()
+    try:
+        if journal.feedback and journal.feedback.scenario == str(folder) and folder.exists():
+            shutil.rmtree(folder)
+        (journal.folder / files.FEEDBACK).unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot remove {error.filename or folder}: {error.strerror}") from None
+
+
+def _own_folder(journal: Journal, settings: LoopSettings) -> Path:
+    return settings.data_dir.expanduser() / "scenarios" / journal.header.run_id
 
 
 def _expectation(journal: Journal, cause: files.Cause | None) -> tuple[dict[str, Any], list[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from ops_rca.agent.incident import recheck as evidence_again
@@ -12,6 +13,7 @@ from ops_rca.api.recorded_runs import RunName, open_run, recorded_catalogue, sou
 from ops_rca.api.sources import close_sources, read_guarded
 from ops_rca.api.window import LIVE_DEFAULT
 from ops_rca.config import Settings, load_settings
+from ops_rca.model.report import Report
 from ops_rca_connectors import registry
 from ops_rca_connectors.base import Connector
 from ops_rca_connectors.errors import InputError
@@ -48,11 +50,29 @@ def recheck(
         close_sources(case.connectors)
 
 
+def recheck_report(report: Report, connectors: Sequence[Connector], settings: Settings) -> Recheck:
+    """The same up to now, for a report whose journal may be on another host, and so with today's role files."""
+    now = datetime.now(UTC)
+    return _measure(report, settings.roles_files, connectors, settings, now - LIVE_DEFAULT, now)
+
+
 def _recheck(
     journal: Journal, connectors: Sequence[Connector], settings: Settings, start: datetime, end: datetime
 ) -> Recheck:
+    with recorded_catalogue(journal) as (roles_files, _):
+        return _measure(journal.report, roles_files, connectors, settings, start, end)
+
+
+def _measure(
+    report: Report,
+    roles_files: Sequence[Path],
+    connectors: Sequence[Connector],
+    settings: Settings,
+    start: datetime,
+    end: datetime,
+) -> Recheck:
     window = Window(start=start.timestamp(), end=end.timestamp())
-    report, readings = journal.report, list[Reading]()
+    readings: list[Reading] = []
 
     def read(queries: list[Query]) -> list[Reading]:
         readings.extend(answers := read_guarded(connectors, settings, queries))
@@ -60,5 +80,4 @@ def _recheck(
 
     parts = parts_of(report)
     relevant = report.model_copy(update={"evidence": [one for one in report.evidence if one.id in parts]})
-    with recorded_catalogue(journal) as (roles_files, _):
-        return judge_recovery(report, window, evidence_again(relevant, window, read, roles_files), readings)
+    return judge_recovery(report, window, evidence_again(relevant, window, read, roles_files), readings)

@@ -14,9 +14,12 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy.dialects import postgresql, sqlite
 
+from ops_rca.agent.redaction import Redactor
 from ops_rca_connectors.errors import InputError
 
 VERSION_TABLE = "ops_rca_version"
+# Away, full or read-only. PostgreSQL's driver calls the last an internal error.
+UNAVAILABLE = (sa.exc.OperationalError, sa.exc.InternalError, sa.exc.TimeoutError)
 _MIGRATION_LOCK = 0x6F7073726361
 
 
@@ -37,8 +40,9 @@ class Database:
         else:
             self.engine = sa.create_engine(self.url, pool_pre_ping=True, connect_args={"connect_timeout": 5})
 
-    def migrate(self) -> None:
-        config = Config()
+    def migrate(self, redactor: Redactor | None = None) -> None:
+        """`redactor` is for what an earlier version stored with its secrets."""
+        config = Config(attributes={"redactor": redactor or Redactor.of()})
         config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
         try:
             if self.is_sqlite:

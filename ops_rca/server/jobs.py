@@ -17,7 +17,7 @@ from typing import Any
 import sqlalchemy as sa
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 
-from ops_rca.server.database import Database
+from ops_rca.server.database import UNAVAILABLE, Database
 from ops_rca.server.tables import workers
 
 log = logging.getLogger(__name__)
@@ -154,7 +154,7 @@ def _register(name: str, queue: Queue) -> None:
         while True:
             try:
                 return queue.handler(argument)
-            except (sa.exc.OperationalError, sa.exc.TimeoutError):
+            except UNAVAILABLE:
                 log.warning("a %s job waits for the database", name)
                 time.sleep(2)
 

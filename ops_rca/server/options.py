@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ops_rca.render.chat_words import Language
+from ops_rca.model.audience import Language
 from ops_rca_connectors.errors import InputError
 
 
@@ -76,10 +76,17 @@ class HookOptions(Table):
     secret_env: str | None = None
 
 
+class PagerDutyOptions(Table):
+    from_email: str = Field(pattern=r"^[!-~]+@[!-~]+$")  # the PagerDuty user in whose name notes are written
+    api_key_env: str = "PAGERDUTY_API_KEY"
+    secret_env: str = "PAGERDUTY_WEBHOOK_SECRET"
+    api_url: Url = "https://api.pagerduty.com"
+
+
 class ServerOptions(Table):
     public_url: Url | None = None
     database_env: str | None = None
-    language: Language = "en"
+    language: Language | None = None  # else the `language` outside [server]
     concurrency: int = Field(2, gt=0)
     takeover_seconds: float = Field(30, ge=1)
     keep_days: float = Field(30, gt=0, le=36_500)
@@ -90,6 +97,7 @@ class ServerOptions(Table):
     feishu: FeishuOptions | None = None
     dingtalk: HookOptions | None = None
     webhook: HookOptions | None = None
+    pagerduty: PagerDutyOptions | None = None
 
     @classmethod
     def read(cls, table: Mapping[str, Any]) -> Self:

@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 SEND_TIMEOUT_SECONDS = 10
 _GIVE_UP_SECONDS = 1800
+_WITHOUT_THREADS = ("dingtalk", "webhook", "pagerduty")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Platform(Protocol):
     rate: tuple[int, float]  # posts to one channel, in so many seconds
 
     def send(self, post: Post) -> str | None:
-        """Return the message's id, where the platform has threads."""
+        """Return the id of the thread's first message, if any. It is this post's own if the old one is gone."""
 
 
 class Outbox:
@@ -56,6 +57,10 @@ class Outbox:
         self._jobs = jobs
         self._platforms = platforms
         self._alert_channels = alert_channels
+
+    @property
+    def has_alert_channels(self) -> bool:
+        return bool(self._alert_channels)
 
     def queues(self) -> dict[str, Queue]:
         return {
@@ -72,8 +77,9 @@ class Outbox:
         }
 
     def find_thread(self, platform: str, channel: str, root: str) -> Any:
+        """Also by the question that opened it, after that was recalled and the thread has a new first message."""
         same = sa.and_(threads.c.root == root, threads.c.platform == platform, threads.c.channel == channel)
-        return self._database.row(threads.select().where(same))
+        return self._database.row(threads.select().where(same | (threads.c.id == key_of(platform, channel, root))))
 
     def open_thread(self, db: sa.Connection, thread_id: str, platform: str, channel: str, **values: Any) -> None:
         self._database.add_new(
@@ -90,7 +96,7 @@ class Outbox:
         """Queue a message, unless this occasion has already had one in this thread."""
         touch = threads.update().where(threads.c.id == thread_id).values(used_at=time.time())
         thread = db.execute(touch.returning(threads.c.platform, threads.c.channel)).first()
-        if thread is None or (message.is_interim and thread.platform in ("dingtalk", "webhook")):
+        if thread is None or (message.is_interim and thread.platform in _WITHOUT_THREADS):
             return  # without threads, each message is a notification of its own
         key = key_of(thread_id, occasion)
         row = {"thread_id": thread_id, "message": message.model_dump(mode="json"), "created_at": time.time()}
@@ -105,7 +111,7 @@ class Outbox:
         post = Post(key, row.channel, row.root, Message(**row.message), row.created_at, row.status == "sending")
         self._mark(key, "sending")
         try:
-            message_id = self._platforms[row.platform].send(post)
+            root = self._platforms[row.platform].send(post)
         except (Refused, Later, OSError) as error:
             # The text of a network error may hold a webhook's secret address.
             reason = type(error).__name__ if isinstance(error, OSError) else str(error)
@@ -120,8 +126,7 @@ class Outbox:
             raise Later(reason) from None
         with self._database.write() as db:
             db.execute(posts.update().where(posts.c.key == key).values(status="sent"))
-            rootless = threads.update().where(threads.c.id == row.thread_id, threads.c.root.is_(None))
-            db.execute(rootless.values(root=message_id))
+            db.execute(threads.update().where(threads.c.id == row.thread_id).values(root=root))
 
     def counts(self) -> list[Any]:
         groups = (threads.c.platform, posts.c.status)

@@ -15,6 +15,7 @@ from ops_rca.agent.redaction import Redactor
 from ops_rca.config import Settings
 from ops_rca.config.request import MAX_CHARS
 from ops_rca.server import alerts, runs, tables
+from ops_rca.server.answers import Answers
 from ops_rca.server.chat import conversation
 from ops_rca.server.chat.hooks import DingTalk, Webhook
 from ops_rca.server.chat.incoming import Bot, Incoming
@@ -23,6 +24,7 @@ from ops_rca.server.extras import require
 from ops_rca.server.jobs import Jobs, Queue
 from ops_rca.server.options import ServerOptions, secret
 from ops_rca.server.outbox import Outbox, Platform
+from ops_rca.server.pagerduty import PagerDuty
 from ops_rca.server.runner import Runner
 from ops_rca.server.sources import Sources
 from ops_rca.server.triage import Triage
@@ -36,6 +38,8 @@ class Service:
     def __init__(self, settings: Settings, bundle: Path | None, own_url: str) -> None:
         self.settings = settings
         self.options = options = ServerOptions.read(settings.server)
+        self.language = options.language or settings.language
+        self.zone = settings.zone
         self.public_url = options.public_url or own_url
         self.sources = Sources(settings, options, bundle)
         self.sources.check()
@@ -47,26 +51,30 @@ class Service:
         platforms = self._open_platforms()
         channels = {name: "group" for name in platforms if name not in self.bots}
         channels |= {name: bot.channel for name, bot in self._bot_options.items() if bot.channel}
+        self.pagerduty = PagerDuty(options.pagerduty) if options.pagerduty else None
+        if self.pagerduty:  # it hears only of its own incidents, so it has no channel
+            platforms["pagerduty"] = self.pagerduty
 
         default_url = f"sqlite:///{settings.data_dir / 'server.sqlite'}"
         self.database = Database(
             secret(options.database_env, "a database URL") if options.database_env else default_url
         )
-        self._redactor = Redactor.of(settings)
+        self.redactor = Redactor.of(settings)
         self.jobs = Jobs(self.database, options.takeover_seconds)
-        self.runs = runs.Runs(self.database, self.jobs, self._redactor, options.limits.waiting_runs)
+        self.runs = runs.Runs(self.database, self.jobs, self.redactor, options.limits.waiting_runs)
         self.outbox = Outbox(self.database, self.jobs, platforms, channels)
-        self.alerts = alerts.AlertInbox(self.database, self.jobs, options.alerts)
+        self.alerts = alerts.AlertInbox(self.database, self.jobs, self.redactor, options.alerts)
         self._parts = (self.database, self.runs, self.outbox, self.sources)
         approving = [name for name, bot in self._bot_options.items() if bot.approvers]
-        self.runner = Runner(*self._parts, self.public_url, approving)
-        self.triage = Triage(*self._parts, options, self._redactor, settings.zone)
+        answers = Answers(self.outbox, self.sources, self.public_url)
+        self.runner = Runner(*self._parts, answers, self.redactor, approving)
+        self.triage = Triage(*self._parts, answers, options.alerts, self.language)
         self._limiter = SlidingWindowCounterRateLimiter(MemoryStorage())
         self._stopping = threading.Event()
 
     def start(self, *, take_jobs: bool = True) -> None:
-        self.database.migrate()
-        self._redactor.text("warm-up")  # its first use loads libraries, which no caller should wait for
+        self.database.migrate(self.redactor)
+        self.redactor.text("warm-up")  # its first use loads libraries, which no caller should wait for
         if take_jobs and self.sources.names:
             for engine in ("ops_rca.agent.machine", "ops_rca.agent.incident"):
                 importlib.import_module(engine)
@@ -94,7 +102,7 @@ class Service:
         key = key_of(*where, incoming.id)
         if self.jobs.exists(conversation.QUEUE, key):
             return
-        changes: dict[str, object] = {"text": self._redactor.text(incoming.text[:MAX_CHARS])}
+        changes: dict[str, object] = {"text": self.redactor.text(incoming.text)[:MAX_CHARS]}
         if not self.allows(self.options.limits.messages_per_person_per_minute, incoming.platform, incoming.person):
             if not incoming.is_addressed or not self.allows(1, "refusal", incoming.platform, incoming.person):
                 return
@@ -132,7 +140,7 @@ class Service:
             require("slack")
             from ops_rca.server.chat.slack import Slack
 
-            self.bots["slack"] = platforms["slack"] = Slack(self.options.slack)
+            self.bots["slack"] = platforms["slack"] = Slack(self.options.slack, self.language)
         if self.options.feishu:
             require("feishu")
             from ops_rca.server.chat.feishu import Feishu
@@ -145,7 +153,7 @@ class Service:
         return platforms
 
     def _queues(self) -> dict[str, Queue]:
-        chat = conversation.Conversation(*self._parts, self._bot_options, self.options.language, self.public_url)
+        chat = conversation.Conversation(*self._parts, self._bot_options, self.language, self.public_url)
         return {
             runs.QUEUE: Queue(self.runner.run, {"worker_concurrency": self.options.concurrency}),
             alerts.TRIAGE_QUEUE: Queue(self.triage.sort, {"global_concurrency": 1}),

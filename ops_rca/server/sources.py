@@ -2,10 +2,10 @@
 
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,12 +16,14 @@ from ops_rca.api.diagnosis import Case, open_case
 from ops_rca.api.sources import LOOKUP_SECONDS, close_sources, known_entities, open_sources, read_options
 from ops_rca.api.window import Period, choose_period, is_live
 from ops_rca.config import Settings, load_settings
+from ops_rca.model.audience import Language
 from ops_rca.server.options import ServerOptions
 from ops_rca_connectors import files, registry
 from ops_rca_connectors.base import Connector
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.identity import Identity, Matcher, workload_of
 from ops_rca_connectors.query import Neighbours
+from ops_rca_connectors.reading import Edge
 from ops_rca_connectors.router import Router
 
 DEFAULT = "default"
@@ -41,6 +43,7 @@ _RETRY_SECONDS = 20  # after a look that found nothing
 class Landscape:
     entities: list[str] = field(default_factory=list)
     dependencies: "nx.DiGraph[str]" = field(default_factory=nx.DiGraph)
+    links: "nx.Graph[str]" = field(default_factory=nx.Graph)  # cables, and edges that run both ways
     identity: Identity = field(default_factory=Identity)
     recorded: Period | None = None  # of a bundle or files; their "now" is its end
 
@@ -55,6 +58,10 @@ class Landscape:
     def usual_period(self, now: datetime) -> Period:
         return self.recorded or Period(now - _LIVE_WINDOW, now)
 
+    def end_after(self, start: datetime, now: datetime) -> datetime:
+        """The latest end for a window that begins at `start`."""
+        return max(self.usual_period(now).end, start + timedelta(seconds=1))
+
     def entity_of(self, labels: Mapping[str, str]) -> str | None:
         """The first label that names a known entity; when the sources are silent, the first at all."""
         keys = [key for key in (*self.identity.labels, *_ENTITY_LABELS.split()) if labels.get(key)]
@@ -65,9 +72,21 @@ class Landscape:
                 return found
         return names[0] if names else None
 
-    def reach(self, entity: str | None) -> set[str]:
-        """The entity and all that it depends on; nothing, if the topology does not hold it."""
-        return {entity, *nx.descendants(self.dependencies, entity)} if entity and entity in self.dependencies else set()
+    def add_edges(self, edges: Sequence[Edge]) -> None:
+        pairs = {(edge.source, edge.target) for edge in edges}
+        for edge in edges:
+            is_link = edge.source_port or edge.target_port or (edge.target, edge.source) in pairs
+            (self.links if is_link else self.dependencies).add_edge(edge.source, edge.target)
+
+    def connected(self, entity: str | None) -> set[str]:
+        """The entity, what it depends on and what depends on it. Sharing a dependency is not enough: most things do.
+
+        Links count for one hop only, since over them every device of a network reaches every other.
+        """
+        found = {entity} if entity else set()
+        if entity and entity in self.dependencies:
+            found |= nx.descendants(self.dependencies, entity) | nx.ancestors(self.dependencies, entity)
+        return found | set(self.links[entity]) if entity and entity in self.links else found
 
 
 @dataclass(frozen=True)
@@ -78,6 +97,7 @@ class Source:
 
 class Sources:
     def __init__(self, settings: Settings, options: ServerOptions, bundle: Path | None = None) -> None:
+        self._own_settings = settings
         self._sources: dict[str, Source] = {}
         if bundle or settings.plugins or any(one.kind in registry.SUFFICIENT for one in registry.configured(settings)):
             self._sources[DEFAULT] = Source(settings, bundle)
@@ -114,10 +134,17 @@ class Sources:
     def settings(self, name: str) -> Settings:
         return self._sources[self.choose(name)].settings
 
+    def zone(self, name: str) -> tzinfo:
+        """Also for a source that has left the settings, since its runs stay."""
+        return (self._sources[name].settings if name in self._sources else self._own_settings).zone
+
     @contextmanager
-    def case(self, name: str | None, text: str | None, **scope: Any) -> Iterator[Case]:
+    def case(
+        self, name: str | None, text: str | None, language: Language | None = None, **scope: Any
+    ) -> Iterator[Case]:
         source = self._sources[self.choose(name)]
-        case = open_case(text, bundle=source.bundle, config=source.settings, **scope)
+        settings = source.settings.model_copy(update={"language": language}) if language else source.settings
+        case = open_case(text, bundle=source.bundle, config=settings, **scope)
         try:
             yield case
         finally:
@@ -157,5 +184,5 @@ class Sources:
                 edges = Router(connectors, source_seconds=LOOKUP_SECONDS).read(Neighbours(window=window)).edges
         except InputError:
             return landscape  # the diagnosis will fail with the same message, where people see it
-        landscape.dependencies.add_edges_from((edge.source, edge.target) for edge in edges)
+        landscape.add_edges(edges)
         return landscape

@@ -22,6 +22,8 @@ runs = sa.Table(
     sa.Column("pause", _Json),
     sa.Column("decisions", _Json, nullable=False),
     sa.Column("result", sa.Text),
+    sa.Column("feedback", _Json),
+    sa.Column("state_now", _Json),  # what the latest "check again" measured
 )
 
 progress = sa.Table(
@@ -46,6 +48,9 @@ alerts = sa.Table(
     sa.Column("run_id", sa.ForeignKey(runs.c.id, ondelete="CASCADE"), index=True),
     # False when the alert was only filed under the run because too many diagnoses had been started.
     sa.Column("related", sa.Boolean),
+    sa.Column("link", sa.Text),
+    sa.Column("cap", sa.Integer),  # the number of diagnoses that was allowed then
+    sa.Column("pagerduty_id", sa.Text),
 )
 
 threads = sa.Table(

@@ -3,8 +3,8 @@
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,10 +12,13 @@ import sqlalchemy as sa
 from ops_rca.api.symptoms import likeliest_symptoms
 from ops_rca.api.window import Period
 from ops_rca.config.request import Request, parse_request
+from ops_rca.config.times import show_time
+from ops_rca.model.audience import Language, addressing
 from ops_rca.model.incident import Statement
 from ops_rca.model.report import Report
 from ops_rca.render.chat import Message, Section, window_words
-from ops_rca.render.chat_words import Language, Words, words_for
+from ops_rca.render.chat_words import words_for
+from ops_rca.report.wording import say
 from ops_rca.server.chat.incoming import Incoming
 from ops_rca.server.chat.intents import Intent, language_of, read_intent
 from ops_rca.server.chat.why_not import why_not
@@ -47,10 +50,6 @@ class Turn:
     question: dict[str, Any] | None = None
     run: Any = None
     task: Task | None = None
-    words: Words = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.words = words_for(self.language)
 
     @property
     def person(self) -> str:
@@ -69,7 +68,12 @@ class Conversation:
 
     def answer(self, argument: dict[str, Any]) -> None:
         incoming = Incoming.model_validate(argument)
-        turn, intent = self._turn(incoming), read_intent(incoming.text)
+        turn = self._turn(incoming)
+        with addressing(turn.language):
+            self._reply(turn, read_intent(incoming.text))
+
+    def _reply(self, turn: Turn, intent: Intent) -> None:
+        incoming = turn.incoming
         if self.database.row(sa.select(posts.c.key).where(posts.c.key == key_of(turn.thread_id, incoming.id))):
             return  # answered before the worker was cut off
         if intent.kind in ("approve", "deny") and not incoming.is_over_limit:
@@ -80,9 +84,9 @@ class Conversation:
             if answer and answer.task:
                 self.runs.require_room()
         except InputError as error:
-            answer = ChatReply(Message(title=turn.words.failed.format(reason=error)), question=turn.question)
-        except Busy:
-            answer = ChatReply(Message(title=turn.words.busy), question=turn.question)
+            answer = ChatReply(Message(title=say("service.chat.failed", reason=error)), question=turn.question)
+        except Busy as busy:
+            answer = ChatReply(Message(title=say("service.chat.failed", reason=busy)), question=turn.question)
         if answer:
             with self.database.write() as db:
                 self._write(db, turn, answer)
@@ -110,16 +114,16 @@ class Conversation:
                 changes["run_id"] = run_id
         db.execute(threads.update().where(threads.c.id == turn.thread_id).values(changes))
         if incoming.root is None:  # nobody else has seen a slash command
-            asked = turn.words.asked.format(person=turn.person, text=incoming.text)
+            asked = say("service.chat.asked", person=turn.person, text=incoming.text)
             message = Message(title=asked, sections=[Section(lines=[message.title]), *message.sections])
         self.outbox.post(db, turn.thread_id, incoming.id, message)
 
     def _answer(self, turn: Turn, intent: Intent) -> ChatReply | None:
         is_addressed = turn.incoming.is_addressed
         if turn.incoming.is_over_limit:
-            return ChatReply(Message(title=turn.words.too_fast), question=turn.question)
+            return ChatReply(Message(title=say("service.chat.too_fast")), question=turn.question)
         if intent.kind == "help":
-            return ChatReply(Message(title=turn.words.help), question=turn.question) if is_addressed else None
+            return ChatReply(Message(title=say("service.chat.help")), question=turn.question) if is_addressed else None
         if turn.task and intent.kind != "request":
             return self._follow_up(turn, turn.task, intent)
         if turn.question:
@@ -142,34 +146,40 @@ class Conversation:
         return self._landscape(turn).usual_period(datetime.fromtimestamp(int(turn.incoming.sent_at), UTC))
 
     def _read(self, turn: Turn, text: str) -> Request:
-        landscape, zone = self._landscape(turn), self.sources.settings(self._source(turn)).zone
+        landscape, zone = self._landscape(turn), self.sources.zone(self._source(turn))
         now = self._usual_period(turn).end
-        return parse_request(text, now=now, zone=zone, entities=landscape.entities, aliases=landscape.aliases)
+        try:
+            return parse_request(text, now=now, zone=zone, entities=landscape.entities, aliases=landscape.aliases)
+        except InputError as error:
+            raise InputError(say("service.bad_time", reason=error)) from None
 
     def _begin(self, turn: Turn, text: str, request: Request) -> ChatReply:
-        words, usual, earlier = turn.words, self._usual_period(turn), turn.task
+        usual, earlier = self._usual_period(turn), turn.task
         end = min(request.end or usual.end, usual.end)
         start = (
             request.start or (earlier.start if earlier and not request.end else None) or end - (usual.end - usual.start)
         )
         if start >= end:
-            raise InputError(f"{start:%Y-%m-%d %H:%M %z} is not before the end of the data")
+            raise InputError(
+                say("service.chat.after_the_data", start=show_time(start, self.sources.zone(self._source(turn))))
+            )
         entity = request.entity
         if earlier and not request.matches and not request.similar:
             if not (request.start or request.end or request.vague):
-                return ChatReply(Message(title=words.help))
+                return ChatReply(Message(title=say("service.chat.help")))
             entity, text = earlier.entity, earlier.text or text
         elif entity is None:
             named = [(name, "") for name in (request.matches or request.similar)[:5]]
             choices = named or self._symptoms(turn, Period(start, end), text)
-            title = words.which_entity if named else words.which_symptom if choices else words.no_symptom
+            unnamed = "service.chat.which_symptom" if choices else "service.chat.no_symptom"
+            title = say("service.chat.which_entity" if named else unnamed)
             return _ask(turn, title, text, request, choices)
         if request.vague:
-            return _ask(turn, words.which_time.format(words=request.vague), text, request, [], entity)
+            return _ask(turn, say("service.chat.which_time", words=request.vague), text, request, [], entity)
         statements = earlier.statements if earlier else ()
         task = Task(source=self._source(turn), text=text, entity=entity, start=start, end=end, statements=statements)
-        hint = [] if request.start or earlier else [Section(lines=[words.assumed_window])]
-        return ChatReply(Message(title=words.looking.format(scope=self._scope(turn, task)), sections=hint), task)
+        hint = [] if request.start or earlier else [Section(lines=[say("service.chat.assumed_window")])]
+        return ChatReply(Message(title=say("service.chat.looking", scope=self._scope(turn, task)), sections=hint), task)
 
     def _go_on(self, turn: Turn, question: dict[str, Any]) -> ChatReply | None:
         """Complete the request that we asked back about."""
@@ -213,29 +223,28 @@ class Conversation:
         return list(found.items())[:3]
 
     def _follow_up(self, turn: Turn, task: Task, intent: Intent) -> ChatReply:
-        words = turn.words
         if intent.kind == "why_not":
             if not isinstance(report := result_of(turn.run), Report):
-                return ChatReply(Message(title=words.not_finished))
-            if message := why_not(report, intent.subject, self._landscape(turn).aliases, words):
-                link = {"link": link_of(turn.run, self.public_url), "link_label": words.open_report}
+                return ChatReply(Message(title=say("service.chat.not_finished")))
+            if message := why_not(report, intent.subject, self._landscape(turn).aliases):
+                link = {"link": link_of(turn.run, self.public_url), "link_label": say("service.chat.open_report")}
                 return ChatReply(message.model_copy(update=link))
         if intent.kind in ("claim", "why_not"):
             task = task.model_copy(update={"kind": "verification", "subject": intent.subject})
-            return ChatReply(Message(title=words.checking.format(scope=self._scope(turn, task))), task)
+            return ChatReply(Message(title=say("service.chat.checking", scope=self._scope(turn, task))), task)
         usual = self._usual_period(turn)
         if intent.kind == "again":
-            end = max(usual.end, (task.start or usual.start) + timedelta(seconds=1))
-            task = task.model_copy(update={"end": end, "recheck": True})
-            return ChatReply(Message(title=words.looking.format(scope=self._scope(turn, task))), task)
+            end = self._landscape(turn).end_after(task.start or usual.start, usual.end)
+            task = task.model_copy(update={"end": end, "recheck": True, "earlier": turn.run.id})
+            return ChatReply(Message(title=say("service.chat.looking", scope=self._scope(turn, task))), task)
         said = self._read(turn, turn.incoming.text)
         statement = Statement(text=turn.incoming.text, author=turn.person, entity=said.entity, at=said.start)
         task = task.model_copy(update={"statements": (*task.statements[-9:], statement)})
-        looking = Section(lines=[words.looking.format(scope=self._scope(turn, task))])
-        return ChatReply(Message(title=words.noted, sections=[looking]), task)
+        looking = Section(lines=[say("service.chat.looking", scope=self._scope(turn, task))])
+        return ChatReply(Message(title=say("service.chat.noted"), sections=[looking]), task)
 
     def _decide(self, turn: Turn, approved: bool) -> None:
-        incoming, words = turn.incoming, turn.words
+        incoming = turn.incoming
         paused = self.database.rows(
             sa.select(runs.c.id, runs.c.task).where(runs.c.status == "paused").order_by(runs.c.created_at)
         )
@@ -244,16 +253,18 @@ class Conversation:
             return
         with self.database.write() as db:
             if waiting and incoming.person not in self.bots[incoming.platform].approvers:
-                title = words.not_approver
+                title = say("service.chat.not_approver")
             elif waiting and self.runs.decide(db, waiting[-1], approved, f"{incoming.platform}:{incoming.person}"):
-                title = (words.approved if approved else words.denied).format(person=turn.person)
+                title = say("service.chat.approved" if approved else "service.chat.denied", person=turn.person)
             else:
-                title = words.nothing_paused
+                title = say("service.chat.nothing_paused")
             self._write(db, turn, ChatReply(Message(title=title), question=turn.question))
 
     def _scope(self, turn: Turn, task: Task) -> str:
-        usual, zone = self._usual_period(turn), self.sources.settings(task.source).zone
-        return window_words(task.entity, task.start or usual.start, task.end or usual.end, zone, turn.words)
+        usual, zone = self._usual_period(turn), self.sources.zone(task.source)
+        return window_words(
+            task.entity, task.start or usual.start, task.end or usual.end, zone, words_for(turn.language)
+        )
 
 
 def _ask(

@@ -23,6 +23,8 @@ from ops_rca_connectors.errors import InputError
 log = logging.getLogger(__name__)
 
 _RATE_LIMITED = (230020, 99991400, 11232)
+# The message to reply to was recalled or deleted, its thread is gone, or the group has no threads.
+_CANNOT_REPLY = (230011, 231003, 230019, 230071)
 _SIGNED_HEADERS = ("X-Lark-Request-Timestamp", "X-Lark-Request-Nonce", "X-Lark-Signature")
 _OLDEST_CALLBACK_SECONDS = 300
 _REFUSAL = 401, "application/json", '{"detail": "the Feishu signature is missing, wrong or too old"}'
@@ -72,16 +74,12 @@ class Feishu:
         """Feishu drops a second message with the same `uuid`, for an hour."""
         content = json.dumps(feishu_card(post.message), ensure_ascii=False)
         try:
-            if post.root:
-                body = im.ReplyMessageRequestBody.builder().reply_in_thread(True)
-                body = body.msg_type("interactive").content(content).uuid(post.key)
-                request = im.ReplyMessageRequest.builder().message_id(post.root).request_body(body.build())
-                answer = self._client.im.v1.message.reply(request.build())
-            else:
-                body = im.CreateMessageRequestBody.builder().receive_id(post.channel)
-                body = body.msg_type("interactive").content(content).uuid(post.key)
-                request = im.CreateMessageRequest.builder().receive_id_type("chat_id").request_body(body.build())
-                answer = self._client.im.v1.message.create(request.build())
+            answer = self._reply(post.root, content, post.key) if post.root else None
+            if answer is not None and answer.success():
+                return str(post.root)
+            if answer is None or answer.code in _CANNOT_REPLY:
+                # Feishu does not say whether a refused request uses its `uuid` up.
+                answer = self._create(post.channel, content, f"{post.key}-anew" if post.root else post.key)
         except (ObtainAccessTokenException, json.JSONDecodeError) as error:
             raise Later(f"Feishu gave no usable answer ({type(error).__name__})") from None
         if answer.success():
@@ -90,6 +88,18 @@ class Feishu:
         if answer.code in _RATE_LIMITED or answer.raw.status_code == 429 or answer.raw.status_code >= 500:
             raise Later(reason, float(answer.raw.headers.get("x-ogw-ratelimit-reset", 0)))
         raise Refused(reason)
+
+    def _reply(self, root: str, content: str, uuid: str) -> Any:
+        body = im.ReplyMessageRequestBody.builder().reply_in_thread(True)
+        body = body.msg_type("interactive").content(content).uuid(uuid)
+        request = im.ReplyMessageRequest.builder().message_id(root).request_body(body.build())
+        return self._client.im.v1.message.reply(request.build())
+
+    def _create(self, channel: str, content: str, uuid: str) -> Any:
+        body = im.CreateMessageRequestBody.builder().receive_id(channel)
+        body = body.msg_type("interactive").content(content).uuid(uuid)
+        request = im.CreateMessageRequest.builder().receive_id_type("chat_id").request_body(body.build())
+        return self._client.im.v1.message.create(request.build())
 
     def _is_signed(self, body: bytes, timestamp: str, nonce: str, signature: str) -> bool:
         """The SDK checks the signature too, but not its age, and answers a wrong one with 500."""

@@ -16,6 +16,23 @@ from ops_rca_connectors.errors import InputError
 _DINGTALK_BUSY = {-1: 0, 130101: 600, 410100: 600}  # error code, and seconds to wait
 
 
+def exchange(method: str, url: str, **request: Any) -> requests.Response:
+    """One attempt, whose failure tells the outbox whether to make another."""
+    try:
+        answer = requests.request(method, url, timeout=SEND_TIMEOUT_SECONDS, allow_redirects=False, **request)
+    except requests.ConnectionError as error:
+        # urllib3 wraps an error in MaxRetryError only while it is still connecting, so nothing was sent.
+        if type(error.args[0]).__name__ == "MaxRetryError":
+            raise Later("cannot connect") from None
+        raise
+    if answer.status_code == 429 or answer.status_code >= 500:
+        wait = answer.headers.get("Retry-After") or answer.headers.get("RateLimit-Reset", "")
+        raise Later(f"HTTP {answer.status_code}", int(wait) if wait.isdigit() else 0)
+    if answer.status_code >= 300:
+        raise Refused(f"HTTP {answer.status_code}")
+    return answer
+
+
 class Hook:
     rate = (10, 1.0)
 
@@ -25,24 +42,9 @@ class Hook:
             raise InputError(f"{options.url_env} must hold an http:// or https:// address")
         self._secret = secret(options.secret_env, "the webhook's signing secret") if options.secret_env else None
 
-    def _post(self, body: dict[str, Any] | bytes, **extra: Any) -> requests.Response:
-        headers = {"Content-Type": "application/json; charset=utf-8", **extra.pop("headers", {})}
-        data = body if isinstance(body, bytes) else json.dumps(body, ensure_ascii=False).encode()
-        try:
-            answer = requests.post(
-                self._url, data, headers=headers, timeout=SEND_TIMEOUT_SECONDS, allow_redirects=False, **extra
-            )
-        except requests.ConnectionError as error:
-            # urllib3 wraps an error in MaxRetryError only while it is still connecting, so nothing was sent.
-            if type(error.args[0]).__name__ == "MaxRetryError":
-                raise Later("cannot connect") from None
-            raise
-        if answer.status_code == 429 or answer.status_code >= 500:
-            wait = answer.headers.get("Retry-After", "")
-            raise Later(f"HTTP {answer.status_code}", int(wait) if wait.isdigit() else 0)
-        if answer.status_code >= 300:
-            raise Refused(f"HTTP {answer.status_code}")
-        return answer
+    def _post(self, body: bytes, headers: dict[str, str], **extra: Any) -> requests.Response:
+        headers = {"Content-Type": "application/json; charset=utf-8", **headers}
+        return exchange("POST", self._url, data=body, headers=headers, **extra)
 
 
 class Webhook(Hook):
@@ -57,7 +59,7 @@ class Webhook(Hook):
             timestamp = str(int(time.time()))
             signature = hmac.digest(self._secret.encode(), f"{timestamp}.".encode() + body, "sha256").hex()
             headers |= {"X-Ops-Rca-Timestamp": timestamp, "X-Ops-Rca-Signature": f"sha256={signature}"}
-        self._post(body, headers=headers)
+        self._post(body, headers)
 
 
 class DingTalk(Hook):
@@ -74,7 +76,7 @@ class DingTalk(Hook):
             digest = hmac.digest(self._secret.encode(), f"{timestamp}\n{self._secret}".encode(), "sha256")
             signing = {"timestamp": timestamp, "sign": base64.b64encode(digest).decode()}
         body = {"msgtype": "text", "text": {"content": plain_text(post.message)}, "at": {"isAtAll": False}}
-        answer = self._post(body, params=signing).json()
+        answer = self._post(json.dumps(body, ensure_ascii=False).encode(), {}, params=signing).json()
         if code := answer.get("errcode"):
             reason = f"DingTalk error {code}: {answer.get('errmsg')}"
             raise Later(reason, _DINGTALK_BUSY[code]) if code in _DINGTALK_BUSY else Refused(reason)

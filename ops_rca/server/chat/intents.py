@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from ops_rca.render.chat_words import Language
+from ops_rca.model.audience import Language
 
 Kind = Literal["help", "approve", "deny", "again", "why_not", "claim", "statement", "request"]
 
@@ -47,6 +47,10 @@ def read_intent(text: str) -> Intent:
 
 
 def language_of(text: str, otherwise: Language) -> Language:
-    if re.search(r"[一-鿿]", text):
-        return "zh"
-    return "en" if len(re.findall(r"[A-Za-z]+ ", text)) >= 2 else otherwise
+    """Either language may quote the other, in a name or a log line. A bare name, number or time tells nothing."""
+    own_words = re.sub(r'"[^"]*"|“[^”]*”|「[^」]*」', " ", text)
+    opens_in_english = re.match(r"\s*(?:why|what|how|is|was|are|did|could|we)\b.*\b[a-z]{2,}\W*$", own_words, re.I)
+    if re.search(r"[一-鿿]", own_words):
+        return "en" if opens_in_english else "zh"
+    english = [word for word in own_words.split() if re.fullmatch(r"[A-Za-z'’]+[?!.,]*", word)]
+    return "en" if len(english) >= 2 else otherwise

@@ -7,6 +7,7 @@ import re
 import threading
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from slack_bolt import Ack, App, BoltContext, BoltRequest
@@ -15,8 +16,11 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 from slack_sdk.signature import SignatureVerifier
 
+from ops_rca.model.audience import Language, addressing
 from ops_rca.render.chat_formats import slack_payload
+from ops_rca.report.wording import say
 from ops_rca.server.chat.incoming import Incoming, Receiver
+from ops_rca.server.chat.intents import language_of
 from ops_rca.server.options import SlackOptions, secret
 from ops_rca.server.outbox import SEND_TIMEOUT_SECONDS, Later, Post, Refused
 from ops_rca_connectors.errors import InputError
@@ -24,12 +28,14 @@ from ops_rca_connectors.errors import InputError
 log = logging.getLogger(__name__)
 
 _UNCERTAIN = ("internal_error", "fatal_error", "request_timeout", "service_unavailable")
+_CANNOT_REPLY = ("thread_not_found", "message_not_found", "cannot_reply_to_message")
 
 
 class Slack:
     rate = (1, 1.0)
 
-    def __init__(self, options: SlackOptions) -> None:
+    def __init__(self, options: SlackOptions, language: Language) -> None:
+        self._language = language
         self._options = options
         self._client = WebClient(
             secret(options.bot_token_env, "the Slack bot token (xoxb-...)"),
@@ -84,7 +90,7 @@ class Slack:
     def send(self, post: Post) -> str:
         try:
             if post.may_have_arrived and (earlier := self._find(post)):
-                return earlier
+                return post.root or earlier
             answer = self._client.chat_postMessage(
                 channel=post.channel,
                 thread_ts=post.root,
@@ -98,8 +104,10 @@ class Slack:
                 raise Later("rate limited", float(wait)) from None
             if response.status_code >= 500 or response.get("error") in _UNCERTAIN:
                 raise ConnectionError from None
+            if post.root and response.get("error") in _CANNOT_REPLY:
+                return self.send(replace(post, root=None))
             raise Refused(f"Slack answered {response.get('error')}") from None
-        return str(answer["ts"])
+        return post.root or str(answer["ts"])
 
     def _find(self, post: Post) -> str | None:
         """Slack has no idempotency key, so look for the one that we put in the message's metadata."""
@@ -147,7 +155,8 @@ class Slack:
                 sent_at=time.time(),
             )
         )
-        ack("On it. If no thread appears, invite me to this channel.")
+        with addressing(language_of(command.get("text", ""), self._language)):
+            ack(say("service.chat.on_it"))
 
     def _on_message(self, event: dict[str, Any], context: BoltContext) -> None:
         if (

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from ops_rca.config.request import named_entities, similar_entities
 from ops_rca.model.report import Report
 from ops_rca.render.chat import Message, Section
-from ops_rca.render.chat_words import Words
+from ops_rca.report.wording import say
 
 # What people call a thing, and the words in such a thing's name or in its mechanism's.
 _COMMON_NAMES = {
@@ -19,7 +19,7 @@ _COMMON_NAMES = {
 }
 
 
-def why_not(report: Report, subject: str, aliases: Mapping[str, str], words: Words) -> Message | None:
+def why_not(report: Report, subject: str, aliases: Mapping[str, str]) -> Message | None:
     """None if the report never weighed it, so that it has to be checked."""
     weighed = [(one.entity, one.mechanism, one.status, one.summary, one.evidence) for one in report.candidates]
     weighed += [(one.entity, one.mechanism, "refuted", one.reason, one.evidence) for one in report.ruled_out]
@@ -34,10 +34,11 @@ def why_not(report: Report, subject: str, aliases: Mapping[str, str], words: Wor
         return None
     entity = meant[0][0]
     statuses = {status for name, _, status, *_ in meant if name == entity}
-    title = words.is_cause if "confirmed" in statuses else words.still_open if "open" in statuses else words.why_not
+    unconfirmed = "service.chat.still_open" if "open" in statuses else "service.chat.why_not"
+    title = say("service.chat.is_cause" if "confirmed" in statuses else unconfirmed, entity=entity)
     reasons = dict.fromkeys(f"{name}: {reason}" for name, _, _, reason, _ in meant if reason)
     summaries = {evidence.id: evidence.summary for evidence in report.evidence}
     shown = dict.fromkeys(summaries[key] for *_, keys in meant for key in keys if key in summaries)
     evidence = [summary for summary in shown if not any(summary in reason for reason in reasons)]
-    sections = [Section(lines=list(reasons)[:4]), Section(heading=words.evidence, lines=evidence[:4])]
-    return Message(title=title.format(entity=entity), sections=[section for section in sections if section.lines])
+    sections = [Section(lines=list(reasons)[:4]), Section(heading=say("service.chat.evidence"), lines=evidence[:4])]
+    return Message(title=title, sections=[section for section in sections if section.lines])

@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import secrets
 from collections.abc import AsyncIterator
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, HTTPException, Query, Response
@@ -13,14 +11,12 @@ from fastapi.security import HTTPBearer
 from pydantic import AwareDatetime
 from starlette.concurrency import run_in_threadpool
 
-from ops_rca.config.times import parse_time
 from ops_rca.server.alerts import Notification, Receipt
-from ops_rca.server.database import key_of
-from ops_rca.server.runs import RESULT_TYPES, Kind, Task
+from ops_rca.server.runs import ENDED, RESULT_TYPES, Kind, Search
 from ops_rca.server.service import Service
 from ops_rca.server.web.batching import Batcher
 from ops_rca.server.web.schemas import ClaimRequest, DiffRequest, IncidentRequest, RunView
-from ops_rca_connectors.errors import InputError
+from ops_rca.server.web.submitting import submit
 
 IdempotencyKey = Annotated[str | None, Header(description="The same key with the same body gives the same run.")]
 _POLL_SECONDS = 0.25
@@ -56,13 +52,13 @@ def api_routes(service: Service) -> APIRouter:
     def list_sources() -> list[str]:
         return service.sources.names
 
-    _add_reading_routes(router, service, "diagnosis", "/diagnoses")
-    _add_reading_routes(router, service, "verification", "/verifications")
-    _add_reading_routes(router, service, "review", "/reviews")
+    _add_run_routes(router, service, "diagnosis", "/diagnoses")
+    _add_run_routes(router, service, "verification", "/verifications")
+    _add_run_routes(router, service, "review", "/reviews")
     return router
 
 
-def _add_reading_routes(router: APIRouter, service: Service, kind: Kind, path: str) -> None:
+def _add_run_routes(router: APIRouter, service: Service, kind: Kind, path: str) -> None:
     def find(run_id: str) -> Any:
         run = service.runs.get(run_id)
         if run is None or run.kind != kind:
@@ -74,11 +70,17 @@ def _add_reading_routes(router: APIRouter, service: Service, kind: Kind, path: s
         limit: Annotated[int, Query(ge=1, le=500)] = 50, before: AwareDatetime | None = None
     ) -> list[RunView]:
         """Newest first. For the next page, pass the last `created_at` as `before`."""
-        found = service.runs.latest(limit, before.timestamp() - 1e-6 if before else None, kind)
+        found = service.runs.latest(limit, Search(kind=kind, before=before.timestamp() - 1e-6 if before else None))
         return [RunView.of(run, service.public_url) for run in found]
 
     @router.get(path + "/{run_id}")
     def get_status(run_id: str) -> RunView:
+        return RunView.of(find(run_id), service.public_url)
+
+    @router.delete(path + "/{run_id}/link")
+    def revoke_link(run_id: str) -> RunView:
+        """Every copy of the run's link stops working. The answer holds a new one."""
+        service.runs.revoke_link(find(run_id).id)
         return RunView.of(find(run_id), service.public_url)
 
     @router.get(path + "/{run_id}/report", response_model=RESULT_TYPES[kind])
@@ -102,21 +104,7 @@ def _add_reading_routes(router: APIRouter, service: Service, kind: Kind, path: s
 
 
 def _submit(service: Service, kind: Kind, request: IncidentRequest, subject: str, key: str | None) -> RunView:
-    run_id = key_of(kind, key, request.model_dump_json()) if key else secrets.token_hex(12)
-    if not (key and service.runs.get(run_id)):
-        source = service.sources.choose(request.source)
-        now, zone = datetime.now(UTC), service.sources.settings(source).zone
-        start = parse_time(request.start, now, zone) if request.start else None
-        end = parse_time(request.end, now, zone, after=start) if request.end else None
-        if start and start >= (end or now):
-            raise InputError("start must be before end, and in the past")
-        service.runs.require_room()
-        scope: dict[str, Any] = {"text": request.text, "entity": request.entity, "start": start, "end": end}
-        task = Task(kind=kind, source=source, subject=subject, language=service.options.language, **scope)
-        with service.database.write() as db:
-            if request.notify:
-                task.threads = service.outbox.open_alert_threads(db, run_id)
-            service.runs.submit(db, run_id, task)
+    run_id = submit(service, kind, request, subject, key)
     return RunView.of(service.runs.get(run_id), service.public_url)
 
 
@@ -129,7 +117,7 @@ async def _events(service: Service, run_id: str, after: int) -> AsyncIterator[st
         if run.status != status:
             status = run.status
             yield f"event: status\ndata: {RunView.of(run, service.public_url).model_dump_json()}\n\n"
-        if status in ("done", "failed"):
+        if status in ENDED:
             return
         if (polls := polls + 1) % _KEEP_ALIVE_POLLS == 0:
             yield ": waiting\n\n"

@@ -1,27 +1,40 @@
-"""Who may come in, how often and with how much. All of it is settled before a body is parsed."""
+"""Who may come in, how often and with how much. All of it is settled before a route sees the request.
+
+The token's holder may do everything. A link's holder may read one page.
+"""
 
 import base64
 import hmac
 import re
 from collections.abc import Callable
+from urllib.parse import parse_qsl
 
+import sqlalchemy as sa
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ops_rca.model.audience import addressing
+from ops_rca.report.wording import say
 from ops_rca.server.service import Service
+from ops_rca.server.web.refusals import is_page, refusal_of, refuse
 
 OPEN_PATHS = ("/healthz", "/openapi.json")
-SIGNED_PATHS = {"/slack/events": "slack", "/feishu/events": "feishu"}  # the platform's signature is their token
+# The platform's signature is their token.
+SIGNED_PATHS = {"/slack/events": "slack", "/feishu/events": "feishu", "/pagerduty/events": "pagerduty"}
 ALERTS_PATH = "/v1/alerts"
 
 
 class Gate:
+    """Leaves `request.state.form_token` for the token's holder, and a posted form in `request.state.form`."""
+
     def __init__(self, app: ASGIApp, service: Service, token: str, count: Callable[[str, int], None]) -> None:
         self._app = app
         self._service = service
         self._token = token.encode()
+        # A browser repeats Basic credentials by itself, for other sites' forms too. Those sites cannot read this.
+        self._form_token = hmac.digest(self._token, b"form", "sha256").hex()
         self._count = count
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -39,44 +52,58 @@ class Gate:
         async def replayed() -> Message:
             return unread.pop() if unread else await receive()
 
-        refusal = await self._stranger(request) or self._too_often(request)
-        if refusal is None and request.method == "POST":
-            try:
-                body = await self._body(request)
-            except ClientDisconnect:
-                return
-            if body is None:
-                refusal = refuse(413, f"the body is larger than {self._service.options.limits.body_bytes} bytes")
-            unread.append({"type": "http.request", "body": body, "more_body": False})
-        await (refusal or self._app)(scope, replayed, counted)
+        with addressing(self._service.language if is_page(request) else "en", self._service.zone):
+            refusal = await self._stranger(request)
+            if refusal is None and request.method == "POST":
+                try:
+                    body = await self._body(request)
+                except ClientDisconnect:
+                    return
+                refusal = self._unwanted_post(request, body)
+                unread.append({"type": "http.request", "body": body, "more_body": False})
+            await (refusal or self._app)(scope, replayed, counted)
 
     async def _stranger(self, request: Request) -> Response | None:
         path = request.scope["path"]
-        if path in OPEN_PATHS or SIGNED_PATHS.get(path) in self._service.bots:
+        if path in OPEN_PATHS or (path in SIGNED_PATHS and getattr(self._service.options, SIGNED_PATHS[path])):
             return None
-        if hmac.compare_digest(_credential(request), self._token) or await self._has_link_key(request):
+        if hmac.compare_digest(_credential(request), self._token):
+            request.state.form_token = self._form_token
             return None
-        # Basic makes a browser ask for the token.
-        scheme = 'Basic realm="ops-rca: any name, and the token as password"' if _is_page(path) else "Bearer"
-        return refuse(401, "send the API token as `Authorization: Bearer TOKEN`", {"WWW-Authenticate": scheme})
+        if not is_page(request):
+            return refuse(request, 401, "send the API token as `Authorization: Bearer TOKEN`", _challenge("Bearer"))
+        if "key" not in request.query_params or request.method not in ("GET", "HEAD"):
+            return _sign_in(request)
+        try:
+            return None if await self._has_link_key(request) else _dead_link(request, self._service.options.keep_days)
+        except (sa.exc.DBAPIError, sa.exc.TimeoutError) as error:
+            return refusal_of(request, error)
 
     async def _has_link_key(self, request: Request) -> bool:
-        page, key = re.fullmatch(r"/runs/([\w-]+)", request.scope["path"]), request.query_params.get("key")
-        if not page or not key:
-            return False
-        run = await run_in_threadpool(self._service.runs.get, page[1])
-        return run is not None and hmac.compare_digest(key.encode(), run.link_key.encode())
+        page = re.fullmatch(r"/runs/([\w-]+)", request.scope["path"])
+        run = page and await run_in_threadpool(self._service.runs.get, page[1])
+        return run is not None and hmac.compare_digest(request.query_params["key"].encode(), run.link_key.encode())
+
+    def _unwanted_post(self, request: Request, body: bytes | None) -> Response | None:
+        if body is None:
+            return refuse(request, 413, say("service.problem.too_large", count=self._service.options.limits.body_bytes))
+        if is_page(request):
+            request.state.form = form = dict(parse_qsl(body.decode(errors="replace")))
+            if not hmac.compare_digest(form.get("form_token", "").encode(), self._form_token.encode()):
+                return refuse(request, 403, say("service.problem.foreign_form"))
+        return self._too_often(request)
 
     def _too_often(self, request: Request) -> Response | None:
         path, limits = request.scope["path"], self._service.options.limits
-        if request.method != "POST" or path in SIGNED_PATHS:
+        if path in SIGNED_PATHS:
             return None
         is_alert = path == ALERTS_PATH
         limit = limits.notifications_per_minute if is_alert else limits.requests_per_minute
         if self._service.allows(limit, "alerts" if is_alert else "api"):
             return None
         # Alertmanager retries a 5xx and drops a notification for good on a 429.
-        return refuse(503 if is_alert else 429, f"more than {limit} requests a minute", {"Retry-After": "10"})
+        reason = say("service.problem.too_often", count=limit)
+        return refuse(request, 503 if is_alert else 429, reason, {"Retry-After": "10"})
 
     async def _body(self, request: Request) -> bytes | None:
         limit, body = self._service.options.limits.body_bytes, bytearray()
@@ -89,20 +116,27 @@ class Gate:
         return bytes(body)
 
 
-def refuse(status: int, reason: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"detail": reason}, status, headers)
+def _sign_in(request: Request) -> Response:
+    basic = _challenge('Basic realm="ops-rca: any name, and the token as password"')
+    return refuse(request, 401, say("service.sign_in.how"), basic, title=say("service.sign_in.title"))
 
 
-def _is_page(path: str) -> bool:
-    return path == "/" or path.startswith("/runs")
+def _dead_link(request: Request, keep_days: float) -> Response:
+    """The same for a wrong key as for no such run. With Basic, a browser would ask for a password over the page."""
+    why = say("service.link.why_dead", days=f"{keep_days:g}")
+    return refuse(request, 401, why, _challenge("Bearer"), title=say("service.link.dead"))
+
+
+def _challenge(scheme: str) -> dict[str, str]:
+    return {"WWW-Authenticate": scheme}
 
 
 def _credential(request: Request) -> bytes:
     scheme, _, value = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
         return value.strip().encode()
-    # A browser repeats Basic credentials by itself, for other sites' forms too, so they only ever read.
-    if scheme.lower() == "basic" and request.method == "GET":
+    # The API has no form token to tell our pages from other sites', so there a browser's credentials only read.
+    if scheme.lower() == "basic" and (request.method == "GET" or is_page(request)):
         try:
             return base64.b64decode(value).partition(b":")[2]
         except ValueError:

@@ -38,4 +38,8 @@ class Metrics(Collector):
         yield from (runs, posts)
         yield GaugeMetricFamily("ops_rca_longest_wait_seconds", "Age of the oldest queued run.", wait)
         yield GaugeMetricFamily("ops_rca_unsorted_alerts", "Alerts that are in no incident yet.", unsorted)
+        capped = self._service.alerts.count_capped()
+        yield GaugeMetricFamily(
+            "ops_rca_undiagnosed_alerts", "Stored alerts that the cap kept from a diagnosis.", capped
+        )
         yield GaugeMetricFamily("ops_rca_workers", "Live processes that take jobs.", self._service.jobs.live_workers())
