@@ -21,11 +21,14 @@ class Chart(Part):
     """The values behind a piece of evidence, thinned for drawing. Times are seconds since the epoch."""
 
     label: str
+    entity: str | None = None  # whom it is about, which can be another than the evidence's
+    observer: str | None = None
     unit: str = ""
     times: list[float]
     values: list[float | None]
     baseline: float | None = None
     limit: float | None = None
+    limits: list[float | None] = []  # at each of the times, if it changed
     onset: Window | None = None
     gaps: list[Window] = []
 
@@ -46,6 +49,7 @@ class Evidence(Part):
     values: dict[str, float] = {}
     charts: list[Chart] = []
     samples: list[str] = []  # quoted log lines, diffs or messages
+    sample_times: list[AwareDatetime] = []  # of each log line
     link: str | None = None
 
 
@@ -101,6 +105,7 @@ class Candidate(Part):
     status: Status
     evidence: list[str]
     summary: str = ""
+    next_step: str = ""  # for an open lead, what would settle it
     step: int | None = None  # agent runs only
     chain: list[Link] = []
     route: list[str] = []
@@ -141,6 +146,16 @@ class ChangeMark(Part):
     entity: str
     summary: str
     tied: bool = False  # whether its content or effect ties it to the chain
+
+
+class Onset(Part):
+    """When a harm, a state or a kind of error began."""
+
+    at: AwareDatetime
+    until: AwareDatetime | None = None
+    entity: str
+    kind: Literal["harm", "state", "error"]
+    summary: str
 
 
 class Bar(Part):
@@ -199,6 +214,8 @@ class Report(Part):
     actions: list[Action] = []  # what to do next, best first
     topology: list[Dependency] = []  # the part around the chain
     changes: list[ChangeMark] = []
+    timeline: list[Onset] = []
+    titles: dict[str, str] = {}  # of the mechanisms that it names
     requests: list[Request] = []  # from traces: a typical one that went wrong, and a normal one
     notes: list[str] = []
     spent: Spent = Spent()

@@ -1,13 +1,14 @@
 """Lay the chain out on its part of the topology: the cause on top, the symptom at the bottom, three columns wide."""
 
-import textwrap
+import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
 
 from ops_rca.model.report import Candidate, Report, RootCause
 
-WIDTH, NODE_WIDTH, NODE_HEIGHT = 372, 112, 46
-_COLUMN_STEP, _ROW_STEP, _MARGIN = 128, 76, 2
+WIDTH, NODE_WIDTH = 372, 112
+_COLUMN_STEP, _ROW_GAP, _MARGIN = 128, 30, 2
+_LINE_HEIGHT, _MOST_LINES, _LEADS = 13, 8, 3
 _MOST_NEIGHBOURS = 8
 Cell = tuple[int, int]  # rows count up from the symptom's; columns are -1, 0 and 1
 
@@ -32,21 +33,31 @@ class Map:
     nodes: list[Node]
     lines: list[Line]
     height: float
+    node_height: float
+    width: float = WIDTH
+    node_width: float = NODE_WIDTH
 
 
 def map_of(report: Report, stories: list[RootCause] | list[Candidate]) -> Map | None:
     if report.incident is None:
         return None
-    routes = [route for story in stories[:3] if (route := _route(story))]
+    leads = [one for one in report.candidates if one.status == "open" and report.verdict != "confirmed"][:_LEADS]
+    routes = [
+        route for story in (stories or [lead for lead in leads[:1] if lead.route])[:3] if (route := _route(story))
+    ]
     start = report.incident.entity or next((candidate.entity for candidate in report.candidates), None)
     cells = _place_routes(routes or ([[start]] if start else []))
-    roles = _roles(report, stories)
+    roles = _roles(report, stories, leads)
     _place_neighbours(cells, report, roles)
+    for lead in (lead for lead in leads if lead.entity not in cells):  # however far away it is
+        cells[lead.entity] = _free_cell(max(cells.values())[0], cells)
     if len(cells) < 2:
         return None
     top = max(row for row, _ in cells.values())
+    labels = {name: _wrapped(name) for name in cells}
+    tall = 20 + _LINE_HEIGHT * max(2, *map(len, labels.values()))
     centres = {
-        name: (WIDTH / 2 + column * _COLUMN_STEP, _MARGIN + NODE_HEIGHT / 2 + (top - row) * _ROW_STEP)
+        name: (WIDTH / 2 + column * _COLUMN_STEP, _MARGIN + tall / 2 + (top - row) * (tall + _ROW_GAP))
         for name, (row, column) in cells.items()
     }
     steps = dict.fromkeys(pair for route in routes for pair in pairwise(route))
@@ -62,11 +73,11 @@ def map_of(report: Report, stories: list[RootCause] | list[Candidate]) -> Map | 
         ):
             drawn.add(pair)
             lines.append(
-                Line(_path(centres[edge.source], centres[edge.target]), "inferred" if edge.inferred else "plain")
+                Line(_path(centres[edge.source], centres[edge.target], tall), "inferred" if edge.inferred else "plain")
             )
-    lines += [Line(_path(centres[cause], centres[effect]), "chain") for cause, effect in steps]
-    nodes = [Node(name, _wrapped(name), roles.get(name, ""), *centres[name]) for name in cells]
-    return Map(nodes, lines, max(y for _, y in centres.values()) + NODE_HEIGHT / 2 + _MARGIN)
+    lines += [Line(_path(centres[cause], centres[effect], tall), "chain") for cause, effect in steps]
+    nodes = [Node(name, labels[name], roles.get(name, ""), *centres[name]) for name in cells]
+    return Map(nodes, lines, max(y for _, y in centres.values()) + tall / 2 + _MARGIN, tall)
 
 
 def _route(story: RootCause | Candidate) -> list[str]:
@@ -74,18 +85,20 @@ def _route(story: RootCause | Candidate) -> list[str]:
     return list(dict.fromkeys(story.route or [story.entity, *linked]))
 
 
-def _roles(report: Report, stories: list[RootCause] | list[Candidate]) -> dict[str, str]:
-    roles = {rival.entity: "ruled out" for rival in report.ruled_out}
-    names = {"refuted": "ruled out", "symptom": "not the cause", "open": "lead", "confirmed": "cause"}
+def _roles(report: Report, stories: list[RootCause] | list[Candidate], leads: list[Candidate]) -> dict[str, str]:
+    roles = {rival.entity: "ruled_out" for rival in report.ruled_out}
+    names = {"refuted": "ruled_out", "symptom": "effect", "confirmed": "cause"}
     for status, role in names.items():
         roles |= {candidate.entity: role for candidate in report.candidates if candidate.status == status}
     if report.verdict != "confirmed":
         roles |= {unknown.entity: "unknown" for unknown in report.unknowns[:3] if unknown.entity}
+    roles |= {lead.entity: "lead" for lead in leads}
     for story in stories:
         roles |= dict.fromkeys(story.route, "path")
         roles |= {name: "affected" for link in story.chain for name in (link.cause_entity, link.effect_entity)}
     if report.incident and report.incident.entity:
-        roles[report.incident.entity] = "asked about" if report.verdict == "no_incident" else "symptom"
+        roles[report.incident.entity] = "asked" if report.verdict == "no_incident" else "symptom"
+    roles |= {lead.entity: "best_lead" for lead in leads[:1]}
     return roles | {story.entity: "cause" if report.verdict == "confirmed" else "suspect" for story in stories}
 
 
@@ -95,10 +108,13 @@ def _place_routes(routes: list[list[str]]) -> dict[str, Cell]:
         row = -1
         for name in reversed(route):
             if name not in cells:
-                free = ((above, column) for above in range(row + 1, len(cells) + 2) for column in (0, -1, 1))
-                cells[name] = next(cell for cell in free if cell not in cells.values())
+                cells[name] = _free_cell(row + 1, cells)
             row = cells[name][0]
     return cells
+
+
+def _free_cell(lowest: int, cells: dict[str, Cell]) -> Cell:
+    return next((row, column) for row in count(lowest) for column in (0, -1, 1) if (row, column) not in cells.values())
 
 
 def _place_neighbours(cells: dict[str, Cell], report: Report, roles: dict[str, str]) -> None:
@@ -125,15 +141,19 @@ def _adjacent(one: Cell, other: Cell) -> bool:
     return max(abs(one[0] - other[0]), abs(one[1] - other[1])) == 1
 
 
-def _path(start: tuple[float, float], end: tuple[float, float]) -> str:
+def _path(start: tuple[float, float], end: tuple[float, float], tall: float) -> str:
     (x1, y1), (x2, y2) = start, end
     if y1 == y2:
         half = NODE_WIDTH / 2 if x2 > x1 else -NODE_WIDTH / 2
         return f"M{x1 + half:g} {y1:g}H{x2 - half:g}"
-    half, lean = NODE_HEIGHT / 2 if y2 > y1 else -NODE_HEIGHT / 2, (x2 - x1) / 5
+    half, lean = tall / 2 if y2 > y1 else -tall / 2, (x2 - x1) / 5
     return f"M{x1 + lean:g} {y1 + half:g}L{x2 - lean:g} {y2 - half:g}"
 
 
 def _wrapped(name: str) -> list[str]:
-    lines = textwrap.wrap(name, 16 if name.isascii() else 8) or [""]
-    return lines if len(lines) <= 2 else [lines[0], "…" + name[-15 if name.isascii() else -7 :]]
+    """Whole, since names that are cut to the same beginning cannot be told apart."""
+    width = 16 if name.isascii() else 8
+    lines = [""]
+    for part in re.findall(rf"[^-_./: ]{{1,{width - 1}}}[-_./: ]?|.", name):
+        lines[-1:] = [lines[-1] + part] if len(lines[-1] + part) <= width else [lines[-1], part]
+    return lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 4], "…", *lines[-3:]]

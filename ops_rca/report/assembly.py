@@ -17,14 +17,17 @@ from ops_rca.report import wording
 from ops_rca.report.actions import actions_for, hops_through
 from ops_rca.report.chain import Step, chain_of, naming, route_of
 from ops_rca.report.facts import facts_of
+from ops_rca.report.leads import settling
 from ops_rca.report.ledger import Ledger
 from ops_rca.report.requests import requests_of
 from ops_rca.report.standing import ruled_out, standing_of
+from ops_rca.report.timeline import timeline_of
 from ops_rca.report.unknowns import unknowns_of
 from ops_rca.report.wording import say
 
 _CANDIDATES = 10
 _RULED_OUT = 8
+_LATEST = 3  # changes that are shown wherever they were made
 _SHORT_BASELINE = 20  # samples
 
 
@@ -52,8 +55,10 @@ def report_of(assessment: Assessment, entity_limit: int | None = None) -> Report
     ]
     report.unknowns = unknowns_of(assessment, entity_limit)
     if judgement.verdict in ("suspected", "unknown"):
+        for origin, candidate in zip(shown, report.candidates, strict=True):
+            candidate.next_step = settling(origin, report.unknowns, assessment) if candidate.status == "open" else ""
         first = report.unknowns[0]
-        entity, operation = first.entity or case.subject or "", first.next_step.rstrip(".")
+        entity, operation = first.entity or case.subject or "", first.next_step.rstrip(".。")
         report.actions.insert(0, Action(entity=entity, operation=operation, verify=say("action.measured")))
     onsets = [cause.site.onset.end for cause in judgement.causes if is_dated(cause.findings[0])]
     onsets = onsets or [f.onset.end for f in case.symptoms[:3] if is_dated(f)]
@@ -61,6 +66,11 @@ def report_of(assessment: Assessment, entity_limit: int | None = None) -> Report
     report.headline = _headline(assessment, report)
     report.evidence = ledger.evidence
     report.requests = requests_of(assessment)
+    report.timeline = timeline_of(assessment)
+    tried = {trial.mechanism.name: trial.mechanism.title for origin in assessment.origins for trial in origin.trials}
+    tried |= {o.named.mechanism.name: o.named.mechanism.title for o in assessment.origins if o.named}
+    named = [*(one.mechanism for one in report.candidates), *(one.mechanism for one in report.ruled_out)]
+    report.titles = {name: tried[name] for name in named if name in tried}
     report.notes = list(_notes(case))
     _add_surroundings(report, assessment)
     return report
@@ -77,7 +87,7 @@ def _headline(assessment: Assessment, report: Report) -> str:
         where = say("quiet.where", entity=case.subject) if case.subject else ""
         return say("quiet.one" if len(names) == 1 else "quiet.several", names=names, where=where)
     missing, lead = report.unknowns[0], next(iter(assessment.origins), None)
-    summary = missing.summary.rstrip(".")
+    summary = missing.summary.rstrip(".。")
     # What is unseen only might be the cause. The reader also needs to know where the evidence ends.
     if lead and lead.named and lead.entity not in summary and missing.entity in judgement.blind:
         return say("headline.behind", missing=summary, what=lead.named.mechanism.title, entity=lead.entity)
@@ -170,7 +180,8 @@ def _add_surroundings(report: Report, assessment: Assessment) -> None:
     edges.sort(key=lambda edge: not (edge[0] in chain and edge[1] in chain))
     report.topology = [Dependency(source=u, target=v, inferred=inferred) for u, v, inferred in edges[:30]]
     tied = [change for origin in assessment.judgement.causes for change in origin.changes]
-    near = [c for c in case.seen.changes if c in tied or (c.entity in chain and c.timestamp >= case.scope.window.start)]
+    recent = [change for change in case.seen.changes if change.timestamp >= case.scope.window.start]
+    near = [c for c in case.seen.changes if c in tied or (c.entity in chain and c in recent) or c in recent[-_LATEST:]]
     report.changes = [
         ChangeMark(at=wording.moment(c.timestamp), entity=c.entity, summary=c.summary, tied=c in tied)
         for c in near[-20:]

@@ -84,4 +84,5 @@ def _dismissal(trial: Trial, origin: Origin, assessment: Assessment, ledger: Led
         mechanism=trial.mechanism.name,
         reason=say("out.mechanism", case.roles, title=trial.mechanism.title, why=why),
         evidence=ledger.cite(proof for proof in proofs if proof.result != "unknown"),
+        against=ledger.cite(proof for proof in trial.against if proof.result == "holds"),
     )

@@ -1,0 +1,27 @@
+from tests.support.built import System
+from tests.support.telemetry import ONSET
+
+
+def charts(report, metric):
+    return [chart for one in report.evidence for chart in one.charts if metric in chart.label]
+
+
+def test_a_limit_that_was_cut_is_drawn_at_both_of_its_values():
+    system = System("web>db").well("web").failing("web").postgres("db")
+    system.gauge("db", "pg_stat_activity_count", 40, noise=0).gauge(
+        "db", "pg_settings_max_connections", 200, 40, noise=0
+    )
+    system.says("db", "FATAL: sorry, too many clients already")
+    chart = next(chart for chart in charts(system.report(), "pg_stat_activity_count") if chart.limit)
+    limits = dict(zip(chart.times, chart.limits, strict=True))
+    assert {limit for at, limit in limits.items() if at < ONSET} == {200}
+    assert {limit for at, limit in limits.items() if at > ONSET} == {40}
+
+
+def test_thinning_keeps_real_samples_and_the_peak():
+    system = System("web>api").well("web", "api").slow("web", at=ONSET - 1500).slow("api", at=ONSET - 1500)
+    written = [row["value"] for row in system.metrics if row["entity"] == "web" and "duration" in row["metric"]]
+    [chart, *_] = [chart for chart in charts(system.report(), "duration") if chart.entity == "web"]
+    real = {float(f"{value:.6g}") for value in written}
+    assert len(chart.values) < len(written) * 0.6
+    assert set(chart.values) <= real and max(chart.values) == max(real)
