@@ -5,6 +5,8 @@ from ops_rca.agent.domain import Update
 from ops_rca.agent.run import Clock, Run
 from ops_rca.agent.state import Decision, LoopState, PlannedQuery, Ruling
 from ops_rca.model.report import Report, Unknown
+from ops_rca.report.local_times import noting_times
+from ops_rca.report.wording import phrase, say
 from ops_rca_connectors.query import ToolCall
 
 # A domain may move on a stage without asking anything, but one that keeps doing so is going in circles.
@@ -47,15 +49,15 @@ def probe(state: LoopState, run: Run) -> Update:
     asked = [p for p, r in zip(state.planned, state.rulings, strict=True) if r.outcome in ("allowed", "narrowed")]
     if asked:
         purposes = list(dict.fromkeys(planned.purpose for planned in asked))
-        more = f" (and {len(purposes) - 1} more)" if len(purposes) > 1 else ""
-        run.show(f"Round {state.spent.rounds}: {purposes[0]}{more}")
+        more = say("loop.more", count=len(purposes) - 1) if len(purposes) > 1 else ""
+        run.show(say("loop.round", number=state.spent.rounds, purpose=purposes[0], more=more))
     readings = run.world.read(state)
     run.store.update((ruling.key, reading) for ruling, reading in zip(state.rulings, readings, strict=True))
     run.recorder.readings(readings)
     for reading in readings:
         for gap in reading.gaps:
             if gap.status == "failed" and gap.entity is None:
-                run.show(f"{gap.source}: {gap.reason}")
+                run.show(say("loop.gap", source=gap.source, reason=gap.reason))
     clock = _read_clock(run)
     spent = {
         "queries": state.spent.queries + len(asked),
@@ -91,13 +93,16 @@ def report(state: LoopState, run: Run) -> Update:
 
 def report_so_far(state: LoopState, run: Run) -> Report:
     """The domain's report, with what only the loop knows: what was spent, refused and cut short."""
-    found = run.domain.report(state, run.store)
+    return noting_times(lambda: _completed(run.domain.report(state, run.store), state, run))
+
+
+def _completed(found: Report, state: LoopState, run: Run) -> Report:
     unknowns = [*found.unknowns, *(unknown for unknown in state.refused if unknown not in found.unknowns)]
-    notes = [*found.notes, *state.notes, *tools.results(run.store)]
+    own = [note for note in found.notes if note not in state.notes]
+    notes = [*own, *map(phrase, (*state.notes, *tools.results(run.store)))]
     if state.stopped:
-        summary = f"The search was cut short: {state.stopped}."
-        next_step = "Name an entity or a shorter window, or raise the limit under [budget] in ops-rca.toml."
-        unknowns.insert(min(1, len(unknowns)), Unknown(entity=None, summary=summary, next_step=next_step))
+        summary = say("loop.cut_short", why=state.stopped)
+        unknowns.insert(min(1, len(unknowns)), Unknown(entity=None, summary=summary, next_step=say("loop.cut_short.next")))
         notes.append(summary)
     return found.model_copy(
         update={"run_id": state.run_id, "spent": state.spent, "unknowns": unknowns, "notes": list(dict.fromkeys(notes))}
@@ -128,7 +133,7 @@ def _read_clock(run: Run) -> Clock:
 def _show_leads(update: Update, run: Run) -> Update:
     leads = [decision for decision in update.get("decisions", []) if decision.decision == "lead"]
     for lead in leads[:MAX_LEADS_SHOWN]:
-        run.show(f"Lead: {lead.entity}: {lead.reason}")
+        run.show(say("loop.lead", entity=lead.entity, reason=lead.reason))
     return update
 
 
@@ -137,11 +142,11 @@ def _refusal(planned: PlannedQuery, ruling: Ruling) -> Unknown:
     if isinstance(query, ToolCall):
         return Unknown(
             entity=next(iter(query.entities), None),
-            summary=f"{tools.label(query)} was not run: {ruling.reason}.",
-            next_step=f"Run {tools.label(query)} yourself, or diagnose again at a terminal and approve it.",
+            summary=say("loop.not_run", call=tools.label(query), why=ruling.reason),
+            next_step=say("loop.not_run.next", call=tools.label(query)),
         )
     return Unknown(
         entity=None,
-        summary=f"The guard refused a query of {query.source_kind}: {ruling.reason}.",
-        next_step="Look at that data yourself, or permit it under [guard] in ops-rca.toml.",
+        summary=say("loop.refused", kind=query.source_kind, why=ruling.reason),
+        next_step=say("loop.refused.next"),
     )

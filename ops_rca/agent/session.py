@@ -1,6 +1,7 @@
 """One stretch of a run, from its start or a resume point to its report or a pause, with the journal kept in step."""
 
 from contextlib import nullcontext
+from datetime import UTC, datetime
 from typing import Any
 
 from ops_rca.agent import nodes
@@ -11,7 +12,10 @@ from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.run import Progress, Run
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.agent.state import LoopState
+from ops_rca.model.audience import addressing
 from ops_rca.model.report import Report, Unknown
+from ops_rca.report.local_times import shifted
+from ops_rca.report.wording import phrase, say
 
 
 def conduct(
@@ -23,9 +27,21 @@ def conduct(
     *,
     can_pause: bool,
 ) -> Report:
+    run.recorder = writer or run.recorder
+    if progress:
+        incident = getattr(start, "incident", None)
+        near = incident.start if incident else datetime.now(UTC)
+        run.progress = lambda line: progress(shifted(line, settings.zone, near))
+    # What a run words is stored, so its times are in UTC. LangGraph hands the context on to its nodes.
+    with addressing(settings.language, UTC):
+        return _conduct(run, start, settings, writer, can_pause=can_pause)
+
+
+def _conduct(
+    run: Run, start: LoopState | ApprovalReply, settings: LoopSettings, writer: JournalWriter | None, *, can_pause: bool
+) -> Report:
     from ops_rca.agent.machine import drive
 
-    run.recorder, run.progress = writer or run.recorder, progress or run.progress
     try:
         with _checkpoints(writer if can_pause else None) as checkpointer:
             state, calls = drive(run, start, checkpointer)
@@ -42,7 +58,7 @@ def conduct(
         writer.finish(report)
     JournalStore(settings.data_dir).prune(settings.journal, keep=writer.folder)
     if writer.trouble:
-        note = f"This run is not in the journal: {writer.trouble}. Set OPS_RCA_DATA_DIR to a folder that is writable."
+        note = say("loop.no_journal", why=writer.trouble)
         return report.model_copy(update={"notes": [*report.notes, note]})
     return report
 
@@ -57,10 +73,10 @@ def _checkpoints(writer: JournalWriter | None) -> Any:
 
 def _waiting(report: Report, calls: list[Approval]) -> Report:
     # One answer covers all the calls, so they are shown together.
-    listed = "; ".join(f"{call.call} ({call.command})" if call.command else call.call for call in calls)
+    listed = say("semicolon").join(phrase(one.call) + (f" ({one.command})" if one.command else "") for one in calls)
     waiting = Unknown(
         entity=None,
-        summary=f"Waiting for approval to run {listed}.",
-        next_step=f"Run `ops-rca approve {report.run_id}` or `ops-rca deny {report.run_id}`.",
+        summary=say("loop.waiting", calls=listed),
+        next_step=say("loop.waiting.next", run=report.run_id),
     )
     return report.model_copy(update={"unknowns": [waiting, *report.unknowns]})

@@ -1,11 +1,14 @@
 """What a user can set about the loop: budgets, the guard, redaction and the journal."""
 
 import os
+from datetime import UTC, tzinfo
 from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, StringConstraints
+
+from ops_rca.model.audience import Language
 
 QueryKind = Literal[
     "inventory",
@@ -98,6 +101,7 @@ def default_data_dir() -> Path:
 class LoopSettings(Section):
     """The part of the settings that a run needs."""
 
+    language: Language = "en"
     budget: Budget = Field(default_factory=Budget)
     guard: GuardPolicy = Field(default_factory=GuardPolicy)
     redaction: Redaction = Field(default_factory=Redaction)
@@ -105,3 +109,7 @@ class LoopSettings(Section):
     data_dir: Path = Field(default_factory=default_data_dir)
     roles_files: tuple[Path, ...] = ()
     mechanism_dirs: tuple[Path, ...] = ()
+
+    @property
+    def zone(self) -> tzinfo:
+        return UTC

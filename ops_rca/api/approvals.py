@@ -64,6 +64,8 @@ def resume(
         except OSError as error:
             raise InputError(f"cannot write to {journal.folder}: {error.strerror}") from None
         writer.answer(answer.approved, answer.by)
+        # It goes on in the language that it began in.
+        settings = settings.model_copy(update={"language": journal.report.language})
         return conduct(run_again, answer, settings, writer, progress, can_pause=True)
 
 

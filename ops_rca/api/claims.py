@@ -13,9 +13,11 @@ from ops_rca.claims.domain import ClaimDomain
 from ops_rca.claims.review import review_of
 from ops_rca.claims.verification import verification_of
 from ops_rca.config import Settings
+from ops_rca.model.audience import addressing
 from ops_rca.model.incident import Incident
 from ops_rca.model.judgement import Review, Verification
 from ops_rca.model.report import Report
+from ops_rca.report.local_times import noting_times
 from ops_rca_connectors.base import Connector
 from ops_rca_connectors.errors import InputError
 
@@ -36,8 +38,11 @@ def verify_claim(
     settings = settings or Settings()
     text = Redactor.of(settings).text(_encodable(claim).strip())
     domain, report = _diagnosed(text, incident, connectors, settings, progress, locations)
-    assert domain.claim, "the report reads it, if no round did"
-    return verification_of(text, domain.claim, domain.checker(domain.assessment), domain.assessment, report)
+    read, assessment = domain.claim, domain.assessment
+    assert read, "the report reads it, if no round did"
+    with addressing(report.language):
+        checker = domain.checker(assessment)
+        return noting_times(lambda: verification_of(text, read, checker, assessment, report), report.times)
 
 
 def review_diff(
@@ -53,7 +58,8 @@ def review_diff(
     settings = settings or Settings()
     changes = read_diff(Redactor.of(settings).text(_encodable(diff)))
     domain, report = _diagnosed("", incident, connectors, settings, progress, locations)
-    return review_of(changes, domain.assessment, report)
+    with addressing(report.language):
+        return noting_times(lambda: review_of(changes, domain.assessment, report), report.times)
 
 
 def check_claim(claim: str) -> None:

@@ -12,8 +12,10 @@ from ops_rca.api.window import Moment, Period, choose_period
 from ops_rca.config import Settings, load_settings
 from ops_rca.config.layer import anchored
 from ops_rca.config.request import named_entities, similar_entities
+from ops_rca.model.audience import Language, addressing
 from ops_rca.model.incident import Incident
 from ops_rca.model.report import Report
+from ops_rca.report.phrases import phrase
 from ops_rca_connectors import files, registry
 from ops_rca_connectors.base import Connector
 from ops_rca_connectors.errors import InputError
@@ -62,6 +64,7 @@ def diagnose(
     topology: Paths | None = None,
     kubernetes: PathName | None = None,
     devices: PathName | None = None,
+    language: Language | None = None,
     timezone: str | None = None,
     date_order: Literal["dmy", "mdy"] | None = None,
     year: int | None = None,
@@ -72,7 +75,8 @@ def diagnose(
     """Find the cause of an incident. The keywords are the flags of `ops-rca diagnose`.
 
     Whatever the verdict, and whichever source is down, the result is a report. Bad input or configuration raises
-    `InputError`. `progress` is called with one line of text at each step.
+    `InputError`. `progress` is called with one line of text at each step. The report's sentences are in `language`,
+    and its times are in UTC whatever `timezone` is.
     """
     keywords = dict(locals())
     running.warm_up()
@@ -148,8 +152,9 @@ def open_case(
         close_sources(connectors)
         raise
     if progress:
-        for note in notes:
-            progress(note)
+        with addressing(settings.language, settings.zone):
+            for note in notes:
+                progress(phrase(note))
     title = text or (recorded.title if recorded else f"Incident on {entity}" if entity else "Incident")
     incident = Incident(title=title, start=period.start, end=period.end, entity=entity)
     locations = _locations(settings, bundle, {**flags, "namespace": namespace})

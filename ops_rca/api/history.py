@@ -1,9 +1,11 @@
 """Look back at recorded runs. None of this needs a source or a model."""
 
-import json
 import tempfile
+from contextlib import AbstractContextManager
+from datetime import UTC
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -12,11 +14,12 @@ from ops_rca.agent.journal import format as files
 from ops_rca.agent.journal.format import Entry
 from ops_rca.agent.journal.reader import reading
 from ops_rca.agent.journal.replay import ReplayWorld
-from ops_rca.agent.run import Run
+from ops_rca.agent.run import Recorder, Run
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.approvals import pending_approvals, resume
-from ops_rca.api.recorded_runs import RunName, domain_of, open_run, recorded_mechanisms
+from ops_rca.api.recorded_runs import RunName, domain_of, language_for, open_run, recorded_mechanisms
 from ops_rca.config import load_settings
+from ops_rca.model.audience import Language, addressing, audience
 from ops_rca.model.report import Report
 from ops_rca.render.explain import render_explanation, render_query, render_why_not
 from ops_rca_connectors.errors import InputError
@@ -70,7 +73,8 @@ def explain(
     run: RunName, settings: LoopSettings | None = None, *, why_not: str | None = None, query: int | None = None
 ) -> str:
     journal = open_run(run, settings)
-    with reading(journal.folder / files.EVENTS):
+    with _addressing(journal, settings), reading(journal.folder / files.EVENTS):
+        journal = _retold(journal, settings)
         parts = [render_why_not(journal, why_not, recorded_mechanisms(journal))] if why_not else []
         parts += [render_query(journal, query)] if query is not None else []
         return "\n".join(parts) or render_explanation(journal)
@@ -80,7 +84,8 @@ def postmortem(run: RunName, settings: LoopSettings | None = None) -> str:
     from ops_rca.render.postmortem import render_postmortem
 
     journal = open_run(run, settings)
-    return render_postmortem(journal.report, journal.header, journal.feedback)
+    with _addressing(journal, settings):
+        return render_postmortem(_retold(journal, settings).report, journal.header, journal.feedback)
 
 
 def replay(run: RunName, settings: LoopSettings | None = None) -> Replay:
@@ -88,28 +93,73 @@ def replay(run: RunName, settings: LoopSettings | None = None) -> Replay:
 
     An older engine asked other queries, so the report of its run is given as it was stored.
     """
-    from ops_rca.agent.machine import drive
-
     journal = open_run(run, settings)
     recorded = journal.report
-    if journal.header.engine < files.ENGINE and recorded.incident:
+    if _is_of_older_engine(journal):
         return Replay(
             report=recorded, differences=[], recorded_verdict=recorded.verdict, unanswered=0, older_engine=True
         )
     if journal.header.status == "paused":
         raise InputError(f"run {journal.header.run_id} waits for approval; `ops-rca approve` or `deny` it first")
+    report, unanswered = _replayed(journal, settings, recorded.language, Recorder())
+    now, then = (one.model_dump(mode="json", exclude={"times"}) for one in (report, recorded))
+    differences = [name for name in now if now[name] != then[name]]
+    if (language := language_for(journal, settings)) != recorded.language:
+        report, _ = _replayed(journal, settings, language, Recorder())
+    return Replay(report=report, differences=differences, recorded_verdict=recorded.verdict, unanswered=unanswered)
+
+
+def _replayed(
+    journal: Journal, settings: LoopSettings | None, language: Language, recorder: Recorder
+) -> tuple[Report, int]:
+    from ops_rca.agent.machine import drive
+
     world = ReplayWorld(journal)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, addressing(language, UTC):
         domain = domain_of(journal, Path(scratch), settings or LoopSettings())
         with reading(journal.folder / files.SETUP):
             first = domain.state_type.model_validate(journal.setup.state)
-        report = drive(Run(domain, world), first)[0].report
+        report = drive(Run(domain, world, recorder), first)[0].report
     assert report, "a replay never pauses"
-    now, then = json.loads(report.model_dump_json()), json.loads(recorded.model_dump_json())
-    differences = [name for name in now if now[name] != then[name]]
-    return Replay(
-        report=report, differences=differences, recorded_verdict=recorded.verdict, unanswered=world.unanswered
-    )
+    return report, world.unanswered
+
+
+def _is_of_older_engine(journal: Journal) -> bool:
+    return journal.header.engine < files.ENGINE and journal.report.incident is not None
+
+
+def _addressing(journal: Journal, settings: LoopSettings | None) -> AbstractContextManager[None]:
+    return addressing(language_for(journal, settings), settings.zone if settings else UTC)
+
+
+class _Decisions(Recorder):
+    def __init__(self) -> None:
+        self.made: list[dict[str, Any]] = []
+
+    def event(self, kind: str, **fields: Any) -> None:
+        self.made += [fields] * (kind == "decision")
+
+
+def _retold(journal: Journal, settings: LoopSettings | None) -> Journal:
+    """In the audience's language, which takes a replay. A run that today's engine would end otherwise stays as it is."""
+    if journal.header.status != "finished" or journal.report.language == audience().language:
+        return journal
+    if _is_of_older_engine(journal) or journal.setup.recipe is None:
+        return journal
+    decisions = _Decisions()
+    report, _ = _replayed(journal, settings, audience().language, decisions)
+    if _answer(report) != _answer(journal.report):
+        return journal
+    retold = Journal(journal.folder, journal.header)
+    retold.report = report
+    if len(recorded := retold.events_of("decision")) == len(decisions.made):
+        for event, decision in zip(recorded, decisions.made, strict=True):
+            event.update(decision)
+    return retold
+
+
+def _answer(report: Report) -> object:
+    return report.verdict, [(one.entity, one.mechanism, one.status) for one in report.candidates]
 
 
 def _feedback(journal: Journal) -> Feedback | None:

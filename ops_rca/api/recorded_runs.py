@@ -12,6 +12,7 @@ from ops_rca.agent.run import Progress
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.running import catalogue_in, rebuild_domain
 from ops_rca.config import Settings, load_settings
+from ops_rca.model.audience import Language
 from ops_rca_connectors.base import Connector
 from ops_rca_connectors.errors import InputError
 
@@ -44,6 +45,13 @@ def recorded_mechanisms(journal: Journal) -> dict[str, Sequence[str]]:
 
     with recorded_catalogue(journal) as (roles_files, folders):
         return {mechanism.name: mechanism.signs for mechanism in load_mechanisms(Roles.load(roles_files), folders)}
+
+
+def language_for(journal: Journal, settings: LoopSettings | None) -> Language:
+    """The one that is set, or else the run's own."""
+    if settings and "language" in settings.model_fields_set:
+        return settings.language
+    return journal.report.language if journal.header.status in ("finished", "paused") else "en"
 
 
 def settings_of(journal: Journal) -> Settings:

@@ -10,6 +10,7 @@ from ops_rca.agent.llm import Limits, Model
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.running import new_run_id, run_domain
 from ops_rca.config import Settings, load_settings
+from ops_rca.model.audience import Language
 from ops_rca.model.report import Report
 from ops_rca.runs.domain import RunDomain, RunState
 from ops_rca.runs.features import analyse
@@ -31,6 +32,7 @@ def trace(
     select: str | None = None,
     weights: PathName | None = None,
     model: str | None = None,
+    language: Language | None = None,
     config: PathName | Settings | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> Report:
@@ -43,9 +45,10 @@ def trace(
         select: Which run to read from a file that holds several.
         weights: A file written by `ops-rca trace-train`.
         model: A litellm model that reads the run and may propose a step.
+        language: Of the report's sentences: `en` or `zh`.
         config: A settings file, or settings.
     """
-    settings = load_settings(config, model={"name": model} if model else None)
+    settings = load_settings(config, language=language, model={"name": model} if model else None)
     ranker = Ranker.load(Path(weights) if weights else None)
     recorded = read_run(run, select)
     sources: list[Connector] = [RunSource(recorded), *([RerunSource(recorded, rerun)] if rerun else [])]

@@ -77,7 +77,7 @@ def choose_period(
     period = Period(first.astimezone(UTC), last.astimezone(UTC))
     _check(period, held, settings)
     if typed or assumed:
-        notes.insert(0, f"Window: {show_time(first, zone)} to {show_time(last, zone)}.{assumed}")
+        notes.insert(0, f"Window: {show_time(first, UTC)} to {show_time(last, UTC)}.{assumed}")
     return period, notes
 
 

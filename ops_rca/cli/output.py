@@ -9,6 +9,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
+from datetime import UTC, tzinfo
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -49,21 +50,22 @@ FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, 
 PlainFormatOption = Annotated[PlainFormat, typer.Option("--format", case_sensitive=False, help="How to print it.")]
 
 
-def emit(report: "Report", format: str = "text") -> None:
+def emit(report: "Report", format: str = "text", zone: tzinfo = UTC) -> None:
+    """JSON is in UTC, whatever the zone."""
     if format == "json":
         emit_json(report)
     elif format == "markdown":
         from ops_rca.render.markdown import render_markdown
 
-        write(render_markdown(report), utf8=True)
+        write(render_markdown(report, zone), utf8=True)
     elif format == "html":
         from ops_rca.render.html import render_html
 
-        write(render_html(report), utf8=True)
+        write(render_html(report, zone), utf8=True)
     else:
         from ops_rca.render.text import render_text
 
-        write(render_text(report, color=wants_color(), width=width()))
+        write(render_text(report, color=wants_color(), width=width(), zone=zone))
 
 
 def emit_json(result: "BaseModel") -> None:

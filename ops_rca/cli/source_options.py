@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Collection
+from datetime import tzinfo
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +14,13 @@ from ops_rca_connectors.registry import SOURCES
 # Keywords for `api.diagnosis.prepare` and `diagnose`; flags that were not given are left out.
 Sources = dict[str, Any]
 Command = Callable[..., None]
+
+_LANGUAGE_HELP = "The language of the result: English or Chinese."
+# For the commands that read no source.
+LanguageOption = Annotated[str | None, typer.Option("--language", metavar="en|zh", help=_LANGUAGE_HELP)]
+ZoneOption = Annotated[
+    str | None, typer.Option("--timezone", metavar="ZONE", help="The zone to show times in. Default: this machine's.")
+]
 
 _TYPES = {"files": list[Path], "folder": Path}
 _FLAGS: dict[str, tuple[Any, str, str]] = {
@@ -26,7 +34,8 @@ _FLAGS: dict[str, tuple[Any, str, str]] = {
         for source in sorted(SOURCES, key=lambda source: source.form != "server")
         if source.flag
     },
-    "timezone": (str, "ZONE", "The zone of times that name none, such as Europe/Berlin or +08:00."),
+    "language": (str, "en|zh", _LANGUAGE_HELP),
+    "timezone": (str, "ZONE", "The zone to show times in, and of times that name none: Europe/Berlin, +08:00."),
     "date_order": (str, "dmy|mdy", "How to read a date like 01/02/2026."),
     "year": (int, "YEAR", "The year of log lines that give none."),
     "model": (str, "NAME", "A litellm model that may propose hypotheses. Checks still decide."),
@@ -69,3 +78,9 @@ def source_options(*, without: Collection[str] = ()) -> Callable[[Command], Comm
 
 
 with_source_options = source_options()
+
+
+def zone_of(sources: Sources) -> tzinfo:
+    from ops_rca.config import load_settings
+
+    return load_settings(sources.get("config"), timezone=sources.get("timezone")).zone

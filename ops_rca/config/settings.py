@@ -20,7 +20,6 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from ops_rca.agent.settings import LoopSettings, Section
 from ops_rca.config.times import parse_zone
-from ops_rca.model.audience import Language
 from ops_rca_connectors.changes.options import GitHubOptions, GitOptions, GrafanaOptions, KubernetesOptions
 from ops_rca_connectors.cluster_options import ClusterOptions
 from ops_rca_connectors.elastic.options import ElasticOptions
@@ -132,7 +131,6 @@ class Settings(BaseSettings, LoopSettings):
     )
 
     version: Literal[1] = 1
-    language: Language = "en"
     timezone: str | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     year: int | None = Field(None, ge=1970, le=2200)

@@ -7,6 +7,8 @@ from datetime import UTC, tzinfo
 from typing import Literal, NamedTuple
 
 Language = Literal["en", "zh"]
+# Where the times of a result stand: by the CRC-32 of a sentence, and the offset in it, seconds since the epoch.
+Times = dict[str, dict[int, int]]
 
 
 class Audience(NamedTuple):

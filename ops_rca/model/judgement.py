@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ops_rca.model.audience import Language
+from ops_rca.model.audience import Language, Times
 from ops_rca.model.report import Evidence, Part, Spent, Unknown, Verdict
 
 
@@ -20,6 +20,7 @@ class Verification(Part):
     unknowns: list[Unknown] = []
     notes: list[str] = []
     spent: Spent = Spent()
+    times: Times | None = None
 
 
 class Edit(Part):
@@ -37,3 +38,4 @@ class Review(Part):
     edits: list[Edit]
     notes: list[str] = []
     spent: Spent = Spent()
+    times: Times | None = None

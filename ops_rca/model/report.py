@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
-from ops_rca.model.audience import Language
+from ops_rca.model.audience import Language, Times
 from ops_rca.model.incident import Incident
 from ops_rca_connectors.query import SourceKind, Window
 
@@ -219,3 +219,4 @@ class Report(Part):
     requests: list[Request] = []  # from traces: a typical one that went wrong, and a normal one
     notes: list[str] = []
     spent: Spent = Spent()
+    times: Times | None = None  # for showing its sentences in another zone

@@ -14,7 +14,7 @@ from ops_rca.reasoning.proof import Proof, proof_of
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.service_checks import sick_replicas
 from ops_rca.report import wording
-from ops_rca.report.wording import say
+from ops_rca.report.wording import phrase, say
 
 
 @dataclass(frozen=True)
@@ -40,16 +40,17 @@ def place_of(origin: Origin, case: Case) -> str:
 def naming(origin: Origin, case: Case) -> str:
     place, lead = place_of(origin, case), origin.findings[0]
     if origin.defect:
-        title = origin.named.mechanism.title if origin.named else case.roles[lead.role].title
+        title = phrase(origin.named.mechanism.title if origin.named else case.roles[lead.role].title)
         return say("naming.stated", case.roles, what=title, place=place, finding=lead)
     what = origin.named.mechanism.title if origin.named else case.roles[lead.role].title if lead.is_line else None
+    what = what and phrase(what)
     cause = next((f for f in origin.findings if f.is_line and f.own and f.nature == "failure"), None)
     checked = [f for proofs in origin.named.required for f in proofs[0].findings] if origin.named else [lead]
     said = (f for f in checked if f.is_line and f.entity == origin.entity and (f.flow == "trouble" or not origin.named))
     traces = (f for f in origin.findings if f.is_line and not f.is_testimony and " … " in f.name)
     line = cause or next(said, None) or next(traces, None)
     if lead.source_kind == "traces":
-        what = what or case.roles[lead.role].title
+        what = what or phrase(case.roles[lead.role].title)
         if not line:
             return say("naming.stated", case.roles, what=what, place=place, finding=lead)
     # A change that only slows leaves no line to quote.
@@ -98,7 +99,7 @@ def chain_of(origin: Origin, assessment: Assessment) -> list[Step]:
     if origin.path is None:
         return []
     fault = (
-        say("naming", what=origin.named.mechanism.title, place=entity)
+        say("naming", what=phrase(origin.named.mechanism.title), place=entity)
         if origin.named
         else say("naming.fault", place=entity)
     )

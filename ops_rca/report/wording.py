@@ -2,11 +2,8 @@
 
 import math
 import re
-import string
 from collections.abc import Callable, Iterable, Sequence
-from datetime import UTC, datetime
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 from ops_rca.knowledge.files import load_shipped
@@ -14,6 +11,11 @@ from ops_rca.knowledge.roles import Roles
 from ops_rca.model.audience import Language, audience
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Amount, Message
+from ops_rca.report.local_times import clock as clock
+from ops_rca.report.local_times import dated
+from ops_rca.report.local_times import moment as moment
+from ops_rca.report.phrases import MESSAGES, joined, parts
+from ops_rca.report.phrases import phrase as phrase
 from ops_rca.signals.lines import without_preamble
 from ops_rca_connectors.query import Frozen, Window
 from ops_rca_connectors.reading import Change
@@ -35,38 +37,27 @@ def catalogue() -> dict[str, str]:
 
 @cache
 def _messages(language: Language) -> dict[str, str]:
-    files = sorted((Path(__file__).with_name("messages") / language).glob("*.yaml"))
+    files = sorted((MESSAGES / language).glob("*.yaml"))
     own = {code: text for path in files for code, text in load_shipped(path, _Catalogue).messages.items()}
     return own if language == "en" else _messages("en") | own
 
 
-class _Blanks(string.Formatter):
-    def __init__(self, roles: Roles | None) -> None:
-        self._roles = roles
-
-    def format_field(self, value: Any, format_spec: str) -> str:
-        if isinstance(value, Message):
-            return self.format(catalogue()[value.code], **value.values)
-        if format_spec in _FORMS_WITH_ROLES:
-            assert self._roles, "this message names roles"
-            return _FORMS_WITH_ROLES[format_spec](value, self._roles)
-        return _FORMS[format_spec](value)
-
-
 def say(code: str, roles: Roles | None = None, /, **values: object) -> str:
-    return _Blanks(roles).format(catalogue()[code], **values)
+    blanks = parts(catalogue()[code])
+    return joined(p for text, name, form in blanks for p in (text, _filled(values[name], form, roles) if name else ""))
+
+
+def _filled(value: Any, form: str, roles: Roles | None) -> str:
+    if isinstance(value, Message):
+        return say(value.code, roles, **value.values)
+    if form in _FORMS_WITH_ROLES:
+        assert roles, "this message names roles"
+        return _FORMS_WITH_ROLES[form](value, roles)
+    return _FORMS[form](value)
 
 
 def worded(message: Message | str, roles: Roles) -> str:
     return message if isinstance(message, str) else say(message.code, roles, **message.values)
-
-
-def moment(time: float) -> datetime:
-    return datetime.fromtimestamp(round(time), UTC)
-
-
-def clock(time: float) -> str:
-    return moment(time).strftime("%H:%M:%S")
 
 
 def interval(window: Window) -> str:
@@ -113,16 +104,25 @@ def series(name: str) -> str:
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:
-    shown = ", ".join(names[:most])
+    shown = say("comma").join(names[:most])
     return say("more", names=shown, count=len(names) - most) if len(names) > most else shown
 
 
 def either(names: Iterable[str]) -> str:
-    return say("or").join(dict.fromkeys(names))
+    return strung(dict.fromkeys(names), say("or"))
+
+
+def strung(texts: Iterable[str], between: str) -> str:
+    return joined([piece for text in texts for piece in (between, text)][1:])
+
+
+def bare(sentence: str) -> str:
+    """Without its full stop."""
+    return sentence.rstrip(".。")
 
 
 def titles(names: Sequence[str], roles: Roles) -> str:
-    return either(roles[name].title for name in names[:2])
+    return either(phrase(roles[name].title) for name in names[:2])
 
 
 def gist(finding: Finding, roles: Roles) -> str:
@@ -130,7 +130,7 @@ def gist(finding: Finding, roles: Roles) -> str:
     if isinstance(finding, Stated):
         return worded(finding.gist, roles)
     is_unnamed = finding.role == "unknown"
-    title = clipped(finding.name, 50) if is_unnamed else roles[finding.role].title
+    title = clipped(finding.name, 50) if is_unnamed else phrase(roles[finding.role].title)
     if finding.is_line:
         return say("gist.unusual_lines" if is_unnamed else "gist.lines", title=title)
     if finding.kind in ("silent", "vanished"):
@@ -174,7 +174,7 @@ def describe(finding: Finding, roles: Roles) -> str:
     return say(
         f"shows.{next(kind for kind, fits in kinds.items() if fits)}",
         gist=gist(finding, roles),
-        title=roles[finding.role].title,
+        title=phrase(roles[finding.role].title),
         name=finding.name,
         before=Amount(finding.baseline, finding.unit),
         level=Amount(finding.level, finding.unit),
@@ -204,6 +204,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "clipped": clipped,
     "clock": clock,
     "count": lambda value: f"{value:,.0f}",
+    "dated": dated,
     "duration": duration,
     "edits": describe_change,
     "either": either,
@@ -211,9 +212,11 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "iso": lambda time: moment(time).isoformat(),
     "listed": listed,
     "percent": lambda share: f"{share:.0%}" if share >= 0.01 else f"{share:.1%}",
+    "phrase": phrase,
+    "phrases": lambda texts: listed([phrase(text) for text in texts]),
     "quoted": quoted,
     "series": series,
-    "settings": lambda names: either(name.replace("_", " ") for name in names),
+    "settings": lambda names: either(phrase(name.replace("_", " ")) for name in names),
     "short": lambda text: quoted(without_preamble(text.rpartition(" … ")[2]), 120),
     "summary": lambda text: clipped(text, 70),
 }

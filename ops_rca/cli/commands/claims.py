@@ -68,4 +68,4 @@ def _answer(judge: Callable[..., Any], subject: str, sources: Sources, format: s
     if format == "json":
         emit_json(result)
     else:
-        write(render(result, color=wants_color(), width=width()))
+        write(render(result, color=wants_color(), width=width(), zone=case.settings.zone))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ops_rca.cli.output import Format, FormatOption, emit, progress_printer
-from ops_rca.cli.source_options import Sources, with_source_options
+from ops_rca.cli.source_options import Sources, with_source_options, zone_of
 
 
 def register(app: typer.Typer) -> None:
@@ -23,4 +23,4 @@ def diagnose(
     """Find an incident's cause, live or from files."""
     from ops_rca.api import diagnosis
 
-    emit(diagnosis.diagnose(text, progress=progress_printer(), **sources), format)
+    emit(diagnosis.diagnose(text, progress=progress_printer(), **sources), format, zone_of(sources))

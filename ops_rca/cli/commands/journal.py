@@ -19,7 +19,8 @@ from ops_rca.cli.output import (
     say,
     write,
 )
-from ops_rca.cli.source_options import Sources, source_options
+from ops_rca.cli.source_options import LanguageOption, Sources, ZoneOption, source_options, zone_of
+from ops_rca.model.audience import addressing
 from ops_rca.render.safe import plain
 from ops_rca_connectors.errors import InputError
 
@@ -43,12 +44,15 @@ def history(
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many runs to list.")] = 20,
     format: PlainFormatOption = PlainFormat.text,
     config: ConfigOption = None,
+    language: LanguageOption = None,
+    timezone: ZoneOption = None,
 ) -> None:
     """List earlier runs, newest first."""
     from ops_rca.api import history as api
     from ops_rca.render.runs import render_history
+    from ops_rca.report import wording
 
-    settings = _settings(config)
+    settings = _settings(config, language, timezone)
     entries = api.history(settings, entity=entity, mechanism=mechanism)
     if format == "json":
         write(
@@ -57,11 +61,14 @@ def history(
             )
         )
     elif entries:
-        write(render_history(entries[:limit], settings.zone))
+        with addressing(settings.language):
+            write(render_history(entries[:limit], settings.zone))
     else:
-        write(f"No run {'matches' if entity or mechanism else 'is recorded'} in {settings.data_dir}.")
+        with addressing(settings.language):
+            write(wording.say("cli.no_match" if entity or mechanism else "cli.no_runs", folder=settings.data_dir))
     if len(entries) > limit:
-        say(f"{len(entries) - limit} more; raise --limit to see them.")
+        with addressing(settings.language):
+            say(wording.say("cli.more_runs", count=len(entries) - limit))
 
 
 def explain(
@@ -71,49 +78,52 @@ def explain(
     ] = None,
     query: Annotated[int | None, typer.Option(metavar="N", help="Show this query in full.")] = None,
     config: ConfigOption = None,
+    language: LanguageOption = None,
+    timezone: ZoneOption = None,
 ) -> None:
     """Say why a run asked each query, why it stopped, and why not some other cause."""
     from ops_rca.api import history as api
 
-    write(api.explain(_named(run), _settings(config), why_not=why_not, query=query))
+    write(api.explain(_named(run), _settings(config, language, timezone), why_not=why_not, query=query))
 
 
-def replay(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None) -> None:
+def replay(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, language: LanguageOption = None, timezone: ZoneOption = None) -> None:
     """Make a run's report again from its journal, with no source and no model."""
     from ops_rca.api import history as api
+    from ops_rca.report import wording
 
-    result = api.replay(_named(run), _settings(config))
-    emit(result.report, format)
-    if result.older_engine:
-        say("An older engine made this report, so it is shown as it was stored. Diagnose again for today's answer.")
-        return
-    if not result.differences:
-        say("The replay matches the recorded report.")
-        return
-    say(f"The replay differs from the recorded report ({result.recorded_verdict}) in: {', '.join(result.differences)}.")
-    if result.unanswered:
-        say(f"This version of ops-rca planned {result.unanswered} queries that the journal cannot answer.")
+    settings = _settings(config, language, timezone)
+    result = api.replay(_named(run), settings)
+    emit(result.report, format, settings.zone)
+    with addressing(settings.language if language else result.report.language):
+        if result.older_engine:
+            say(wording.say("cli.older_engine"))
+        elif not result.differences:
+            say(wording.say("cli.replay_matches"))
+        else:
+            say(wording.say("cli.replay_differs", verdict=result.recorded_verdict, fields=", ".join(result.differences)))
+            if result.unanswered:
+                say(wording.say("cli.unanswered", count=result.unanswered))
 
 
 @source_options(without=("entity", "model"))
 def recheck(sources: Sources, run: RunArgument, format: PlainFormatOption = PlainFormat.text) -> None:
     """Measure a run's evidence again, by default over the last 15 minutes, to see whether the fix worked."""
     from ops_rca.api import recheck as api
-    from ops_rca.config import load_settings
     from ops_rca.render.runs import render_recheck
 
     result = api.recheck(_named(run), **sources)
     if format == "json":
         emit_json(result)
     else:
-        write(render_recheck(result, load_settings(sources.get("config"), timezone=sources.get("timezone")).zone))
+        write(render_recheck(result, zone_of(sources)))
 
 
-def postmortem(run: RunArgument, config: ConfigOption = None) -> None:
+def postmortem(run: RunArgument, config: ConfigOption = None, language: LanguageOption = None, timezone: ZoneOption = None) -> None:
     """Draft a postmortem of a run, in Markdown."""
     from ops_rca.api import history as api
 
-    write(api.postmortem(_named(run), _settings(config)), utf8=True)
+    write(api.postmortem(_named(run), _settings(config, language, timezone)), utf8=True)
 
 
 def feedback(
@@ -139,23 +149,23 @@ def feedback(
     write("\n".join(map(plain, lines)))
 
 
-def approve(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None) -> None:
+def approve(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, timezone: ZoneOption = None) -> None:
     """Allow the high-risk calls that a run waits for, and finish it."""
-    _answer(run, True, format, config)
+    _answer(run, True, format, config, timezone)
 
 
-def deny(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None) -> None:
+def deny(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, timezone: ZoneOption = None) -> None:
     """Refuse the high-risk calls that a run waits for, and finish it."""
-    _answer(run, False, format, config)
+    _answer(run, False, format, config, timezone)
 
 
-def _answer(run: str, approved: bool, format: Format, config: Path | None) -> None:
+def _answer(run: str, approved: bool, format: Format, config: Path | None, timezone: str | None) -> None:
     from ops_rca.api import approvals
     from ops_rca.api.recorded_runs import open_run, settings_of
 
     journal = open_run(_named(run), _settings(config))
     settings = _settings(config) if config else settings_of(journal)
-    emit(approvals.resume(journal.folder, approved, _user(), settings, progress=progress_printer()), format)
+    emit(approvals.resume(journal.folder, approved, _user(), settings, progress=progress_printer()), format, _settings(settings, timezone=timezone).zone)
 
 
 def _user() -> str:
@@ -169,7 +179,7 @@ def _named(run: str) -> str | Path:
     return run if Path(run).name == run else Path(run)
 
 
-def _settings(config: Path | None) -> "Settings":
+def _settings(config: "Path | Settings | None", language: str | None = None, timezone: str | None = None) -> "Settings":
     from ops_rca.config import load_settings
 
-    return load_settings(config)
+    return load_settings(config, language=language, timezone=timezone)

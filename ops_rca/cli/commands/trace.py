@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from ops_rca.cli.output import Format, FormatOption, emit, progress_printer, write
+from ops_rca.cli.source_options import LanguageOption
 from ops_rca_connectors.errors import InputError
 
 
@@ -32,12 +33,15 @@ def trace(
     model: Annotated[str | None, typer.Option(metavar="NAME", help="A litellm model that may propose a step.")] = None,
     config: Annotated[Path | None, typer.Option(metavar="FILE", help="The settings file.")] = None,
     format: FormatOption = Format.text,
+    language: LanguageOption = None,
 ) -> None:
     """Find the step where a failed AI-agent run went wrong."""
     from ops_rca.api import traces
+    from ops_rca.config import load_settings
 
+    settings = load_settings(config, language=language)
     progress = progress_printer() if model else None
-    emit(traces.trace(file, select=select, weights=weights, model=model, config=config, progress=progress), format)
+    emit(traces.trace(file, select=select, weights=weights, model=model, config=settings, progress=progress), format)
 
 
 def trace_train(

@@ -206,7 +206,7 @@ messages:
   cluster.doubt.unread: "Not all that {entity} may depend on was read."
   cluster.doubt.unread.next: Read the cluster's workloads, pods, Services and Events, all together
   cluster.doubt.no_workloads: The objects that were read do not show whether the workloads run.
-  cluster.doubt.stale: "The cluster's state is from {taken:iso}, which is not the time of the incident."
+  cluster.doubt.stale: "The cluster's state is from {taken:dated}, which is not the time of the incident."
   cluster.doubt.stale.next: Use a snapshot from the time of the incident, or add that time's metrics and logs
   cluster.doubt.starting: "No pod of {entities:listed} is ready yet, though nothing is seen to be wrong."
   cluster.doubt.starting.next: "Diagnose again in two minutes, or watch `{command}`"

@@ -7,6 +7,8 @@ messages:
   phrase: '"{phrase:short}"'
   the_symptom: the symptom
   or: " or "
+  comma: ", "
+  semicolon: "; "
   more: "{names} and {count} more"
   gist.up: "{title} rose"
   gist.down: "{title} fell"

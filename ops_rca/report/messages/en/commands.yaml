@@ -1,0 +1,12 @@
+# What the commands say beside their results.
+version: 1
+messages:
+  cli.recorded: "Opening {name}, which was recorded from real routers; the engine sees only their telemetry and state."
+  cli.simulating: "Simulating {name}; the engine sees only its telemetry."
+  cli.no_match: "No run matches in {folder}."
+  cli.no_runs: "No run is recorded in {folder}."
+  cli.more_runs: "{count} more; raise --limit to see them."
+  cli.older_engine: An older engine made this report, so it is shown as it was stored. Diagnose again for today's answer.
+  cli.replay_matches: The replay matches the recorded report.
+  cli.replay_differs: "The replay differs from the recorded report ({verdict}) in: {fields}."
+  cli.unanswered: "This version of ops-rca planned {count} queries that the journal cannot answer."
