@@ -98,12 +98,17 @@ def report_so_far(state: LoopState, run: Run) -> Report:
 
 def _completed(found: Report, state: LoopState, run: Run) -> Report:
     unknowns = [*found.unknowns, *(unknown for unknown in state.refused if unknown not in found.unknowns)]
-    own = [note for note in found.notes if note not in state.notes]
-    notes = [*own, *map(phrase, (*state.notes, *tools.results(run.store)))]
+    notes = [phrase(note) for note in (*found.notes, *state.notes, *tools.results(run.store))]
     if state.stopped:
         summary = say("loop.cut_short", why=state.stopped)
-        unknowns.insert(min(1, len(unknowns)), Unknown(entity=None, summary=summary, next_step=say("loop.cut_short.next")))
+        unknowns.insert(
+            min(1, len(unknowns)), Unknown(entity=None, summary=summary, next_step=say("loop.cut_short.next"))
+        )
         notes.append(summary)
+    incident = found.incident
+    # Words of the title steer the search, so one that we made up is English until here.
+    if incident and incident.title in ("Incident", f"Incident on {incident.entity}"):
+        found = found.model_copy(update={"incident": incident.model_copy(update={"title": phrase(incident.title)})})
     return found.model_copy(
         update={"run_id": state.run_id, "spent": state.spent, "unknowns": unknowns, "notes": list(dict.fromkeys(notes))}
     )

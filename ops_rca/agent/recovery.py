@@ -5,7 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from ops_rca.model.audience import Language, audience
 from ops_rca.model.report import Evidence, Report
+from ops_rca.report.wording import say
 from ops_rca_connectors.query import Window
 from ops_rca_connectors.reading import Reading
 
@@ -28,6 +30,7 @@ class Finding(BaseModel):
 class Recheck(BaseModel):
     schema_version: int = 1
     run_id: str | None
+    language: Language = "en"
     window: Window
     result: Outcome
     summary: str
@@ -68,12 +71,18 @@ def judge_recovery(report: Report, window: Window, again: Sequence[Evidence], re
         )
         for one in sorted(again, key=lambda one: order.index(parts[one.id]))
     ]
-    notes = [f"{gap.source}: {gap.reason}" for one in readings for gap in one.gaps if gap.status in ("failed", "blind")]
+    notes = [
+        say("loop.gap", source=gap.source, reason=gap.reason)
+        for one in readings
+        for gap in one.gaps
+        if gap.status in ("failed", "blind")
+    ]
     if report.incident and window.end <= report.incident.end.timestamp():
-        notes.insert(0, "This data is no newer than what the diagnosis read.")
+        notes.insert(0, say("again.no_newer"))
     result, summary = _outcome(findings)
     return Recheck(
         run_id=report.run_id,
+        language=audience().language,
         window=window,
         result=result,
         summary=summary,
@@ -88,20 +97,20 @@ def _outcome(findings: Sequence[Finding]) -> tuple[Outcome, str]:
         if cause == {"gone"}:
             return (
                 "still_present",
-                "The cause is gone, but the symptom goes on. It may be draining, or have a second cause.",
+                say("again.draining"),
             )
-        return "still_present", "The symptom goes on."
+        return "still_present", say("again.goes_on")
     if "present" in cause:
         if symptom == {"gone"}:
-            return "cause_remains", "The symptom is gone, but its cause is still there, so it may come back."
-        return "cause_remains", "The cause is still there, and the symptom could not be measured."
+            return "cause_remains", say("again.may_return")
+        return "cause_remains", say("again.cause_only")
     if "present" in chain:
-        return "still_present", "A part of the chain is still abnormal."
+        return "still_present", say("again.chain")
     if not symptom:
-        return "unknown", "The run holds no measurement of the symptom that could be taken again."
+        return "unknown", say("again.no_symptom")
     if "unknown" in symptom | cause | chain:
-        return "unknown", "Nothing that could be measured is abnormal, but some findings could not be measured."
+        return "unknown", say("again.unmeasured")
     return (
         "recovered",
-        "The symptom and its cause are gone." if cause else "The symptom is gone. No cause was measured.",
+        say("again.all_gone") if cause else say("again.symptom_gone"),
     )

@@ -141,7 +141,7 @@ class _Decisions(Recorder):
 
 
 def _retold(journal: Journal, settings: LoopSettings | None) -> Journal:
-    """In the audience's language, which takes a replay. A run that today's engine would end otherwise stays as it is."""
+    """In the audience's language, which takes a replay. A run that would now end otherwise stays as it is."""
     if journal.header.status != "finished" or journal.report.language == audience().language:
         return journal
     if _is_of_older_engine(journal) or journal.setup.recipe is None:

@@ -32,5 +32,5 @@ def likeliest_symptoms(
     best: dict[str, str] = {}
     for f in sorted(harms, key=lambda f: (f.role not in wanted, -f.severity)):
         levels = " → ".join(wording.amount(value, f.unit) for value in (f.baseline, f.level))
-        best.setdefault(f.entity, f"{roles[f.role].title} {levels}")
+        best.setdefault(f.entity, f"{wording.phrase(roles[f.role].title)} {levels}")
     return list(best.items())[:3]

@@ -7,7 +7,7 @@ from ops_rca.claims import places
 from ops_rca.claims.reading import Assertion, Place
 from ops_rca.claims.weighing import ClaimChecker, Outcome
 from ops_rca.reasoning.assessment import Assessment
-from ops_rca.report import wording
+from ops_rca.report.wording import say
 
 # In "it took the site down" or "it caused the outage", these words stand for any harm.
 _LOOSE = ("function_stopped", "network", "deploy", "change")
@@ -20,10 +20,15 @@ def with_effects(
         return cause
     reached = assessment.trail.affected_by(cause.cause.entity)
     outcomes = [one for effect in effects if (one := _weighed(effect, reached, checker, assessment))]
-    for result, lead in (("refuted", "it did not lead to that"), ("unknown", "it is not shown to have led to that")):
+    for result in ("refuted", "unknown"):
         if against := next((one for one in outcomes if one.result == result), None):
-            reason = f"{cause.reason}; but {lead}: {against.reason}"
-            return replace(against, reason=reason, proofs=[*against.proofs, *cause.proofs], cause=cause.cause)
+            reason = say(
+                "claim.did_not_lead" if result == "refuted" else "claim.may_not_lead",
+                cause=cause.reason,
+                why=against.reason,
+            )
+            proofs = [*against.proofs, *cause.proofs]
+            return replace(against, reason=reason, proofs=proofs, cause=cause.cause, is_the_cause=cause.is_the_cause)
     return replace(cause, proofs=[*cause.proofs, *(proof for one in outcomes for proof in one.proofs[:1])])
 
 
@@ -42,5 +47,5 @@ def _weighed(effect: Assertion, reached: set[str], checker: ClaimChecker, assess
     if not named or not reached.isdisjoint(named) or case.subject in named:
         return None
     is_seen = all(case.seen.sees(entity, "metrics") for entity in named)
-    reason = f"no harm is traced from it to {wording.listed(named)}"
+    reason = say("claim.no_harm_traced", entities=named)
     return Outcome("refuted" if is_seen else "unknown", reason, unmeasured=None if is_seen else named[0])

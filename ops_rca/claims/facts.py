@@ -22,6 +22,7 @@ class Fact:
     result: Result
     proofs: list[Proof]  # the most informative first
     off_path: bool = False  # it is so, on a port that the affected traffic does not use
+    refuters: Sequence[Proof] = ()  # of the proofs, those whose check would speak against it by holding
 
 
 def signs_of(topic: Topic, mechanism: Mechanism | None) -> tuple[str, ...]:
@@ -42,20 +43,21 @@ def fact_at(site: Site, topic: Topic, mechanism: Mechanism | None, case: Case, *
     stated = _stated(topic, site, case)
     required = [_alternatives(check, site, case) for check in mechanism.requires] if mechanism else []
     extra = [proof for check in topic.show for proof in evaluate(check, site, case) if proof.result != "unknown"]
-    if mechanism:
-        extra += [p for check in mechanism.refuted_by for p in evaluate(check, site, case) if p.result != "unknown"]
+    refuting = mechanism.refuted_by if mechanism else ()
+    refuters = [proof for check in refuting for proof in evaluate(check, site, case) if proof.result != "unknown"]
+    extra += refuters
     if against := [p for check in topic.unless for p in evaluate(check, site, case) if p.result == "holds"]:
-        return Fact(entity, "fails", against)
+        return Fact(entity, "fails", against, refuters=against)
     if required and all(proofs[0].result == "holds" for proofs in required):
-        return Fact(entity, "holds", [*(proof for proofs in required for proof in proofs), *extra])
+        return Fact(entity, "holds", [*(proof for proofs in required for proof in proofs), *extra], refuters=refuters)
     if stated and stated[0].result == "holds":
-        return Fact(entity, "holds", [*stated, *extra])
+        return Fact(entity, "holds", [*stated, *extra], refuters=refuters)
     if aside := list(_off_path(topic, mechanism, entity, site.port if port_is_named else None, case)):
         return Fact(entity, "holds", aside, off_path=True)
     # What the claim says outright decides; the mechanism's other checks only where it says nothing more.
     deciding = [stated] if stated else required
     if failed := [proof for proofs in deciding if proofs[0].result == "fails" for proof in proofs]:
-        return Fact(entity, "fails", [*failed, *extra])
+        return Fact(entity, "fails", [*failed, *extra], refuters=refuters)
     return Fact(entity, "unknown", [proof for proofs in deciding for proof in proofs if proof.result == "unknown"])
 
 
@@ -68,7 +70,8 @@ def _by_state(entity: str, topic: Topic, mechanism: Mechanism | None, case: Case
     if not mechanism or mechanism.requires or not state or not state.clusters or entity not in case.seen.stated:
         return None
     if defect:
-        return None if defect.questions else Fact(entity, "fails", [proof_of(defect.finding, case)])
+        other = [proof_of(defect.finding, case)]
+        return None if defect.questions else Fact(entity, "fails", other, refuters=other)
     if any(one.entity == entity for part in (account.harms, account.facts, account.dismissals) for one in part):
         return None
     message, query = said("check.not_stated", title=mechanism.title), said("query.state", entity=entity)

@@ -8,7 +8,7 @@ from typing import Literal
 from ops_rca.claims import levers, places
 from ops_rca.claims.diffs import SettingEdit, changes_in
 from ops_rca.claims.vocabulary import kinds, pattern
-from ops_rca.claims.weighing import fault_of
+from ops_rca.claims.weighing import fault_of, opening
 from ops_rca.config.request import named_entities
 from ops_rca.knowledge.roles import words_in
 from ops_rca.model.finding import Direction
@@ -18,8 +18,8 @@ from ops_rca.model.report import Report
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.topology import port_key
-from ops_rca.report import wording
 from ops_rca.report.chain import chain_of
+from ops_rca.report.wording import phrase, say
 from ops_rca_connectors.templates import PORT_NAME
 
 Result = Literal["addresses_cause", "masks_symptom", "silences_alert", "unrelated", "unknown"]
@@ -39,7 +39,9 @@ def review_of(changes: Sequence[SettingEdit], assessment: Assessment, report: Re
     edits = []
     for change in changes:
         result, reason = _ruling(change, assessment)
-        edits.append(Edit(text=change.text, result=result, reason=f"{reason[0].upper()}{reason[1:]}."))
+        edits.append(
+            Edit(text=change.text, result=result, reason=say("claim.sentence", text=opening(reason, assessment.case)))
+        )
     return Review(
         run_id=report.run_id,
         verdict=report.verdict,
@@ -53,21 +55,21 @@ def review_of(changes: Sequence[SettingEdit], assessment: Assessment, report: Re
 def _ruling(change: SettingEdit, assessment: Assessment) -> Ruling:
     judgement, roles = assessment.judgement, levers.roles_of(change, assessment.case.roles)
     if change.old == change.new or roles == ("cosmetic",):
-        return "unrelated", "it changes only wording or layout"
+        return "unrelated", say("fix.cosmetic")
     if levers.is_alerting(change, bool(roles)):
         if (quietens := levers.quietens(change)) is None:
-            return "unknown", "it edits an alert, and so mends nothing; whether the alert still fires cannot be told"
+            return "unknown", say("fix.alert")
         if quietens:
-            return "silences_alert", "the alert fires later or not at all, and the system behaves as before"
-        return "unrelated", "it makes an alert fire sooner, and the system behaves as before"
+            return "silences_alert", say("fix.quietens")
+        return "unrelated", say("fix.sharpens")
     if judgement.verdict == "no_incident":
-        return "unrelated", "the data shows no incident to fix"
+        return "unrelated", say("fix.no_incident")
     rulings = [_Fix(change, roles, cause, assessment).ruling() for cause in judgement.causes]
     if not rulings:
-        return "unknown", "the cause is unknown, so no edit can be shown to address it"
+        return "unknown", say("fix.no_cause")
     result, reason = min(rulings, key=lambda ruling: _BEST_FIRST.index(ruling[0]))
     if judgement.verdict != "confirmed":
-        return "unknown", f"the cause is only suspected; if the suspicion is right, {reason}"
+        return "unknown", say("fix.suspected", reason=reason)
     return result, reason
 
 
@@ -96,18 +98,18 @@ class _Fix:
         doubted = {fix.role for fix in fixes} - (set() if self._target else {"concurrency"})
         if wrong := [lever for lever in turned if lever.role in doubted]:
             needed = _moved(wrong[0].role, levers.opposite(wrong[0].direction))
-            return "unknown", f"it goes the wrong way: {self._fault} calls for {needed}"
+            return "unknown", say("fix.wrong_way", fault=self._fault, needed=needed)
         if masking := self._masking(turned):
             return masking
         if not turned and not set(self._roles).isdisjoint(_ROOM):
-            return "unknown", f"the diff does not show which way {self._change.key} moves"
+            return "unknown", say("fix.no_direction", key=self._change.key)
         bearing = {fix.role for fix in fixes} | set(self._mechanism.name.split("_") if self._mechanism else ())
         bearing |= {role for tied in self._cause.changes for role in self._case.change_roles(tied)}
         bearing |= {role for f in self._cause.findings for role in self._case.roles[f.role].settings if f.own}
         bearing |= {"schema"} if "query" in bearing else set()
         if self._roles and self._mechanism and bearing.isdisjoint(self._roles):
-            return "unrelated", f"the {_title(self._roles[0])} setting has no bearing on {self._fault}"
-        return "unknown", f"no rule says what this edit does to {self._fault}"
+            return "unrelated", say("fix.no_bearing", setting=_title(self._roles[0]), fault=self._fault)
+        return "unknown", say("fix.no_rule", fault=self._fault)
 
     def _direction(self, role: str) -> Direction | None:
         change, tied = self._change, self._counterpart()
@@ -153,18 +155,18 @@ class _Fix:
         )
         limits_a_pool = any(finding.role in ("pool", "pool_limit") for finding in cause.findings)
         is_a_clients = re.search("pool|hikari|open_conn", words_in(change.key)) and not limits_a_pool
-        return (product or ("a client's pool" if is_a_clients else None)) if stores else None
+        return (product or (say("fix.clients_pool") if is_a_clients else None)) if stores else None
 
     def _away_from_the_cause(self, place: str, turned: set[Lever]) -> Ruling:
         is_affected = place in self._affected
-        if (is_affected or place == "a client's pool") and (masking := self._masking(turned, place)):
+        if (is_affected or place == say("fix.clients_pool")) and (masking := self._masking(turned, place)):
             return masking
         if is_affected and not self._roles:
             return (
                 "unknown",
-                f"it edits {place}, which only suffers from {self._fault}; no rule says what it does there",
+                say("fix.victim", place=place, fault=self._fault),
             )
-        return "unrelated", f"it edits {place}, and the cause is {self._fault}"
+        return "unrelated", say("fix.elsewhere", place=place, fault=self._fault)
 
     def _counterpart(self) -> SettingEdit | None:
         """The edit of the same setting in the change that is tied to the cause."""
@@ -180,13 +182,13 @@ class _Fix:
         change, tied = self._change, self._counterpart()
         if not tied:
             return self._recreating() or self._rolling_back()
-        what = f"the {wording.describe_change(self._cause.changes[0]).split(' (')[0]}, which set off {self._fault}"
+        what = say("fix.trigger", change=self._cause.changes[0], fault=self._fault)
         if levers.roles_of(tied, self._case.roles) == ("cosmetic",):
             return None
         role = next(iter(self._roles), "")
         was, now, then = (value or "off" for value in (tied.old, tied.new, change.new))
         if then == was or (tied.old is None and change.new is None):
-            return "addresses_cause", f"it undoes {tied.key} of {what}{self._proviso()}"
+            return "addresses_cause", say("fix.undoes", key=tied.key, trigger=what, proviso=self._proviso())
         broke, goes = (levers.compared(one, other, milli=role == "cpu") for one, other in ((was, now), (now, then)))
         if (
             change.new is None
@@ -197,13 +199,18 @@ class _Fix:
         ):
             return None
         if goes == broke or then == now or (self._direction(role) == broke and role != "rate"):
-            return "unknown", f"it goes the wrong way: {tied.key} went from {was} to {now} in {what}"
+            return "unknown", say("fix.further", key=tied.key, was=was, now=now, trigger=what)
         is_short = levers.compared(was, then, milli=role == "cpu") == broke
         if is_short and (role in _EXACT or not role):
-            return "unknown", f"it does not restore {tied.key} {was}, from before {what}"
-        extent = f", though not all the way to {was}" if is_short else ""
+            return "unknown", say("fix.not_restored", key=tied.key, was=was, trigger=what)
+        extent = say("fix.part_way", was=was) if is_short else ""
         return (
-            ("addresses_cause", f"it turns {tied.key} back{extent}, against {what}{self._proviso()}") if goes else None
+            (
+                "addresses_cause",
+                say("fix.turns_back", key=tied.key, extent=extent, trigger=what, proviso=self._proviso()),
+            )
+            if goes
+            else None
         )
 
     def _recreating(self) -> Ruling | None:
@@ -212,7 +219,9 @@ class _Fix:
         for theirs in (_STATEMENT.search(tied.key) for tied in self._tied if tied.new) if ours else ():
             is_same = ours and theirs and ours["name"].lower() == theirs["name"].lower()
             if ours and theirs and is_same and bool(ours["drop"]) != bool(theirs["drop"]):
-                return "addresses_cause", f"it undoes `{theirs[0]}`, which set off {self._fault}{self._proviso()}"
+                return "addresses_cause", say(
+                    "fix.recreates", statement=theirs[0], fault=self._fault, proviso=self._proviso()
+                )
         return None
 
     def _rolling_back(self) -> Ruling | None:
@@ -220,22 +229,22 @@ class _Fix:
         version = re.search(r"\d+(\.\d+){2,}", old)
         for tied in self._cause.changes:
             if version and version[0] in f"{tied.summary} {tied.diff}" and levers.compared(old, new) == "down":
-                return "addresses_cause", f"it rolls back {version[0]}, which set off {self._fault}"
+                return "addresses_cause", say("fix.rolls_back", version=version[0], fault=self._fault)
         return None
 
     def _mending(self, role: str) -> Ruling:
         change = self._change
         if role == "timeout" and _WAITING.search(words_in(" ".join([*change.context[-1:], change.key]))):
-            return "masks_symptom", f"callers wait longer for a connection, while {self._fault} goes on"
+            return "masks_symptom", say("fix.waits_longer", fault=self._fault)
         is_tied = any(role in levers.roles_of(tied, self._case.roles) for tied in self._tied)
         if is_tied and role in ("filter", "route"):
             return (
                 "unknown",
-                f"it is not the {role} edit that set off {self._fault}; check that it covers the same traffic",
+                say("fix.other_rule", role=role, fault=self._fault),
             )
         return (
             "addresses_cause",
-            f"{_moved(role, self._direction(role))} is a remedy for {self._fault}{self._proviso()}",
+            say("fix.remedy", move=_moved(role, self._direction(role)), fault=self._fault, proviso=self._proviso()),
         )
 
     def _masking(self, turned: set[Lever], place: str | None = None) -> Ruling | None:
@@ -245,7 +254,7 @@ class _Fix:
         if calming and loop and place in (None, loop.cause_entity) and cause.findings[0].ended is not None:
             return (
                 "addresses_cause",
-                f"the trigger has passed, and it breaks the retries of {loop.cause_entity} that go on",
+                say("fix.breaks_loop", entity=loop.cause_entity),
             )
         masks = set(self._mechanism.masks) if self._mechanism else set()
         if cause.entity not in self._case.topology.links:
@@ -254,21 +263,24 @@ class _Fix:
             masks |= calming
         if not (masking := sorted(turned & masks, key=lambda lever: lever.role)):
             return None
-        at = f" at {place}" if place else ""
+        move = _moved(masking[0].role, masking[0].direction)
         return (
             "masks_symptom",
-            f"{_moved(masking[0].role, masking[0].direction)}{at} may ease the symptom, but {self._fault} goes on",
+            say("fix.masks_at" if place else "fix.masks", move=move, place=place, fault=self._fault),
         )
 
     def _proviso(self) -> str:
-        return "" if self._target else f"; the diff does not say where it applies, so apply it to {self._cause.entity}"
+        return "" if self._target else say("fix.proviso", entity=self._cause.entity)
 
 
 def _title(role: str) -> str:
-    return role.upper() if role in ("cpu", "mtu", "vlan", "dns", "bgp", "ospf") else role.replace("_", " ")
+    return role.upper() if role in ("cpu", "mtu", "vlan", "dns", "bgp", "ospf") else phrase(role.replace("_", " "))
 
 
 def _moved(role: str, direction: Direction | None) -> str:
     if role in levers.RULES:
-        return f"{'adding' if direction == 'up' else 'lifting'} the {'discard ' * (role == 'route')}{role}"
-    return f"a {'higher' if direction == 'up' else 'lower'} {_title(role)} setting"
+        return say(
+            "fix.adding" if direction == "up" else "fix.lifting",
+            rule=say("fix.discard_route") if role == "route" else phrase(role),
+        )
+    return say("fix.higher" if direction == "up" else "fix.lower", setting=_title(role))

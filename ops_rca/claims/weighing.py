@@ -8,6 +8,7 @@ from ops_rca.claims import places
 from ops_rca.claims.facts import Fact, fact_at, signs_of, site_at
 from ops_rca.claims.reading import Assertion, Place
 from ops_rca.claims.vocabulary import Topic
+from ops_rca.model.audience import audience
 from ops_rca.model.checks import Changed, Shifted
 from ops_rca.model.hypothesis import Mechanism
 from ops_rca.model.report import Result
@@ -18,8 +19,8 @@ from ops_rca.reasoning.evidence import own_proofs
 from ops_rca.reasoning.proof import Proof, proof_of
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.reasoning.topology import port_key
-from ops_rca.report import wording
 from ops_rca.report.standing import standing_of
+from ops_rca.report.wording import phrase, say, worded
 
 ClaimResult = Literal["supported", "symptom", "refuted", "unknown"]
 _SHOWN = 3  # entities whose evidence is cited, when a claim could be about many
@@ -34,11 +35,21 @@ class Outcome:
     proofs: list[Proof] = field(default_factory=list)
     cause: Origin | None = None
     unmeasured: str | None = None  # the entity whose data could not decide it
+    is_the_cause: bool = False  # what is named, or denied, is `cause` itself and not its effect
+    denied: bool = False
 
 
 def fault_of(origin: Origin) -> str:
     place = f"{origin.entity} {origin.site.port}" if origin.site.port else origin.entity
-    return f"{origin.named.mechanism.title if origin.named else 'a fault'} at {place}"
+    if not origin.named:
+        return say("naming.fault", place=place)
+    return say("naming", what=phrase(origin.named.mechanism.title), place=place)
+
+
+def opening(sentence: str, case: Case) -> str:
+    """With a capital, unless it opens with an entity's name, as a Chinese sentence in Latin letters always does."""
+    is_name = audience().language == "zh" or sentence.split()[0].rstrip(":") in places.known_entities(case)
+    return sentence if is_name else sentence[0].upper() + sentence[1:]
 
 
 class ClaimChecker:
@@ -53,12 +64,13 @@ class ClaimChecker:
             c for c in assessment.judgement.causes if _lacks_only_a_witness(c, assessment)
         ]
         self._is_settled = verdict in ("confirmed", "no_incident")
+        self.refuters: list[Proof] = []  # of all that it has weighed; see `Fact`
 
     def weigh(self, assertion: Assertion) -> Outcome:
         place, topic = assertion.place, assertion.topic
         if not place.is_anywhere and not places.entities_at(place, self._case):
-            lacking = f'is called "{place.stranger}"' if place.stranger else f"is recognised as the {place.kind}"
-            return Outcome("unknown", f"no entity in the data {lacking}")
+            code = "claim.stranger" if place.stranger else "claim.no_such_kind"
+            return Outcome("unknown", say(code, name=place.stranger, kind=place.kind))
         if not topic or topic.name == "network":
             outcome = self._blame(place, topic)
         elif topic.name in ("deploy", "change"):
@@ -110,7 +122,9 @@ class ClaimChecker:
 
         def fact(entity: str, port: str | None) -> Fact:
             site = site_at(entity, port, self._assessment)
-            return fact_at(site, topic, mechanism, self._case, port_is_named=bool(port))
+            found = fact_at(site, topic, mechanism, self._case, port_is_named=bool(port))
+            self.refuters += found.refuters
+            return found
 
         meant = entities if place.is_anywhere else places.entities_at(place, self._case)
         for cause in self._supporting:
@@ -128,7 +142,7 @@ class ClaimChecker:
             not_so = [one for one in facts if one.result == "fails" and one.entity in meant]
             if not not_so or any(one.entity in meant for one in true):
                 return outcome
-            reason = f"{self._telling(not_so[0])}. {outcome.reason[0].upper()}{outcome.reason[1:]}"
+            reason = say("claim.two", one=self._telling(not_so[0]), other=opening(outcome.reason, self._case))
             return replace(outcome, reason=reason, fact="fails", proofs=[*_proofs(not_so), *outcome.proofs])
         failed = [one for one in facts if one.result == "fails"]
         undecided = [one for one in facts if one.result == "unknown"]
@@ -137,22 +151,18 @@ class ClaimChecker:
         if failed and not doubts and (self._is_settled or not place.is_anywhere):
             return Outcome("refuted", self._telling(failed[0]), "fails", _proofs(failed))
         if not doubts:
-            return Outcome(
-                "unknown", "what is observed does not show it, but not all is observed", proofs=_proofs(failed)
-            )
+            return Outcome("unknown", say("claim.not_all_seen"), proofs=_proofs(failed))
         return Outcome("unknown", self._telling(doubts[0]), proofs=_proofs(doubts), unmeasured=doubts[0].entity)
 
     def _supported(self, cause: Origin, proofs: list[Proof]) -> Outcome:
-        reason = f"the diagnosis confirms it: {fault_of(cause)}"
-        if not self._causes:
-            reason = f"the data shows {fault_of(cause)} and no rival; with one kind of source, that is not confirmed"
-        return Outcome("supported", reason, "holds", proofs, cause)
+        reason = say("claim.confirmed" if self._causes else "claim.one_source", fault=fault_of(cause))
+        return Outcome("supported", reason, "holds", proofs, cause, is_the_cause=True)
 
     def _telling(self, fact: Fact) -> str:
         proofs = [proof for proof in fact.proofs if proof.source_kind != "topology"] or fact.proofs
         if not proofs:
-            return f"nothing measures that at {fact.entity}"
-        return f"at {proofs[0].entity}, {wording.worded(proofs[0].message, self._case.roles)}"
+            return say("claim.unmeasured", entity=fact.entity)
+        return say("claim.at", entity=proofs[0].entity, what=worded(proofs[0].message, self._case.roles))
 
     def _is_the_fault(self, cause: Origin, topic: Topic) -> bool:
         """Whether the topic is what is wrong at the cause, and not just one more thing that follows there."""
@@ -165,7 +175,7 @@ class ClaimChecker:
     def _true_but(self, facts: list[Fact], place: Place) -> Outcome:
         for fact in facts:
             if not fact.off_path and (cause := self._cause_behind(fact.entity)):
-                reason = f"{self._telling(fact)}; that is an effect of {fault_of(cause)}"
+                reason = say("claim.effect", what=self._telling(fact), fault=fault_of(cause))
                 return Outcome("symptom", reason, "holds", fact.proofs, cause)
         fact = min(facts, key=lambda fact: fact.off_path)
         if fact.off_path:
@@ -173,15 +183,13 @@ class ClaimChecker:
             result: ClaimResult = "unknown" if place.is_anywhere and not self._is_settled else "refuted"
             return Outcome(
                 result,
-                f"it is so at {fact.entity}, but {wording.worded(fact.proofs[0].message, self._case.roles)}",
+                say("claim.off_path", entity=fact.entity, why=worded(fact.proofs[0].message, self._case.roles)),
                 "holds",
                 fact.proofs,
             )
         if self._is_settled:
-            return Outcome(
-                "refuted", f"{self._telling(fact)}, but that does not lead to the symptom", "holds", fact.proofs
-            )
-        return Outcome("unknown", f"{self._telling(fact)}, but it is not shown to be the cause", "holds", fact.proofs)
+            return Outcome("refuted", say("claim.leads_nowhere", what=self._telling(fact)), "holds", fact.proofs)
+        return Outcome("unknown", say("claim.not_shown", what=self._telling(fact)), "holds", fact.proofs)
 
     def _cause_behind(self, entity: str) -> Origin | None:
         return next((cause for cause in self._causes if entity in self._trail.affected_by(cause.entity)), None)
@@ -204,18 +212,18 @@ class ClaimChecker:
         for origin in origins:
             if behind := self._cause_behind(origin.entity):
                 proofs = [proof_of(finding, case) for finding in origin.findings[:2]]
-                reason = f"{origin.entity} is affected, but as an effect of {fault_of(behind)}"
+                reason = say("claim.affected", entity=origin.entity, fault=fault_of(behind))
                 return Outcome("symptom", reason, "holds", proofs, behind)
         unseen = [entity for entity in entities if not case.seen.sees(entity, "metrics")]
         if unseen and not (self._causes and (network or place.kind)):
-            return Outcome("unknown", f"{unseen[0]} is not fully observed", unmeasured=unseen[0])
+            return Outcome("unknown", say("claim.partly_seen", entity=unseen[0]), unmeasured=unseen[0])
         if origins:
-            reason = f"{origins[0].entity}: {standing_of(origins[0], self._assessment)}"
+            reason = say("step", place=origins[0].entity, what=standing_of(origins[0], self._assessment))
             return Outcome(
                 "refuted" if self._is_settled else "unknown", reason, "holds", own_proofs(origins[0], case)[:2]
             )
         if not entities:
-            return Outcome("refuted" if self._causes else "unknown", "no network device is in the data")
+            return Outcome("refuted" if self._causes else "unknown", say("claim.no_device"))
         steady = [
             proof
             for entity in entities[:_SHOWN]
@@ -223,7 +231,7 @@ class ClaimChecker:
             for proof in evaluate(Shifted(role=(role,)), site_at(entity, None, self._assessment), case)
         ]
         seen = [entity for entity in entities if entity not in unseen]
-        reason = f"nothing left its baseline at {wording.listed(seen)}" if seen else f"{unseen[0]} is not observed"
+        reason = say("claim.steady", entities=seen) if seen else say("claim.unseen", entity=unseen[0])
         return Outcome("refuted" if self._is_settled else "unknown", reason, "fails", steady)
 
     def _change(self, place: Place, topic: Topic) -> Outcome:
@@ -234,22 +242,24 @@ class ClaimChecker:
             changes = [change for change in changes if change.kind != "config"]
         for cause in self._causes:
             if tied := [change for change in cause.changes if change in changes]:
-                reason = f"the {wording.describe_change(tied[0])} set off {fault_of(cause)}, the confirmed cause"
-                return Outcome("supported", reason, "holds", [change_proof(tied[0], cause.site)], cause)
+                reason = say("claim.set_off", change=tied[0], fault=fault_of(cause))
+                return Outcome(
+                    "supported", reason, "holds", [change_proof(tied[0], cause.site)], cause, is_the_cause=True
+                )
         where = entities or [origin.entity for origin in self._assessment.origins[:1]] or places.related(case)[:1]
         checked = [p for e in where[:_SHOWN] for p in evaluate(Changed(), site_at(e, None, self._assessment), case)]
         is_elsewhere = bool(self._causes and entities) and not any(cause.entity in entities for cause in self._causes)
         if not checked or (any(proof.result == "unknown" for proof in checked) and not is_elsewhere):
-            reason = "the change records are missing or incomplete"
+            reason = say("claim.no_records")
             return Outcome("unknown", reason, proofs=checked, unmeasured=next(iter(where), None))
         if not changes:
-            at = f" at {wording.listed(entities)}" if entities else ""
-            return Outcome("refuted" if self._is_settled else "unknown", f"no change is recorded{at}", "fails", checked)
-        latest = f"the {wording.describe_change(changes[0])} on {changes[0].entity}"
+            reason = say("claim.no_change_at" if entities else "claim.no_change", entities=entities)
+            return Outcome("refuted" if self._is_settled else "unknown", reason, "fails", checked)
+        latest = say("claim.change", change=changes[0], entity=changes[0].entity)
         proofs = [change_proof(changes[0], site_at(changes[0].entity, None, self._assessment))]
         if self._is_settled:
-            return Outcome("refuted", f"neither content nor effect ties {latest} to the symptom", "holds", proofs)
-        return Outcome("unknown", f"{latest} is not shown to be the cause", "holds", proofs)
+            return Outcome("refuted", say("claim.untied", change=latest), "holds", proofs)
+        return Outcome("unknown", say("claim.change_not_shown", change=latest), "holds", proofs)
 
 
 def _ends(case: Case) -> set[str]:
@@ -273,7 +283,7 @@ def _denial_of(outcome: Outcome, about_cause: bool) -> Outcome:
         result = "refuted"
     else:
         result = "supported" if outcome.result in ("refuted", "symptom") else "unknown"
-    return replace(outcome, result=result)
+    return replace(outcome, result=result, denied=True)
 
 
 def _same(port: str, other: str) -> bool:

@@ -12,13 +12,13 @@ from ops_rca_connectors.errors import InputError
 
 
 @cache
-def _shipped() -> tuple[Mechanism, ...]:
+def shipped_mechanisms() -> tuple[Mechanism, ...]:
     return tuple(load_shipped(path, Mechanism) for path in sorted((HERE / "mechanisms").glob("*.yaml")))
 
 
 def load_mechanisms(roles: Roles, folders: Iterable[str | Path] = ()) -> list[Mechanism]:
     """The shipped mechanisms and the user's; the user's replaces one of the same name."""
-    mechanisms = {mechanism.name: mechanism for mechanism in _shipped()}
+    mechanisms = {mechanism.name: mechanism for mechanism in shipped_mechanisms()}
     for folder in map(Path, folders):
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder of mechanisms")

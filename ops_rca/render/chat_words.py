@@ -8,6 +8,7 @@ Language = Literal["en", "zh"]
 
 @dataclass(frozen=True)
 class Words:
+    language: Language = "en"
     confirmed: str = "Cause confirmed"
     suspected: str = "Not confirmed"
     unknown: str = "Cause unknown"
@@ -65,6 +66,7 @@ class Words:
 
 
 _CHINESE = Words(
+    language="zh",
     confirmed="根因已确认",
     suspected="尚未确认",
     unknown="原因未知",

@@ -1,59 +1,85 @@
 """The answer to a claim, and the review of a fix, for a terminal."""
 
 from collections import Counter
+from datetime import UTC, datetime, tzinfo
 
+from ops_rca.model.audience import addressing, audience
 from ops_rca.model.judgement import Review, Verification
-from ops_rca.render.outline import OPENINGS
+from ops_rca.render.bearing import bearing
+from ops_rca.render.columns import padded, wrapped
+from ops_rca.render.outline import about, model_cost
 from ops_rca.render.safe import plain
-from ops_rca.render.text import evidence_lines, wrapped
+from ops_rca.render.text import evidence_lines, styled
+from ops_rca.report.local_times import in_zone, moment, zone_name
+from ops_rca.report.wording import say, strung
 
-_ANSWERS = {
-    "supported": ("Supported", "1;32"),
-    "symptom": ("A symptom, not the cause", "1;33"),
-    "refuted": ("Refuted", "1;31"),
-    "unknown": ("Cannot tell", "1;36"),
-}
+_ANSWER_COLORS = {"supported": "1;32", "symptom": "1;33", "refuted": "1;31", "unknown": "1;36"}
 _EDIT_COLORS = {"addresses_cause": "1;32", "masks_symptom": "1;33", "silences_alert": "1;31"}
 _SHOWN_LINES = 8  # of one edit
+_LABEL_WIDTH = 11
 
 
-def render_verification(verification: Verification, color: bool = False, width: int = 100) -> str:
-    opening, style = _ANSWERS[verification.result]
-    lines = [_styled(f"{opening}: {plain(verification.claim)[:200]}", style, color)]
-    lines += wrapped(verification.read_as, "Read as    ", width)
-    lines += wrapped(verification.summary, "Why        ", width)
-    for unknown in verification.unknowns:
-        lines += wrapped(f"{unknown.summary} {unknown.next_step}", "Next       ", width)
-    if verification.evidence:
-        lines += ["", _styled("Checks of the claim, then of the diagnosis", "1", color)]
-        lines += [line for evidence in verification.evidence for line in evidence_lines(evidence, width, indent=2)]
-    return _ended(lines, verification, color, width)
+def render_verification(verification: Verification, color: bool = False, width: int = 100, zone: tzinfo = UTC) -> str:
+    with addressing(verification.language, zone):
+        shown = in_zone(verification, zone)
+        opening = about(say(f"answer.{shown.result}"), plain(shown.claim)[:200])
+        lines = [styled(opening, _ANSWER_COLORS[shown.result], color)]
+        lines += _labelled(say("text.read_as"), shown.read_as, width)
+        lines += _labelled(say("text.why"), shown.summary, width)
+        for unknown in shown.unknowns:
+            lines += _labelled(say("text.next"), strung([unknown.summary, unknown.next_step], " "), width)
+        if shown.evidence:
+            lines += ["", styled(say("text.checks"), "1", color)]
+        for one in shown.evidence:
+            lines += evidence_lines(one, shown.bearings.get(one.id) or bearing(one, shown.against), width, indent=2)
+        return _ended(lines, shown, color, width)
 
 
-def render_review(review: Review, color: bool = False, width: int = 100) -> str:
-    counts = Counter(edit.result.replace("_", " ") for edit in review.edits)
-    mends = "addresses cause" in counts
-    opening = "This addresses the cause" if mends else "No edit is shown to address the cause"
-    lines = [_styled(opening, "1;32" if mends else "1;33", color)]
-    lines += wrapped(f"{OPENINGS[review.verdict]}: {review.headline}", "Diagnosis  ", width)
-    lines += wrapped(", ".join(f"{result}: {count}" for result, count in counts.items()), "Edits      ", width)
-    for edit in review.edits:
-        text = edit.text.splitlines()
-        lines += ["", _styled(edit.result.replace("_", " "), _EDIT_COLORS.get(edit.result, "1"), color)]
-        lines += [f"    {plain(line)}" for line in text[:_SHOWN_LINES]] + ["    …"] * (len(text) > _SHOWN_LINES)
-        lines += wrapped(edit.reason, "  ", width)
-    return _ended(lines, review, color, width)
+def review_opening(review: Review) -> str:
+    """What the edits do. One that mends does not speak for the others, and the diagnosis speaks for none."""
+    mending = sum(edit.result == "addresses_cause" for edit in review.edits)
+    if not mending:
+        return say("text.review.none")
+    return say(
+        "text.review.all" if mending == len(review.edits) else "text.review.some", count=mending, of=len(review.edits)
+    )
 
 
-def _styled(text: str, style: str, color: bool) -> str:
-    return f"\x1b[{style}m{text}\x1b[0m" if color else text
+def diagnosis_of(review: Review) -> str:
+    return about(say(f"opening.{review.verdict}"), review.headline)
+
+
+def render_review(review: Review, color: bool = False, width: int = 100, zone: tzinfo = UTC) -> str:
+    with addressing(review.language, zone):
+        shown = in_zone(review, zone)
+        counts = Counter(edit.result for edit in shown.edits)
+        lines = [styled(review_opening(shown), "1;32" if set(counts) == {"addresses_cause"} else "1;33", color)]
+        tally = say("comma").join(about(say(f"edit.{result}"), str(count)) for result, count in counts.items())
+        lines += _labelled(say("text.edits"), tally, width)
+        lines += _labelled(say("text.diagnosis"), diagnosis_of(shown), width)
+        for edit in shown.edits:
+            text = edit.text.splitlines()
+            lines += ["", styled(say(f"edit.{edit.result}"), _EDIT_COLORS.get(edit.result, "1"), color)]
+            lines += [f"    {plain(line)}" for line in text[:_SHOWN_LINES]] + ["    …"] * (len(text) > _SHOWN_LINES)
+            lines += wrapped(edit.reason, "  ", width)
+        return _ended(lines, shown, color, width)
+
+
+def zone_of_times(result: Verification | Review) -> str:
+    """Names the audience's zone, as it was at the time of the evidence."""
+    windows = [one.window for one in result.evidence if one.window] if isinstance(result, Verification) else []
+    return say(
+        "text.times_in", zone=zone_name(audience().zone, moment(windows[0].end) if windows else datetime.now(UTC))
+    )
+
+
+def _labelled(label: str, text: str, width: int) -> list[str]:
+    return wrapped(text, padded(label, _LABEL_WIDTH), width)
 
 
 def _ended(lines: list[str], result: Verification | Review, color: bool, width: int) -> str:
     if result.notes:
-        lines += ["", _styled("Notes", "1", color)]
+        lines += ["", styled(say("text.notes"), "1", color)]
         lines += [line for note in result.notes for line in wrapped(note, "  - ", width)]
-    spent, footer = result.spent, f"The whole diagnosis: ops-rca replay {result.run_id}"
-    if spent.model_calls:
-        footer += f" · model calls: {spent.model_calls}, {spent.model_tokens:,} tokens, ${spent.model_cost:.4f}"
-    return "\n".join([*lines, "", _styled(footer, "2", color)]) + "\n"
+    footer = [say("text.whole", run=result.run_id), *model_cost(result.spent), zone_of_times(result)]
+    return "\n".join([*lines, "", styled(" · ".join(footer), "2", color)]) + "\n"

@@ -1,10 +1,13 @@
 """The report as Markdown, for a ticket or a postmortem."""
 
 import re
+from datetime import UTC, tzinfo
 
+from ops_rca.model.audience import addressing
 from ops_rca.model.report import Report
-from ops_rca.render.outline import LOOK, footer, outline_of, quotations, sparkline
+from ops_rca.render.outline import about, outline_of, quotations, sparkline
 from ops_rca.render.safe import plain
+from ops_rca.report.wording import say
 
 
 def escape(text: str) -> str:
@@ -20,10 +23,18 @@ def code(text: str) -> str:
     return f"{fence} {plain(text)} {fence}" if "`" in text else f"`{plain(text)}`"
 
 
-def render_markdown(report: Report) -> str:
-    outline = outline_of(report)
+def render_markdown(report: Report, zone: tzinfo = UTC) -> str:
+    with addressing(report.language, zone):
+        return _markdown(report)
+
+
+def _markdown(report: Report) -> str:
+    outline, look = outline_of(report), say("text.look")  # that label is a command's, which must paste as it is
     lines = [f"# {escape(outline.title)}"]
-    lines += [f"- **{label}:** {code(text) if label == LOOK else escape(text)}" for label, text in outline.summary]
+    lines += [
+        f"- {say('text.label', label=label, text=code(text) if label == look else escape(text))}"
+        for label, text in outline.summary
+    ]
     for heading, items in outline.sections:
         lines += ["", f"## {escape(heading)}", ""]
         for item in items:
@@ -31,11 +42,12 @@ def render_markdown(report: Report) -> str:
                 lines.append(f"- {escape(item.text)} {escape(item.detail)}".rstrip())
             for evidence in item.evidence:
                 spark = sparkline(evidence.charts[0]) if evidence.charts else ""
-                said = escape(f"{evidence.entity}: {evidence.summary}")
+                said = escape(about(evidence.entity, evidence.summary))
                 bullet = f"{'  ' if item.text else ''}- {code(spark) + ' ' if spark else ''}"
-                lines.append(f"{bullet}{said} ({evidence.id}, {evidence.result})")
+                meaning = say(f"bearing.{item.bearing_of(evidence)}")
+                lines.append(bullet + say("text.cited", text=said, id=evidence.id, bearing=meaning))
                 lines += [f"    - {code(quote)}" for quote in quotations(evidence)]
     if report.evidence:
-        lines += ["", "## Queries", ""]
+        lines += ["", f"## {say('text.queries')}", ""]
         lines += [f"- {evidence.id}: {code(evidence.query)}" for evidence in report.evidence]
-    return "\n".join([*lines, "", escape(footer(report))]) + "\n"
+    return "\n".join([*lines, "", escape(outline.footer)]) + "\n"

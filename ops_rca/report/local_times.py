@@ -56,7 +56,7 @@ def offset_name(local: datetime) -> str:
 
 def zone_name(zone: tzinfo, at: datetime) -> str:
     key, offset = getattr(zone, "key", None) or "", offset_name(at.astimezone(zone))
-    return f"{key}, {offset}" if "/" in key and not key.startswith("Etc/") else offset
+    return f"{key} {offset}" if "/" in key and not key.startswith("Etc/") else offset
 
 
 def noting_times(word: Callable[[], Result], inherited: Times | None = None) -> Result:

@@ -107,7 +107,9 @@ def _blind_spot(entity: str, case: Case, consequence: str) -> Unknown:
         elif not has and (seen.has_source(kind) or kind == "metrics"):
             lacks.append(say("lacks.source", kind=kind))
     code = "blind_device" if entity in case.topology.links else "blind"
-    return _unknown(code, entity, case, lacks=say("semicolon").join(lacks) or say("lacks.gaps"), consequence=say(consequence))
+    return _unknown(
+        code, entity, case, lacks=say("semicolon").join(lacks) or say("lacks.gaps"), consequence=say(consequence)
+    )
 
 
 def _to_confirm(assessment: Assessment) -> Iterator[Unknown]:

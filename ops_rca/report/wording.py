@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, Literal
 
+from ops_rca.knowledge.catalogue import shipped_mechanisms
 from ops_rca.knowledge.files import load_shipped
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.audience import Language, audience
@@ -123,6 +124,14 @@ def bare(sentence: str) -> str:
 
 def titles(names: Sequence[str], roles: Roles) -> str:
     return either(phrase(roles[name].title) for name in names[:2])
+
+
+def fault(mechanism: str) -> str:
+    """A stored result has only the name of a mechanism, which reads well enough in English."""
+    words = mechanism.replace("_", " ")
+    if audience().language == "en":
+        return words
+    return phrase(next((one.title for one in shipped_mechanisms() if one.name == mechanism), words))
 
 
 def gist(finding: Finding, roles: Roles) -> str:

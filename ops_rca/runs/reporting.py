@@ -1,6 +1,6 @@
 """The verdict on an agent run, and its report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from ops_rca.model.report import (
@@ -16,6 +16,7 @@ from ops_rca.model.report import (
     Unknown,
     Verdict,
 )
+from ops_rca.report.wording import phrase, say
 from ops_rca.runs.counterfactual import Trial, Trials
 from ops_rca.runs.features import Analysis
 from ops_rca.runs.ranker import MAX_CANDIDATES
@@ -26,14 +27,6 @@ _CLEAR_LEAD = 0.6  # the share of the suspicion that `suspected` needs
 _SIGNS_SHOWN = 3
 _HOPS_SHOWN = 8
 _DISAGREEMENTS = ("contradiction", "conflict")
-_FIXES = {
-    "contradiction": "Have the agent copy figures from its tool results, and check them before it passes them on",
-    "conflict": "Have the agent cite the step that a figure comes from, and stop when two figures disagree",
-    "dropped_finding": "Make the finding part of the hand-over, and have the next agent stop when it is missing",
-    "stale_data": "Fetch the data afresh, and reject results that are too old",
-    "empty_as_fact": "Have the agent retry or say so when a tool returns nothing",
-    "miscount": "Count in code, not in the model",
-}
 
 
 class Proposal(Frozen):
@@ -54,7 +47,7 @@ class _Writer:
 
     def name(self, step: int) -> str:
         owner, speaker = self.run.owner(step), self.run.steps[step].agent
-        return f"step {step} ({owner})" if owner == speaker else f"step {step} ({owner}'s {speaker} result)"
+        return say("agent.step" if owner == speaker else "agent.result", step=step, owner=owner, tool=speaker)
 
     def quote(self, step: int, around: str = "") -> Quote:
         content = self.run.steps[step].content
@@ -68,23 +61,25 @@ class _Writer:
                 id=f"e{len(self.evidence) + 1}",
                 source_kind="trace",
                 entity=self.run.owner(step),
-                query="steps " + ", ".join(map(str, dict.fromkeys(index for index, _ in quotes))) if quotes else kind,
+                query=say("agent.steps", steps=_numbers(dict.fromkeys(index for index, _ in quotes)))
+                if quotes
+                else kind,
                 result=result,
                 summary=summary,
                 check={"kind": kind, "step": step},
-                samples=[f"[step {index}] {text}" for index, text in quotes],
+                samples=[say("agent.quote", step=index, text=text) for index, text in quotes],
             )
         )
         return self.evidence[-1].id
 
     def sign(self, sign: Sign) -> str:
-        return self.record(sign.kind, sign.step, f"Step {sign.step} {sign.summary}", sign.quotes)
+        return self.record(sign.kind, sign.step, say("agent.sign", step=sign.step, what=sign.summary), sign.quotes)
 
     def trial(self, trial: Trial) -> str:
         step, mode = trial
         got = self.trials.outcomes[trial]
-        how = f"With step {step} corrected" if mode == "corrected" else f"Run again from step {step}"
-        summary = f"{how}, the task succeeded {got.count(True)} times and failed {got.count(False)}"
+        code = "agent.corrected" if mode == "corrected" else "agent.again"
+        summary = say(code, step=step, good=got.count(True), bad=got.count(False))
         settled = self.trials.always(trial, True) or self.trials.always(trial, False)
         return self.record("rerun", step, summary, result="holds" if settled else "unknown")
 
@@ -93,18 +88,13 @@ class _Writer:
         taken = [value for value, origin in piece.sources.items() if origin == source]
         value = min(taken, key=lambda value: value not in piece.live, default="")
         via = self.found.graph.edges[source, target]["via"]
-        how = {
-            "call": "answers the call of",
-            "citation": "cites",
-            "result": "follows the result of",
-            "omission": "goes without the finding left out of",
-            "value": f"takes {value} from",
-        }[via]
         quotes = [self.quote(target, value.rpartition(" ")[2])]
         return Link(
             cause=self.name(source),
             effect=self.name(target),
-            evidence=[self.record(via, target, f"Step {target} {how} step {source}", quotes)],
+            evidence=[
+                self.record(via, target, say(f"agent.via.{via}", target=target, source=source, value=value), quotes)
+            ],
             cause_entity=self.run.owner(source),
             effect_entity=self.run.owner(target),
         )
@@ -116,18 +106,14 @@ class _Writer:
         words = None
         if proposal and proposal.step == step:
             words = proposal.reason
-            evidence.append(
-                self.record("quotation", step, f"The model's quotation is in step {step}", [(step, proposal.quote)])
-            )
+            evidence.append(self.record("quotation", step, say("agent.quotation", step=step), [(step, proposal.quote)]))
         if not signs:
-            evidence.append(
-                self.record("rank", step, f"Step {step} shows no sign of its own", [self.quote(step)], "unknown")
-            )
+            evidence.append(self.record("rank", step, say("agent.no_sign", step=step), [self.quote(step)], "unknown"))
         path = self.found.path(step)
         shown = path if len(path) <= _HOPS_SHOWN + 1 else [*path[:_HOPS_SHOWN], path[-1]]
         chain = [self.hop(*pair) for pair in pairwise(path if shown == path else shown[:-1])] if traced else []
         if traced and shown != path:
-            rest = f"The path goes on through steps {', '.join(map(str, path[_HOPS_SHOWN:][:200]))}"
+            rest = say("agent.onward", steps=_numbers(path[_HOPS_SHOWN:][:200]))
             onward = self.record("path", path[-1], rest, [self.quote(path[-1])])
             chain.append(Link(cause=self.name(shown[-2]), effect=self.name(path[-1]), evidence=[onward]))
         if chain:
@@ -138,13 +124,17 @@ class _Writer:
             mechanism=signs[0].kind if signs else None,
             status="refuted" if step < self.trials.cleared else "open",
             evidence=evidence,
-            summary=signs[0].summary if signs else "a lead only by its place in the run",
+            summary=phrase(signs[0].summary) if signs else say("agent.by_place"),
             step=step,
             chain=chain,
             route=[self.name(index) for index in shown],
             proposer="model" if words is not None else "graph",
             proposer_words=words,
         )
+
+
+def _numbers(steps: Iterable[int]) -> str:
+    return say("comma").join(map(str, steps))
 
 
 def _proven(analysis: Analysis, trials: Trials) -> int | None:
@@ -162,23 +152,21 @@ def _proven(analysis: Analysis, trials: Trials) -> int | None:
 def _unknowns(writer: _Writer, best: Candidate) -> list[Unknown]:
     trials = writer.trials
     if not trials.outcomes:
-        summary = f"Whether the run would have succeeded without step {best.step} is untested."
-        next_step = f"Correct step {best.step} and run on from there, or call ops_rca.trace with a rerun."
+        summary = say("agent.untested", step=best.step)
+        next_step = say("agent.untested.next", step=best.step)
     elif trials.trouble:
-        summary = f"Some re-runs gave no result: {trials.trouble[0]}."
-        next_step = "Make sure that the run can be restarted at each step, with one message to a node."
+        summary = say("agent.no_result", why=trials.trouble[0])
+        next_step = say("agent.no_result.next")
     elif trials.cleared < 0 and not any(True in got for got in trials.outcomes.values()):
-        summary = "Every re-run failed, so the fault recurs or lies in the input."
-        next_step = f"Check the task, prompts and tools behind step {best.step}, correct one, and trace again."
+        summary = say("agent.recurs")
+        next_step = say("agent.recurs.next", step=best.step)
     else:
-        summary = "The re-runs do not agree on one step."
-        next_step = "Fix the seed, temperature and tool results of the agents, and trace again."
+        summary = say("agent.disagree")
+        next_step = say("agent.disagree.next")
     unknowns = [Unknown(entity=best.entity, summary=summary, next_step=next_step)]
     if not best.route:
-        summary = f"No citation, call or value links step {best.step} to the answer at step {writer.found.answer}."
-        unknowns.append(
-            Unknown(entity=best.entity, summary=summary, next_step="Have agents cite their sources as [step N].")
-        )
+        summary = say("agent.unlinked", step=best.step, answer=writer.found.answer)
+        unknowns.append(Unknown(entity=best.entity, summary=summary, next_step=say("agent.unlinked.next")))
     return unknowns
 
 
@@ -187,7 +175,7 @@ def build_report(
 ) -> Report:
     writer = _Writer(analysis, trials)
     answer = writer.found.answer
-    symptom = writer.record("answer", answer, f"The run's last answer is at step {answer}", [writer.quote(answer)])
+    symptom = writer.record("answer", answer, say("agent.answer", step=answer), [writer.quote(answer)])
     proven = _proven(analysis, trials)
     leads = [proven, proposal and proposal.step, *(step for step, _ in suspects)]
     leads += [trials.cleared] if trials.cleared >= 0 else []
@@ -201,44 +189,49 @@ def build_report(
     hard = sign if sign and sign.kind in HARD else None
 
     verdict: Verdict = "unknown"
-    headline = f"No step is shown to be the source. The first to read is {writer.name(step)}."
+    headline = say("agent.no_source", step=writer.name(step))
     if proven is not None or (hard and hard.reaches and dict(suspects).get(step, 0) >= _CLEAR_LEAD):
         verdict = "suspected" if proven is None else "confirmed"
-        what = hard.summary if hard else "is where the run went wrong: it succeeds when that step is done again"
-        headline = f"S{writer.name(step)[1:]} {what}."
+        what = phrase(hard.summary) if hard else say("agent.by_rerun")
+        headline = say("agent.headline", step=writer.name(step), what=what)
+        headline = headline[0].upper() + headline[1:]
     report = Report(verdict=verdict, headline=headline, symptom=[symptom], candidates=candidates)
     if proven is None:
-        report.unmet_rules = [
-            "No re-run and no contradiction that reaches the answer proves one step to be the source."
-        ]
+        report.unmet_rules = [say("agent.unproven")]
         report.unknowns = _unknowns(writer, best)
     else:
         best.status, best.summary = "confirmed", headline
         best.evidence += [e for t in trials.decisive or () if t and (e := writer.trial(t)) not in best.evidence]
-        best.chain = best.chain or [Link(cause=writer.name(step), effect="the failure", evidence=[], part="trigger")]
+        best.chain = best.chain or [
+            Link(cause=writer.name(step), effect=say("agent.failure"), evidence=[], part="trigger")
+        ]
         best.chain[0].evidence = list(dict.fromkeys([*best.evidence, *best.chain[0].evidence]))
         downstream = writer.found.path(step)
         for other in candidates[1:]:
             other.status = "symptom" if other.step in downstream else other.status
     if verdict != "unknown":
-        fix = _FIXES[hard.kind] if hard else f"Compare step {step} with the same step of a re-run"
-        report.actions = [
-            Action(entity=best.entity, operation=fix, verify=f"the task succeeds when run again from step {step}")
-        ]
+        fix = say(f"agent.fix.{hard.kind}") if hard else say("agent.compare", step=step)
+        report.actions = [Action(entity=best.entity, operation=fix, verify=say("agent.verify", step=step))]
     if proven is not None:
         cause = best.model_dump(include={"entity", "mechanism", "chain", "summary", "route"})
         report.root_causes = [RootCause(**cause, actions=report.actions)]
     for other in candidates:
         if other.status == "refuted":
-            reason, shown = f"Re-runs that keep step {other.step} succeed", writer.trial((trials.cleared, "again"))
+            reason, shown = say("agent.cleared", step=other.step), writer.trial((trials.cleared, "again"))
             report.ruled_out.append(
-                RuledOut(entity=other.entity, mechanism=other.mechanism, reason=reason, evidence=[shown])
+                RuledOut(
+                    entity=other.entity, mechanism=other.mechanism, reason=reason, evidence=[shown], against=[shown]
+                )
             )
     disputed = sorted(
         (s for s in analysis.signs if s.kind in _DISAGREEMENTS and s.step != step), key=lambda s: not s.reaches
     )
     report.conflicts = [
-        Conflict(entity=writer.run.owner(s.step), summary=f"Step {s.step} {s.summary}", evidence=[writer.sign(s)])
+        Conflict(
+            entity=writer.run.owner(s.step),
+            summary=say("agent.sign", step=s.step, what=s.summary),
+            evidence=[writer.sign(s)],
+        )
         for s in disputed[:_SIGNS_SHOWN]
     ]
     report.evidence = writer.evidence

@@ -3,19 +3,24 @@
 import ast
 import re
 import string
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple, get_args, get_type_hints
 
 import ops_rca
+from ops_rca.agent import recovery
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import Direction, Hole
-from ops_rca.model.report import Result
+from ops_rca.model.judgement import Edit, Verification
+from ops_rca.model.report import Hop, Link, Result, Status, Verdict
 from ops_rca.reasoning.doubts import Doubt
 from ops_rca.reasoning.harm import Way
 from ops_rca.reasoning.paths.walk import Ending
 from ops_rca.reasoning.ports import Reason
+from ops_rca.render.bearing import Bearing
 from ops_rca.report import wording
+from ops_rca.runs.signs import HARD
 from ops_rca_connectors.query import SourceKind
 
 CATALOGUE = wording.catalogue()
@@ -23,6 +28,21 @@ DOUBTS = get_args(get_type_hints(Doubt)["kind"])
 STATES = [f"{role}.{direction}" for role in Roles().known for direction in get_args(Direction)]
 # The values of those parts of a code that cannot be read off the source, by the text before them.
 PARTS = {
+    "again.opening.": get_args(recovery.Outcome),
+    "again.part.": get_args(recovery.Part),
+    "again.state.": get_args(recovery.State),
+    "agent.fix.": HARD,
+    "agent.via.": ["call", "citation", "result", "omission", "value"],
+    "answer.": get_args(get_type_hints(Verification)["result"]),
+    "bearing.": get_args(Bearing),
+    "card.verdict.": get_args(Verdict),
+    "claim.diagnosis.": get_args(Verdict),
+    "draft.opening.": get_args(Verdict),
+    "edit.": get_args(get_type_hints(Edit)["result"]),
+    "hop.ends.": get_args(get_args(get_type_hints(Hop)["ending"])[0]),
+    "opening.": get_args(Verdict),
+    "part.": get_args(get_type_hints(Link)["part"]),
+    "why.status.": get_args(Status),
     "check.not_": get_args(Direction),
     "check.order_": get_args(Result),
     "gist.": get_args(Direction),
@@ -40,6 +60,7 @@ WHOLES = {
     "consequence": ["may_be_the_cause", "nothing_is_known"],
     "doubt.kind": [kind for kind in DOUBTS if kind not in ("unobserved", "itself_unobserved", "cut_short")],
     "message.code": [],
+    "value.code": [],
 }
 
 
@@ -109,6 +130,7 @@ def uses_in_template(path):
         yield from (Use(whole, path.name, None) for whole in begun or [code])
 
 
+@cache
 def uses():
     package = Path(ops_rca.__file__).parent
     in_templates = [use for path in package.rglob("*.html") for use in uses_in_template(path)]

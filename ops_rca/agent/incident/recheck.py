@@ -9,6 +9,7 @@ import numpy as np
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.report import Evidence, Report, Result
 from ops_rca.report import wording
+from ops_rca.report.wording import say
 from ops_rca.signals.access import seconds_in
 from ops_rca.signals.limits import NEAR_LIMIT, limits_of, used_of
 from ops_rca.signals.observations import Observer
@@ -92,11 +93,11 @@ def _series(item: Evidence, reading: Reading, observer: Observer, roles: Roles) 
     middle = window.start + window.length / 2
     if is_rise and newest >= max(middle, signal.times[-1] + max(_CALM, 3 * signal.step) if signal else middle):
         if signal and any(s.role == signal.role and s.times[0] > signal.times[-1] for s in alike):
-            return "unknown", f"{wording.clipped(signal.name)} has ended, and another series took its place"
+            return "unknown", say("again.replaced", name=signal.name)
         if signal or _STATUS_LABEL.search(item.check["signal"]):
-            return "fails", f"that series of {metric} has ended, while the others go on"
+            return "fails", say("again.ended", metric=metric)
     if not signal or signal.times[-1] < middle:
-        return "unknown", f"{metric} has no recent samples"
+        return "unknown", say("again.no_samples", metric=metric)
     baseline, level = item.values["baseline"], item.values["level"]
     limits = limits_of(signal, signals, roles) if "limit" in item.values else None
     if limits is not None:  # the limit may have been raised
@@ -109,7 +110,7 @@ def _series(item: Evidence, reading: Reading, observer: Observer, roles: Roles) 
     then, usual = (wording.amount(value, signal.unit) for value in (level, baseline))
     return (
         "fails" if _is_over(item, signal.times, is_bad, max(_CALM, _SAMPLES * signal.step)) else "holds",
-        f"{wording.clipped(signal.name)} is at {now}; it was {then} in the incident and {usual} before",
+        say("again.level", name=signal.name, now=now, then=then, usual=usual),
     )
 
 
@@ -117,20 +118,20 @@ def _timings(item: Evidence, reading: Reading) -> tuple[Result, str]:
     words = item.check["pattern"]["words"]
     alike = [line.message for line in reading.lines if all(word in line.message for word in words)]
     if not (seconds := [taken for message in alike if (taken := seconds_in(message)) is not None]):
-        return "unknown", "no such request was logged lately"
+        return "unknown", say("again.no_request")
     now, baseline, level = float(np.median(seconds)), item.values["baseline"], item.values["level"]
-    summary = f"such requests take {wording.amount(now, 's')}; they took {wording.amount(level, 's')} in the incident"
+    summary = say("again.timings", now=wording.amount(now, "s"), then=wording.amount(level, "s"))
     return "holds" if now - baseline >= _STILL * (level - baseline) else "fails", summary
 
 
 def _lines(item: Evidence, reading: Reading) -> tuple[Result, str]:
-    query, quoted = reading.query, f'"{wording.clipped(item.samples[0] if item.samples else "", 80)}"'
+    query, quoted = reading.query, wording.clipped(item.samples[0] if item.samples else "", 80)
     if len(reading.counts) < 2 or not isinstance(query, LogCount):
-        return "unknown", f"the logs could not be read for {quoted}"
+        return "unknown", say("again.no_logs", line=quoted)
     window, (counts, everything) = query.window, (count.counts for count in reading.counts)
     times = np.minimum(window.start + query.step * np.arange(1, len(counts) + 1), window.end)
-    last = f"last at {wording.clock(times[counts > 0][-1])}" if counts.any() else "never"
-    summary = f"{quoted} was logged {counts.sum():,.0f} times in {wording.duration(window.length)}, {last}"
+    last = say("again.last", at=times[counts > 0][-1]) if counts.any() else say("again.never")
+    summary = say("again.logged", line=quoted, count=counts.sum(), within=window.length, last=last)
     if item.check["finding"] == "silent":
         lately = slice(len(counts) // 2, None)
         return "fails" if counts[lately].any() else "holds" if everything[lately].any() else "unknown", summary

@@ -87,7 +87,13 @@ def explain(
     write(api.explain(_named(run), _settings(config, language, timezone), why_not=why_not, query=query))
 
 
-def replay(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, language: LanguageOption = None, timezone: ZoneOption = None) -> None:
+def replay(
+    run: RunArgument,
+    format: FormatOption = Format.text,
+    config: ConfigOption = None,
+    language: LanguageOption = None,
+    timezone: ZoneOption = None,
+) -> None:
     """Make a run's report again from its journal, with no source and no model."""
     from ops_rca.api import history as api
     from ops_rca.report import wording
@@ -101,7 +107,9 @@ def replay(run: RunArgument, format: FormatOption = Format.text, config: ConfigO
         elif not result.differences:
             say(wording.say("cli.replay_matches"))
         else:
-            say(wording.say("cli.replay_differs", verdict=result.recorded_verdict, fields=", ".join(result.differences)))
+            say(
+                wording.say("cli.replay_differs", verdict=result.recorded_verdict, fields=", ".join(result.differences))
+            )
             if result.unanswered:
                 say(wording.say("cli.unanswered", count=result.unanswered))
 
@@ -119,7 +127,9 @@ def recheck(sources: Sources, run: RunArgument, format: PlainFormatOption = Plai
         write(render_recheck(result, zone_of(sources)))
 
 
-def postmortem(run: RunArgument, config: ConfigOption = None, language: LanguageOption = None, timezone: ZoneOption = None) -> None:
+def postmortem(
+    run: RunArgument, config: ConfigOption = None, language: LanguageOption = None, timezone: ZoneOption = None
+) -> None:
     """Draft a postmortem of a run, in Markdown."""
     from ops_rca.api import history as api
 
@@ -149,12 +159,16 @@ def feedback(
     write("\n".join(map(plain, lines)))
 
 
-def approve(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, timezone: ZoneOption = None) -> None:
+def approve(
+    run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, timezone: ZoneOption = None
+) -> None:
     """Allow the high-risk calls that a run waits for, and finish it."""
     _answer(run, True, format, config, timezone)
 
 
-def deny(run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, timezone: ZoneOption = None) -> None:
+def deny(
+    run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, timezone: ZoneOption = None
+) -> None:
     """Refuse the high-risk calls that a run waits for, and finish it."""
     _answer(run, False, format, config, timezone)
 
@@ -165,7 +179,11 @@ def _answer(run: str, approved: bool, format: Format, config: Path | None, timez
 
     journal = open_run(_named(run), _settings(config))
     settings = _settings(config) if config else settings_of(journal)
-    emit(approvals.resume(journal.folder, approved, _user(), settings, progress=progress_printer()), format, _settings(settings, timezone=timezone).zone)
+    emit(
+        approvals.resume(journal.folder, approved, _user(), settings, progress=progress_printer()),
+        format,
+        _settings(settings, timezone=timezone).zone,
+    )
 
 
 def _user() -> str:
