@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -51,7 +52,9 @@ class Opening:
         from ops_rca_connectors.files.metrics import MetricFiles
 
         measured = [name for one in self.connectors if isinstance(one, MetricFiles) for name in one.samples.by_entity]
-        return replace(self.options, entities=self.options.entities.union(self._declared(), measured))
+        spans = [one.span for one in self.connectors if isinstance(one, MetricFiles) and one.span]
+        near = datetime.fromtimestamp(spans[0].end, UTC) if spans else self.options.near
+        return replace(self.options, entities=self.options.entities.union(self._declared(), measured), near=near)
 
     @cached_property
     def server_identity(self) -> "Identity":

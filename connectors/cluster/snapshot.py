@@ -1,6 +1,5 @@
 """Read what `kubectl get -o json` or `-o yaml` printed: a List, one object, or several of either in a row."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,11 +12,9 @@ from ops_rca_connectors.cluster.model import Cluster
 from ops_rca_connectors.cluster.objects import KINDS, Objects
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files import limits
-from ops_rca_connectors.files.stream import Stream
-from ops_rca_connectors.files.text import parse_yaml, too_deep
+from ops_rca_connectors.files.text import PREAMBLE, json_documents, parse_yaml, read_text
 
 _BYTES = 4 * limits.DOCUMENT_BYTES  # kubectl indents by four, so most of a file is spaces
-_SPACE = re.compile(r"\s*")
 _HOW = "make it with `kubectl get … -o json`"
 
 
@@ -42,31 +39,16 @@ def read_snapshot(path: Path) -> tuple[Objects, list[Cluster]]:
 
 
 def _documents(path: Path) -> Iterator[Any]:
-    stream = Stream(path, _BYTES)
-    text = b"".join(stream.utf8()).decode()
-    if stream.cut_off:
-        raise InputError(f"{path}: the compressed data ends early; copy the file again")
-    start = _SPACE.match(text).end()  # type: ignore[union-attr]
+    text = read_text(path, _BYTES)
+    start = PREAMBLE.match(text).end()  # type: ignore[union-attr]
     if start == len(text):
         raise InputError(f"{path}: is empty; {_HOW}")
     if text[start] not in "{[":
         if len(text) > limits.YAML_BYTES or not re.search(r"(?m)^[ -]*kind:", text):
             raise InputError(f"{path}: is not JSON, nor YAML of at most {limits.size_text(limits.YAML_BYTES)}; {_HOW}")
         yield from filter(None, (parse_yaml(part, path) for part in re.split(r"(?m)^---\s*$", text)))
-        return
-    decoder = json.JSONDecoder(strict=False)
-    while start < len(text):
-        try:
-            document, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            cause = "it ends early" if error.pos >= len(text.rstrip()) else error.msg.removesuffix(" at")
-            raise InputError(f"{path}, line {error.lineno}: not valid JSON: {cause}") from None
-        except RecursionError:
-            raise too_deep(path) from None
-        except ValueError:
-            raise InputError(f"{path}: not valid JSON: a number has thousands of digits") from None
-        yield document
-        start = _SPACE.match(text, end).end()  # type: ignore[union-attr]
+    else:
+        yield from json_documents(text, path)
 
 
 def _items(document: Any) -> Iterator[tuple[str, Any]]:

@@ -2,7 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import get_args
@@ -63,6 +63,7 @@ def open_bundle(folder: PathName, options: ReadOptions = DEFAULTS) -> Bundle:
             f"{folder / 'incident.json'}: no such file. A bundle needs it, with `title`, `start` and `end`."
         )
     title, start, end, entity = _incident(incident, options)
+    options = replace(options, near=start)
     sources = sorted((one for one in SOURCES if one.in_bundle), key=lambda one: get_args(SourceKind).index(one.kind))
     with ThreadPoolExecutor() as pool:
         loading = {source: pool.submit(load, source) for source in sources if source.kind != "changes"}

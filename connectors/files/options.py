@@ -1,6 +1,7 @@
 """What a file may leave open, and the user can settle."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ class ReadOptions:
     year: int | None = None  # --year, for syslog's "Mar  4 10:00:00"
     identity: "Identity | None" = None  # which fields name an entity, and its aliases
     entities: frozenset[str] = frozenset()  # names known from elsewhere, which pick among the fields of a row
+    near: datetime | None = None  # about when the incident was, which shows where `26/03/18` has its year
 
 
 DEFAULTS = ReadOptions()

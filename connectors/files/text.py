@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import Any
 
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files import limits
-from ops_rca_connectors.files.stream import Stream
+from ops_rca_connectors.files.stream import Stream, utf8
 
 PathName = str | PathLike[str]
 
+PREAMBLE = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+(?:\n|$))*+\s*+")  # a code fence or comments
 _JSON_STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _BRACKETS = bytes(1 if byte in b"[{" else 255 for byte in range(256))
 _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
@@ -22,10 +24,14 @@ _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
 def read_text(path: PathName, max_bytes: int = limits.SMALL_FILE_BYTES) -> str:
     """The file's text with LF line ends. It may be compressed, and in UTF-8, UTF-16, GB18030 or Windows-1252."""
     stream = Stream(Path(path), max_bytes)
-    text = b"".join(stream.utf8()).decode()
+    text = decoded(stream.blocks(), path)
     if stream.cut_off:
         raise InputError(f"{path}: the compressed data ends early; copy the file again")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decoded(data: bytes | Iterable[bytes], name: object = "the input") -> str:
+    return b"".join(utf8(name, [data] if isinstance(data, bytes) else data)).decode()
 
 
 def read_json(path: PathName, max_bytes: int = limits.SMALL_FILE_BYTES) -> Any:
@@ -62,6 +68,17 @@ def parse_json(text: str, name: object, first_line: int = 1) -> Any:
         raise InputError(f"{name}, line {error.lineno + first_line - 1}: not valid JSON: {cause}") from None
     except ValueError:
         raise InputError(f"{name}: not valid JSON: a number has thousands of digits") from None
+
+
+def json_documents(text: str, name: object) -> Iterator[Any]:
+    """Several, when pages of answers were appended to one file."""
+    decoder, place = json.JSONDecoder(strict=False), 0
+    while (place := PREAMBLE.match(text, place).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            document, place = decoder.raw_decode(text, place)
+        except (ValueError, RecursionError):
+            document, place = parse_json(text[place:], name, 1 + text.count("\n", 0, place)), len(text)
+        yield document
 
 
 def check_nesting(json_text: str, name: object) -> None:

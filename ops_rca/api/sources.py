@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import wait
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from ops_rca.agent import guard
 from ops_rca.agent.live import LiveWorld
 from ops_rca.agent.state import LoopState, PlannedQuery
 from ops_rca.config import Settings
+from ops_rca.config.times import parse_time
 from ops_rca_connectors import files, registry
 from ops_rca_connectors.background import in_background
 from ops_rca_connectors.base import Connector
@@ -21,13 +23,17 @@ from ops_rca_connectors.router import Router, is_local
 LOOKUP_SECONDS = 8.0
 
 
-def open_sources(settings: Settings, entity: str | None = None) -> list[Connector]:
+def open_sources(settings: Settings, entity: str | None = None, around: object = None) -> list[Connector]:
     """Files are read now; no server is asked yet. Open them anew for each diagnosis, and `close_sources` after it.
 
-    `entity` helps to pick, among the fields of an export, the one that names entities.
+    `entity` helps to pick, among the fields of an export, the one that names entities. `around` is a time of the
+    incident, as it was given, and helps to read the files' dates.
     """
     settings = settings.with_secrets()
-    opening = Opening(replace(read_options(settings), entities=frozenset([entity] if entity else ())), known_entities)
+    options = replace(read_options(settings), entities=frozenset([entity] if entity else ()))
+    with suppress(InputError):  # a bad time is refused when the window is chosen
+        options = replace(options, near=parse_time(str(around), zone=settings.zone, day_first=settings.day_first))
+    opening = Opening(options, known_entities)
     connectors, servers = opening.connectors, list[Connector]()
     for source in registry.configured(settings):
         connectors += (opened := source.open(getattr(settings, source.name), opening))

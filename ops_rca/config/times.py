@@ -1,12 +1,13 @@
 """Times as people type them. What could mean two moments is refused, with the way to settle it."""
 
 import re
-import zoneinfo
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from dateutil import tz
 
 from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.times import NO_YEAR, OFFSET, ZONE_NAMES, parse_day
+from ops_rca_connectors.times import parse_zone as parse_zone
 
 EXAMPLES = 'write it like "40m ago", "yesterday 14:00" or "2026-03-01T14:00+01:00"'
 MAX_CHARS = 100
@@ -22,15 +23,8 @@ _SECONDS = {name: seconds for seconds, names in _UNITS.items() for name in names
 _AMOUNT = re.compile(rf"(\d+(?:\.\d+)?) ?个?({'|'.join(sorted(_SECONDS, key=len, reverse=True))})(?:,? and |,? )?")
 _AGO = re.compile(r"(?:now ?- ?|-)(.+)|(.+?) ?(?:ago|之前|以前|前)")
 
-# Only abbreviations with one meaning. CST, IST and BST each name several zones.
-_ABBREVIATIONS = {
-    **{"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3},
-    **{"sgt": 8, "hkt": 8, "北京时间": 8, "jst": 9, "kst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13},
-    **{"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7},
-}
-_OFFSET = r"(?:utc|gmt)? ?([+-])(\d{1,2})(?::?(\d\d))?"
-_ZONE_NAME = rf"[a-z]+(?:/[a-z0-9_+-]+)+|cst|ist|bst|{'|'.join(_ABBREVIATIONS)}"
-_ZONE = re.compile(rf"(.*?(?:\d|[ap]m|noon|midnight|[点时分半])) ?\(?({_OFFSET}|{_ZONE_NAME})\)?")
+_ZONE_NAME = rf"[a-z]+(?:/[a-z0-9_+-]+)+|{'|'.join(ZONE_NAMES).lower()}"
+_ZONE = re.compile(rf"(.*?(?:\d|[ap]m|noon|midnight|[点时分半])) ?\(?({OFFSET}|{_ZONE_NAME})\)?")
 
 _CLOCK = re.compile(
     r"(?:^|(?<=\d)t|,? (?:at )?|(?<=[天日号]))(?P<part>凌晨|早上|上午|中午|下午|傍晚|晚上)? ?"
@@ -51,25 +45,6 @@ _SPELLINGS = {
     "半个小时": "30分钟",
     "半小时": "30分钟",
 }
-
-
-def parse_zone(name: str | None) -> tzinfo:
-    """An IANA name, an offset or an abbreviation with one meaning. Without a name, this machine's zone."""
-    key = (name or "local").strip().lower()
-    if key == "local":
-        return tz.gettz() or tz.tzlocal()
-    if key in _ABBREVIATIONS:
-        hours = _ABBREVIATIONS[key]
-        return timezone(timedelta(hours=hours), key.upper()) if hours else UTC
-    if (match := re.fullmatch(_OFFSET, key)) and int(match[2]) <= 14 and int(match[3] or 0) < 60:
-        return timezone(int(f"{match[1]}1") * timedelta(hours=int(match[2]), minutes=int(match[3] or 0)))
-    try:
-        return zoneinfo.ZoneInfo((name or "").strip())
-    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
-        for known in zoneinfo.available_timezones():
-            if known.lower() == key:
-                return zoneinfo.ZoneInfo(known)
-    raise InputError(f'"{name}" does not name one time zone: use a name like Europe/Berlin or an offset like +08:00')
 
 
 def parse_duration(text: str) -> timedelta:
@@ -150,7 +125,7 @@ def _named_zone(name: str, zone: tzinfo) -> tzinfo:
         sample = datetime(datetime.now(UTC).year, month, 15, tzinfo=zone)
         if name.isalpha() and name == (sample.tzname() or "").lower():
             return timezone(sample.utcoffset() or timedelta())
-    return parse_zone(name.upper())
+    return parse_zone(name.upper(), in_a_time=True)
 
 
 def _wall_time(
@@ -204,24 +179,20 @@ def _day(words: str, today: date, latest: date, day_first: bool | None) -> date:
         return today - timedelta(days=back or (7 if words.startswith("last ") else 0))
     parts = [part for part in re.findall(r"\d+|[a-z]+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", words)) if part != "of"]
     parts = [part for part in parts if not _position(part, _WEEKDAYS)]
-    years = [part for part in parts if re.fullmatch(r"\d{4}", part)]
-    rest = [part for part in parts if part not in years]
-    if len(years) > 1 or len(rest) != 2 or re.search(r"[^0-9a-z ,./年月日号-]", words):
+    rest = [part for part in parts if not re.fullmatch(r"\d{4}", part)]
+    names = [part for part in rest if part.isalpha()]
+    is_date = len(parts) == 3 or names or re.search(r"[/月]|^\d+\.\d+\.$|^\d\d-\d\d$", words)  # "14.05" may be a time
+    if not is_date or len(rest) != 2 or len(parts) > 3 or re.search(r"[^0-9a-z ,./年月日号-]", words):
         raise ValueError(words)
-    months = [_position(part, _MONTHS.split()) for part in rest]
-    if any(months):
-        month, day = (months[0], int(rest[1])) if months[0] else (months[1], int(rest[0]))
-    else:
-        month, day = int(rest[0]), int(rest[1])
-        if parts[0] not in years and "月" not in words:
-            if not years and "/" not in words and not re.fullmatch(r"\d+\.\d+\.|\d\d-\d\d", words):
-                raise ValueError(words)  # "14.05" may as well be a time of day
-            if month != day and max(month, day) <= 12 and day_first is None:
-                raise InputError("could be day/month or month/day: give --date-order dmy or mdy, or write YYYY-MM-DD")
-            if month > 12 or (day_first and day <= 12):
-                month, day = day, month
-    year = int(years[0]) if years else latest.year - ((month, day) > (latest.month, latest.day))
-    return date(year, month, day)
+    day, swapped = (parse_day(" ".join(parts), day_first=way and "月" not in words) for way in (False, True))
+    if not day or not swapped or not all(_position(name, _MONTHS.split()) for name in names):
+        raise ValueError(words)
+    if day != swapped and day_first is None:
+        raise InputError("could be day/month or month/day: give --date-order dmy or mdy, or write YYYY-MM-DD")
+    day = swapped if day_first else day
+    if len(parts) == 2 and day.year != NO_YEAR:
+        raise ValueError(words)
+    return day if len(parts) == 3 else day.replace(year=latest.year - (f"{day:%m%d}" > f"{latest:%m%d}"))
 
 
 def _position(word: str, names: list[str]) -> int:

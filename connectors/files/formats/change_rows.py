@@ -21,7 +21,7 @@ def load_changes(paths: Paths, options: ReadOptions) -> tuple[Origin, list[Chang
     for intake in intakes:
         if intake.is_empty:
             continue
-        if (frames := event_frames(intake, fields.SUMMARY, (*fields.KIND, *_OPTIONAL))) is None:
+        if (frames := event_frames(intake, fields.SUMMARY, (*fields.KIND, *_OPTIONAL), naming=naming)) is None:
             raise no_header(intake, fields.TIME)
         clock = Clock(options)
         for frame in frames:

@@ -9,6 +9,7 @@ from ops_rca_connectors.files.formats import fields, records
 from ops_rca_connectors.files.formats.delimited import Table, find_header
 from ops_rca_connectors.files.formats.intake import Intake, Intakes, Paths, listed, quoted
 from ops_rca_connectors.files.formats.naming import Naming
+from ops_rca_connectors.files.formats.parquet import parquet_frames
 from ops_rca_connectors.files.formats.tables import lacking
 from ops_rca_connectors.files.options import ReadOptions
 from ops_rca_connectors.files.text import parse_yaml
@@ -39,7 +40,7 @@ def load_topology(paths: Paths, options: ReadOptions) -> tuple[Origin, list[Edge
 def _records(intake: Intake) -> Iterator[tuple[int, Any]]:
     layout = records.json_layout(intake)
     if intake.is_parquet:
-        frames = records.parquet_frames(intake, fields.LINE.__ne__)
+        frames = parquet_frames(intake, fields.LINE.__ne__)
     elif layout == "lines" and intake.head.strip().count("\n"):
         frames = records.JsonLines(intake, fields.LINE.__ne__, (), (), every_key=True).frames()
     elif not layout and (header := find_header(intake, fields.SOURCE)):

@@ -16,18 +16,20 @@ def _names(text: str) -> tuple[str, ...]:
 
 TIME = _names("""
     timestamp tsns time ts realtime_timestamp datetime date_time time_stamp timestamp_utc time_utc utc timestamp_ms
-    timestamp_us timestamp_ns time_ms epoch unix_time time_unix_nano event_time log_time asctime date created_at t
-    时间 时间戳
+    timestamp_us timestamp_ns time_ms epoch unix_time time_unix_nano event_time log_time asctime time_iso8601 time_local
+    time_generated time_generated_utc time_millis t_date date created_at t 时间 时间戳 日期
 """)
-METRIC = _names("metric metric_name series name measurement 指标")
+DAY = _names("date day log_date date_utc 日期")  # beside a column that has only the time of day
+METRIC = _names("metric metric_name series series_name name measurement 指标")
 VALUE = _names("value metric_value val 值 数值")
 MESSAGE = _names("""
     message msg body_text body short_message log_processed_message log_processed_msg json_message json_msg log line
-    text text_payload event_original event 消息 内容
+    text text_payload json_payload_message json_payload_msg rendered_message message_template event_original event
+    raw 消息 内容
 """)
 LEVEL = _names("""
-    level log_level severity severity_text severitytext levelname loglevel lvl detected_level log_processed_level
-    json_level priority 级别
+    level log_level severity severity_text level_name error_severity levelname loglevel lvl detected_level
+    log_processed_level json_level 级别 severity_number levelno priority pri s
 """)
 TRACE = _names("trace_id traceid oteltraceid attributes_trace_id")
 KIND = _names("kind type change_type action category 类型")
@@ -40,7 +42,9 @@ SERVICE = _names("""
     resource_attributes_k8s_deployment_name 服务
 """)
 POD = _names("pod pod_name kubernetes_pod_name k8s_pod_name")
-PROCESS = _names("container container_name kubernetes_container_name systemd_unit syslog_identifier job")
+PROCESS = _names("""
+    container container_name kubernetes_container_name resource_labels_container_name systemd_unit syslog_identifier job
+""")
 HOST = _names("hostname host_name host sysname node nodename instance device 主机")
 ENTITY = ("entity", *SERVICE, *POD, *PROCESS, *HOST)
 NAMESPACE = _names("namespace kubernetes_namespace kubernetes_namespace_name k8s_namespace_name")
@@ -50,12 +54,18 @@ CLUSTER = _names("cluster k8s_cluster_name")
 SOURCE = _names("from source src caller client parent")
 TARGET = _names("to target dst destination callee server child depends_on")
 
+# The usual spelling of each name that camelCase or a single letter hides: Serilog's, and zap's for development.
+_PLAIN = {*TIME, *MESSAGE, *LEVEL, *ENTITY, *METRIC, *VALUE}
+_USUAL = {name.replace("_", ""): name for name in sorted(_PLAIN)}
+_LETTERS = {"@m": "message", "@mt": "message_template", "@l": "level", "@x": "exception", "L": "level", "M": "msg"}
+
 
 @lru_cache(maxsize=4096)
 def plain(column: str) -> str:
     """`@Timestamp`, ` Time (UTC) ` and `_source.log.level` are `timestamp`, `time_utc` and `log_level`."""
     name = re.sub(r"^(?:_source|fields)\.|\.keyword$", "", column.strip().lower())
-    return re.sub(r"[\W_]+", "_", name).strip("_")
+    name = re.sub(r"[\W_]+", "_", name).strip("_")
+    return _LETTERS.get(column) or (name if name in _PLAIN else _USUAL.get(name.replace("_", ""), name))
 
 
 def is_reserved(label: str) -> bool:
@@ -84,6 +94,19 @@ def first_of(frame: pl.DataFrame, names: Iterable[str]) -> pl.Series:
     if len(columns) == 1 or not columns[0].has_nulls():
         return columns[0]
     return pl.select(pl.coalesce(column.cast(pl.String) for column in columns)).to_series()
+
+
+def with_one_time(frame: pl.DataFrame) -> pl.DataFrame:
+    """A column of dates goes into the column that has the time of day."""
+    days = having(frame.columns, DAY)
+    clocks = [name for name in having(frame.columns, TIME) if name not in days]
+    if not days or not clocks:
+        return frame
+    clock = frame[clocks[0]].cast(pl.String).str.strip_chars()
+    if not clock.head(20).str.contains(r"^[0-9]{1,2}[:.][0-9]{2}(?:[:.][0-9]{2}(?:[.,:][0-9]+)?)?(?:$|[ A-Z+-])").any():
+        return frame
+    day = frame[days[0]].cast(pl.String).str.strip_chars().str.replace(r"[ T]0?0:00(?::00[.0]*)?$", "")
+    return frame.with_columns((day + " " + clock).alias(clocks[0])).drop(days[0])
 
 
 def text_of(frame: pl.DataFrame, names: Iterable[str]) -> pl.Series:

@@ -11,7 +11,7 @@ from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files.answers import Origin
 from ops_rca_connectors.files.formats.fields import LINE
 from ops_rca_connectors.files.options import ReadOptions
-from ops_rca_connectors.files.stream import Chunk, Stream, whole_lines
+from ops_rca_connectors.files.stream import Chunk, Stream, utf8, whole_lines
 from ops_rca_connectors.files.text import PathName
 
 Paths = PathName | Iterable[PathName]
@@ -40,7 +40,7 @@ class Intake:
         self.blocks: Iterator[bytes] = chain([first], blocks)
         self.head = ""
         if not self.is_parquet:
-            text = self._stream.utf8(self.blocks)
+            text = utf8(path, self.blocks)
             first = next(text, b"")
             self.blocks = chain([first], text)
             self.head = first[:HEAD_BYTES].decode(errors="ignore").replace("\r\n", "\n").replace("\r", "\n")

@@ -20,8 +20,11 @@ def _names(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(parent + name for name in spellings for parent in _PARENTS))
 
 
-ERROR_TYPE = _names("error_type exception_type exception_exception_class err_type error_kind")
-ERROR_TEXT = _names("error-message exception_message exception_exception_message err_message error err exception")
+ERROR_TYPE = _names("error_type exception_type exception_exception_class err_type error_kind thrown_name")
+ERROR_TEXT = (
+    *_names("error-message exception_message exception_exception_message err_message error err exception"),
+    *("thrown_message", "attr_error_errmsg", "attr_errmsg", "attr_message", "attr_error"),  # log4j's and MongoDB's
+)
 STACK = _names("error_stack-trace exception_stack-trace error_stack err_stack stack-trace stack exc_info traceback")
 METHOD = _names("http_request_method http-method request-method req_method method verb httprequest_requestmethod")
 PATH = _names("""

@@ -5,6 +5,7 @@ import polars as pl
 from ops_rca_connectors.files.answers import Origin
 from ops_rca_connectors.files.formats import cluster_logs, fields, log_details
 from ops_rca_connectors.files.formats.intake import Intake, Intakes, Paths
+from ops_rca_connectors.files.formats.levels import levels_of
 from ops_rca_connectors.files.formats.naming import Naming
 from ops_rca_connectors.files.formats.tables import event_frames, label_fields, lacking
 from ops_rca_connectors.files.formats.text_logs import ESCAPES, TAG, read_as_text, text_frames
@@ -12,11 +13,6 @@ from ops_rca_connectors.files.formats.times import Clock
 from ops_rca_connectors.files.options import ReadOptions
 
 _SCHEMA = {"time": pl.Float64, "entity": pl.String, "level": pl.String, "message": pl.String, "file": pl.UInt32}
-_SYSLOG_LEVELS = ("EMERG", "ALERT", "CRIT", "ERROR", "WARNING", "NOTICE", "INFO", "DEBUG")
-_PINO_LEVELS = {"10": "TRACE", "20": "DEBUG", "30": "INFO", "40": "WARN", "50": "ERROR", "60": "FATAL"}
-_NUMBERED_LEVELS = (
-    {str(number): name for number, name in enumerate(_SYSLOG_LEVELS)} | _PINO_LEVELS | {"": None, "-": None}
-)
 
 
 def load_logs(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame]:
@@ -28,7 +24,7 @@ def load_logs(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame]
         clock = Clock(options)
         # An access record may have a status and no message.
         more = (*fields.LEVEL, *fields.TRACE, *log_details.ALL)
-        records = event_frames(intake, (*fields.MESSAGE, *log_details.STATUS), more)
+        records = event_frames(intake, (*fields.MESSAGE, *log_details.STATUS), more, naming=naming)
         for frame in records or text_frames(intake, naming.known):
             parts.append(_lines(intake, frame, clock, naming).with_columns(file=pl.lit(number, pl.UInt32)))
     return intakes.origin(), naming.finished(pl.concat(parts, how="diagonal", rechunk=False))
@@ -36,7 +32,7 @@ def load_logs(paths: Paths, options: ReadOptions) -> tuple[Origin, pl.DataFrame]
 
 def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) -> pl.DataFrame:
     frame = cluster_logs.with_labels(frame, label_fields(intake))
-    if [fields.plain(name) for name in fields.having(frame.columns, fields.MESSAGE)] == ["line"]:
+    if [fields.plain(name) for name in fields.having(frame.columns, fields.MESSAGE)] in (["line"], ["log"]):
         frame = read_as_text(frame)
     entity, message = naming.column(intake, frame), fields.text_of(frame, fields.MESSAGE)
     message = log_details.with_details(message, frame)
@@ -53,7 +49,7 @@ def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) ->
     if not fields.having(frame.columns, ["entity"]):
         message = message.str.strip_chars_end()
     lines = pl.DataFrame(
-        {"entity": entity, "level": _levels(frame), "message": message, fields.LINE: frame[fields.LINE]}
+        {"entity": entity, "level": levels_of(frame, intake.keys), "message": message, fields.LINE: frame[fields.LINE]}
     )
     if fields.having(frame.columns, fields.TRACE) and (ids := fields.text_of(frame, fields.TRACE)).count():
         lines = lines.with_columns(trace_id=ids)
@@ -62,9 +58,3 @@ def _lines(intake: Intake, frame: pl.DataFrame, clock: Clock, naming: Naming) ->
     lines = intake.drop(lines, lines["entity"].is_null(), "names no entity")
     intake.kept += lines.height
     return lines.select("time", "entity", "level", "message", "^trace_id$")
-
-
-def _levels(frame: pl.DataFrame) -> pl.Series:
-    levels = fields.text_of(frame, fields.LEVEL)
-    spelled = {level: _NUMBERED_LEVELS.get(level.strip(), level.strip()) for level in levels.unique().drop_nulls()}
-    return levels if all(key == name for key, name in spelled.items()) else levels.replace(spelled)

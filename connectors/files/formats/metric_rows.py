@@ -1,7 +1,8 @@
 """Metrics from long and wide tables, and from Prometheus's JSON."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 from typing import Any
@@ -16,6 +17,7 @@ from ops_rca_connectors.files.formats.fields import LABEL_PREFIX, LINE
 from ops_rca_connectors.files.formats.intake import Intake, Intakes, Paths, quoted
 from ops_rca_connectors.files.formats.naming import FileName, Naming, tidy
 from ops_rca_connectors.files.formats.numbers import Numbers, look_like_numbers
+from ops_rca_connectors.files.formats.parquet import parquet_frames
 from ops_rca_connectors.files.formats.tables import lacking, no_header
 from ops_rca_connectors.files.formats.times import Clock
 from ops_rca_connectors.files.options import ReadOptions
@@ -57,15 +59,16 @@ class _MetricFile:
         self._not_labels: set[str] | None = None
         self._roles: tuple[str, str | None, str | None] | None = None
         self._wide: list[str] | None = None
+        self._entity_label: str | None = None
 
     def read(self) -> None:
         for frame in self._frames():
-            self._take(frame)
+            self._take(fields.with_one_time(frame))
 
     def _frames(self) -> Iterator[pl.DataFrame]:
         intake, layout = self._intake, records.json_layout(self._intake)
         if intake.is_parquet:
-            return records.parquet_frames(intake, LINE.__ne__)
+            return parquet_frames(intake, LINE.__ne__)
         if layout == "lines":
             return records.JsonLines(intake, LINE.__ne__, (fields.TIME,), (), every_key=True).frames()
         if layout:
@@ -120,9 +123,14 @@ class _MetricFile:
             return
         # A header in capitals had its labels capitalised too.
         lower = bool(value and metric and metric != metric.lower() and all(name[0].isupper() for name in labels))
-        series = self._series(
-            pl.DataFrame([frame[name].cast(pl.String) for name in (_METRIC, *labels)]), not value, lower
-        )
+        # Grafana's long export has the legend where others have the metric.
+        is_legend = not value or fields.plain(metric or "").startswith("series")
+        if not fields.having(labels, fields.ENTITY) and self._naming.is_open(intake) and (metric or not value):
+            if any(map(self._naming.known, frame[_METRIC].unique().head(1000))):
+                self._file_name = replace(self._file_name, is_panel=True)
+            is_legend |= self._file_name.is_panel
+        keys = pl.DataFrame([frame[name].cast(pl.String) for name in (_METRIC, *labels)])
+        series = self._series(keys, is_legend, lower)
         frame = intake.drop(frame.with_columns(series.alias(_SERIES)), series < 0, "names no entity or no metric")
         intake.kept += frame.height
         self._collector.add(frame[_SERIES].to_numpy(), frame[_TIME].to_numpy(), frame[_VALUE].to_numpy())
@@ -158,7 +166,7 @@ class _MetricFile:
         )
         return long.filter(~pl.col(_VALUE).is_in(["", "undefined", "null"])), labels
 
-    def _series(self, keys: pl.DataFrame, wide: bool, lower: bool) -> pl.Series:
+    def _series(self, keys: pl.DataFrame, is_legend: bool, lower: bool) -> pl.Series:
         """The number of each row's series; -1 for a row without an entity."""
         keys = pl.DataFrame([column for column in keys if column.null_count() < keys.height])
         known = self._numbers_by_hash.setdefault(tuple(keys.columns), {})
@@ -176,13 +184,20 @@ class _MetricFile:
         )
         new = [(row, digest) for row, digest in places if digest not in known]
         names = [name.lower() if lower else name for name in keys.columns[1:]]
-        for (_, digest), (metric, *cells) in zip(new, keys[[row for row, _ in new]].iter_rows(), strict=True):
-            labels = {name: cell for name, cell in zip(names, cells, strict=True) if cell}
-            key = self._key(metric, labels, wide) if (metric := tidy(metric)) else None
+        found = [
+            (metric, {name: cell for name, cell in zip(names, cells, strict=True) if cell})
+            for metric, *cells in keys[[row for row, _ in new]].iter_rows()
+        ]
+        self._find_entity_label(cells | (split_selector(metric) or ("", {}))[1] for metric, cells in found)
+        for (_, digest), (metric, labels) in zip(new, found, strict=True):
+            key = self._key(metric, labels, is_legend) if (metric := tidy(metric)) else None
             known[digest] = self._collector.number(key, self._intake.path) if key else -1
         numbers = pl.Series(list(map(known.get, digests)), dtype=pl.Int32)
         runs = hashes.replace_strict(distinct, numbers).to_numpy()
         return pl.Series(np.repeat(runs, np.diff(starts, append=len(every))))
+
+    def _find_entity_label(self, labels: Iterable[dict[str, Any]]) -> None:
+        self._entity_label = self._entity_label or self._naming.field_in(self._intake, labels)
 
     def _key(self, metric: str, cells: dict[str, str], is_legend: bool = False) -> SeriesKey | None:
         intake, naming = self._intake, self._naming
@@ -192,11 +207,13 @@ class _MetricFile:
         if selector := split_selector(metric):
             metric, cells = selector[0], cells | selector[1]
         entity = naming.alias(intake.entity) if intake.entity else naming.of_fields(cells)
+        if not entity and (named := cells.get(self._entity_label or "")):
+            entity = naming.known(named) or naming.alias(named)
         explicit = fields.having(cells, ["entity"])
         labels = {
             re.sub(r"^labels\.", "", name).removeprefix(LABEL_PREFIX): tidy(cell)
             for name, cell in cells.items()
-            if name not in explicit and (explicit or cell != entity)
+            if name not in explicit and (explicit or cell != entity or name == self._entity_label)
         }
         if not entity and fields.having(intake.keys, fields.ENTITY):
             return None
@@ -234,14 +251,11 @@ class _MetricFile:
             if isinstance(document.get("data"), dict):
                 document = document["data"]
         found = [document] if _is_series(document) else records.document_records(intake, document)
-        batch: list[tuple[int, dict[str, Any]]] = []
-        for number, series in enumerate(found, 1):
-            if _is_series(series):
-                batch.append((number, series))
-            if batch and (len(batch) == 500 or number == len(found)):
-                intake.unit = "series"
-                self._take_series(batch)
-                batch = []
+        listed = [(number, series) for number, series in enumerate(found, 1) if _is_series(series)]
+        self._find_entity_label(series["metric"] for _, series in listed)
+        for start in range(0, len(listed), 500):
+            intake.unit = "series"
+            self._take_series(listed[start : start + 500])
         return [record for record in found if not _is_series(record)]
 
     def _take_series(self, batch: list[tuple[int, dict[str, Any]]]) -> None:

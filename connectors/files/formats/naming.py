@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,8 @@ from ops_rca_connectors.identity import Identity, Matcher, Scope, Sighting, host
 HINT = "\0hint"  # a field that counts only if it is the name of a known entity
 _SCOPE_MARK = "\0"
 _EXPORTER_JOB = re.compile(r"(?i)^(?:node|snmp|blackbox|kubelet|cadvisor|kubernetes|kube-state|federate|telegraf|gnmi)")
-_FILE_ENDING = re.compile(r"(?i)(?:\.(?:gz|bz2|xz|csv|tsv|txt|log|out|jsonl?|ndjson|parquet|logfmt|[0-9]{1,3}))+$")
+_NOT_ITS_OWN = re.compile(r"(?i)peer|upstream|backend|remote|dest|callee|message|msg|summary|level|path|ur[il]")
+_FILE_ENDING = re.compile(r"(?i)(?:\.(?:gz|bz2|xz|zst|csv|tsv|txt|log|out|jsonl?|ndjson|parquet|logfmt|[0-9]{1,3}))+$")
 _FILE_NOISE = re.compile(r"(?i)[-_. ](?:logs?|metrics|changes|20[0-9]{2}-?[0-9]{2}-?[0-9]{2}.*)$| \([0-9]+\)$")
 _GRAFANA_FILE = re.compile(r"(.+?)-data-(?:as-\w+-)?20[0-9]{2}.*")
 _NAMELESS = re.compile(r"(?i)metrics?|logs?|changes|export|data|output|stdin|[0-9]*")
@@ -100,6 +102,20 @@ class Naming:
             value = value.removesuffix(".service")
         key = "pod" if key in fields.POD else key
         return self._identity.base_name(Sighting(key, host_of(value) if key in fields.HOST else value)) or value
+
+    def is_open(self, intake: Intake) -> bool:
+        """Whether neither the user nor the file's name says which known entity a file is about."""
+        return bool(self._entities) and not intake.entity and not self.known(FileName.of(intake.path).stem or "")
+
+    def field_in(self, intake: Intake, rows: Iterable[Mapping[str, object]]) -> str | None:
+        """Where no usual field names the entity, the one that holds the most known entities, as `consumergroup` may."""
+        if not self.is_open(intake):
+            return None
+        cells = sorted({(key, cell) for row in rows for key, cell in row.items() if isinstance(cell, str)})
+        if fields.having(dict(cells), (*self._configured, *fields.ENTITY)):
+            return None
+        known = Counter(key for key, cell in cells if self._matcher.match(cell) and not _NOT_ITS_OWN.search(key))
+        return max(known, key=known.__getitem__, default=None)
 
     def of_file(self, intake: Intake) -> str:
         if intake.entity:

@@ -15,27 +15,26 @@ from ops_rca_connectors.files.formats import fields
 from ops_rca_connectors.files.formats.fields import LINE
 from ops_rca_connectors.files.formats.intake import Intake, numbered
 from ops_rca_connectors.files.stream import Chunk
-from ops_rca_connectors.files.text import check_nesting, parse_json
+from ops_rca_connectors.files.text import PREAMBLE, check_nesting, json_documents, parse_json
 
 Wanted = Callable[[str], bool]
 KeyPath = tuple[str, ...]
 
 BATCH = 100_000
 SMALL_PIECE = 2**15
-_PREAMBLE = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)*+\s*+")  # a code fence or comments
 _DECORATION = ("```", "//", "#")
 _ENVELOPE = re.compile(
     r'"(?:resultType|hits|edges)"\s*:\s*["{\[]|"errorType"\s*:|"values"\s*:\s*\[|"(?:involvedObject|regarding)"\s*:\s*\{'
 )
 # The few lines of a log that have an exception are seldom among its first.
-_RARE_KEYS = r'race":|stack":|traceback":|exc_info":|"err":|"error":|"error\.|"exception'
+_RARE_KEYS = r'(?:race|stack|traceback|exc_info|err[mM]sg|"thrown|"@[lx])":|"err(?:or)?": ?\{?|"error\.|"[Ee]xception'
 _KEY = re.compile(r" ?[\w.@-]++=")
 _PAIR = re.compile(r'(?:^|(?<=\s))([^\s="]++)=(?:"((?:[^"\\]|\\.)*+)"|([^\s"]*+)(?!"))')
 
 
 def json_layout(intake: Intake) -> str | None:
     """`lines` for a record a line, `document` for any other JSON, None for a file that is not JSON."""
-    body = _without_preamble(intake.head)
+    body = PREAMBLE.sub("", intake.head, count=1)
     lines = [line for line in body.split("\n", 20)[:20] if line.strip()]
     objects = sum(line.startswith("{") and line.rstrip(", ").endswith("}") for line in lines)
     if re.match(r"\[\s*[{\]]", body):
@@ -44,11 +43,6 @@ def json_layout(intake: Intake) -> str | None:
     if re.match(r'\{\s*["}]', body) and (opens or not objects or _ENVELOPE.search(lines[0][:4096])):
         return "document"
     return "lines" if objects * 2 >= len(lines) > 0 or re.match(r'\{\s*"', body) else None
-
-
-def _without_preamble(text: str) -> str:
-    found = _PREAMBLE.match(text)
-    return text[found.end() :] if found else text
 
 
 def whole_text(intake: Intake, limit: int, advice: str = "") -> str:
@@ -61,16 +55,9 @@ def whole_text(intake: Intake, limit: int, advice: str = "") -> str:
 
 
 def documents(intake: Intake, limit: int | None = None) -> Iterator[Any]:
-    """The file's JSON documents: several, when pages of answers were appended to it."""
     text = whole_text(intake, limit or limits.DOCUMENT_BYTES, "; split it, or export a record a line")
     check_nesting(text, intake.path)
-    decoder, place = json.JSONDecoder(strict=False), 0
-    while (place := _PREAMBLE.match(text, place).end()) < len(text) and text[place : place + 4] != "```":  # type: ignore[union-attr]
-        try:
-            document, place = decoder.raw_decode(text, place)
-        except ValueError:
-            document, place = parse_json(text[place:], intake.path, 1 + text.count("\n", 0, place)), len(text)
-        yield document
+    return json_documents(text, intake.path)
 
 
 def document_records(intake: Intake, document: Any) -> list[Any]:
@@ -150,8 +137,6 @@ class JsonLines:
 
     def frames(self) -> Iterator[pl.DataFrame]:
         for chunk in self._intake.chunks():
-            if chunk.data.isspace():
-                continue
             self._check_nesting(chunk)
             self._sample(chunk)
             frame = pl.concat(self._pieces(chunk), how="diagonal")
@@ -281,33 +266,3 @@ def logfmt_frames(intake: Intake, wanted: Wanted) -> Iterator[pl.DataFrame]:
             yield number, pairs
 
     return (frame for chunk in intake.chunks() if (frame := frame_of(intake, records(chunk), wanted)).height)
-
-
-def parquet_frames(intake: Intake, wanted: Wanted) -> Iterator[pl.DataFrame]:
-    intake.unit, intake.header_line = "row", 0
-    with intake.path.open("rb") as file:
-        packed = not intake.path.is_file() or file.read(4) != b"PAR1"
-    try:
-        table = pl.scan_parquet(b"".join(intake.blocks) if packed else intake.path, glob=False, hive_partitioning=False)
-        rows, width = table.select(pl.len()).collect().item(), len(table.collect_schema())
-        if rows * width > limits.PARQUET_CELLS:
-            raise limits.too_many(intake.path, "cells", limits.PARQUET_CELLS)
-        size = max(20 * BATCH // max(width, 1), 1)
-        for start in range(0, rows, size):
-            columns = dict(_flat_columns(table.slice(start, size).collect()))
-            intake.keys = list(columns)
-            yield numbered(pl.DataFrame({name: column for name, column in columns.items() if wanted(name)}), start + 1)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise intake.error(f"is not a readable Parquet file: {str(error).partition(chr(10))[0]}") from None
-
-
-def _flat_columns(frame: pl.DataFrame, prefix: str = "") -> Iterator[tuple[str, pl.Series]]:
-    for column in frame:
-        name = prefix + column.name
-        if isinstance(column.dtype, pl.Struct):
-            yield from _flat_columns(column.struct.unnest(), f"{name}.")
-        elif column.dtype.is_nested():
-            yield name, column.to_frame("value").select(pl.struct("value").struct.json_encode()).to_series()
-        elif not name.startswith("__index_level_") or isinstance(column.dtype, pl.Datetime):
-            plain = column.dtype.is_numeric() or isinstance(column.dtype, pl.Datetime)
-            yield "time" if name.startswith("__index_level_") else name, column if plain else column.cast(pl.String)

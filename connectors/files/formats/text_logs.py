@@ -18,6 +18,7 @@ from ops_rca_connectors.files.stream import Chunk
 ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
 TAG = "\0tag"  # syslog's program name, which stays in the message unless it is the entity
 _LEVELS = "TRACE|DEBUG|INFO|NOTICE|LOG|WARNING|WARN|ERROR|ERR|SEVERE|CRITICAL|CRIT|ALERT|EMERG|FATAL|PANIC"
+_LEVELS += "|VRB|DBG|INF|WRN|FTL|DEBU|ERRO|EROR|FATA|DPANIC"
 _PRIORITY = r"(?:<(?P<priority>[0-9]{1,3})>)"
 _RFC5424 = (
     rf"^{_PRIORITY}1 (?P<time>[^ ]+) (?P<host>[^ ]+) (?P<tag>[^ ]+) [^ ]+ [^ ]+ "
@@ -34,7 +35,7 @@ _CISCO = (
     rf"[*.]?(?P<time>{TIMESTAMP})(?: [A-Za-z]+)? ?: (?P<tag>)"
 )
 _CISCO_CODE = r"(?:[^ ]+: )?%[A-Z]"
-_OPEN5GS = r"^(?P<time>[01][0-9]/[0-3][0-9] [0-9:]{8}\.[0-9]{3}): "
+_OPEN5GS = r"^(?P<month>[01][0-9])/(?P<time>[0-3][0-9] [0-9:]{8}\.[0-9]{3}): "
 # What stands above the first line of a device's buffer, of Open5GS's file or of a download from Grafana.
 _BANNER = (
     r"[#>] ?(?:sh(?:ow)?|dis(?:play)?) log"
@@ -44,28 +45,25 @@ _PROMPT = r"^[^ ]+[#>] *(?:exit|quit)?$|^\{(?:master|primary)[^ ]*\}$"
 # `kubectl logs --prefix` and `docker compose logs` put the source first.
 _SOURCE = r"(?:\[pod/(?P<pod>[^/\]]+)/[^\]]*\] |(?P<container>[A-Za-z][A-Za-z0-9_.-]*?)(?:[-_][0-9]+)? +\| )?"
 _EPOCH = r"1[0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?(?-u:\b)"
-_BRACKETED = rf"{TIMESTAMP}(?: 20[0-9]{{2}}\])?"  # Apache puts the year last
+_TIME = rf"[A-Z][a-z]{{2}} [A-Z][a-z]{{2}} +[0-9]+ [0-9:.]{{8,}}(?: [A-Z]{{3,4}})? 20[0-9]{{2}}|{TIMESTAMP}"  # `date`'s
 # After the time, a container runtime puts the stream, Grafana the time once more, and logcli the labels.
 _TIME_FIRST = (
-    rf"^{_SOURCE}\[?(?P<time>{_BRACKETED}|{_EPOCH})\]?(?: (?:stdout|stderr) [FP]|\t[0-9T:.-]{{23}}Z)?"
-    rf'(?: (?P<{LABELS}>\{{(?:[A-Za-z0-9_]+="(?:[^"\\]|\\.)*"(?:, )?)*\}}) +|[ \t]|$|[:,|] ?)'
+    rf"^{_SOURCE}[\[(]?(?P<time>{_TIME}|{_EPOCH})(?-u:\b)[\])]?(?: (?:stdout|stderr) [FP]|\t[0-9T:.-]{{23}}Z)?"
+    rf'(?: (?P<{LABELS}>\{{(?:[A-Za-z0-9_]+="(?:[^"\\]|\\.)*"(?:, )?)*\}}) +|[ \t]|[:,|;] ?|)'
 )
-_TIME_INSIDE = rf"^(?P<before>[^ \t].{{0,80}}?[ \t]|)\[?(?P<time>{_BRACKETED})\]?:? ?"
-_KLOG = r"^(?P<letter>[IWEF])(?P<time>[01][0-9][0-3][0-9] [0-9:]{8}\.[0-9]+) +[0-9]+ "
-_LEVEL_FIRST = rf"^[-| \t]*(?:\[ ?((?i:{_LEVELS})) *\]|({_LEVELS})(?-u:\b))(?::? +[-|] |:|\|)?[ \t]*"
-_LEVEL_INSIDE = rf"^.{{0,100}}?(?:(?:^|[ \t\[|])({_LEVELS})(?:[ \t\]:|]|$)|\[((?i:{_LEVELS}))\])"
+_TIME_INSIDE = rf"^(?P<before>[^ \t].{{0,80}}?[ \t|]|[A-Z]{{4,5}}|)\[?(?P<time>{_TIME})\]?:? ?"
+_KLOG = r"^(?P<letter>[IWEF])(?P<month>(?:20[0-9]{2})?[01][0-9])(?P<time>[0-3][0-9] [0-9:]{8}\.[0-9]+) +[0-9]+ "
+_LEVEL_FIRST = (
+    rf"^[-| \t]*(?:\[ *(?i:{_LEVELS}) *\]|(?:{_LEVELS})(?-u:\b)\]?|(?i:{_LEVELS})\t)(?::? +[-|] |:|\|)?[ \t]*"
+)
+_LEVEL_INSIDE = (
+    rf"^.{{0,100}}?(?:(?:^|[ \t\[|])({_LEVELS})(?:[ \t\]:|]|$)|[\[<] *((?i:{_LEVELS})) *[\]>]|[a-z][.:]({_LEVELS}):)"
+)
 _FRR_LEVEL = r"^(emergencies|alerts|critical|errors|warnings|notifications|informational|debugging): [A-Z0-9]+: "
 _STACK = (
     r"^(?:\t| {2,}|\s+at |Caused by: |(?:[a-z]+\.)+[A-Z][A-Za-z]*(?:Exception|Error)(?::|$)|Traceback \(most recent)"
 )
 _FIRST_WORD = r"^\[?([A-Za-z][A-Za-z0-9_./:-]*?)\]?:?[ \t]+(?:[-|] )?"
-_MONTH_NAMES = dict(
-    zip(
-        (f"{month:02}" for month in range(1, 13)),
-        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"],
-        strict=True,
-    )
-)
 
 
 def text_frames(intake: Intake, is_known: Callable[[str], object]) -> Iterator[pl.DataFrame]:
@@ -104,7 +102,7 @@ def _patterns(intake: Intake) -> list[str]:
         ESCAPES, ""
     )
     first, inside, klog = (int(sample.str.contains(pattern).sum()) for pattern in (_TIME_FIRST, _TIME_INSIDE, _KLOG))
-    if sample.str.contains(_OPEN5GS).sum() > first:
+    if sample.str.contains(_OPEN5GS).sum() * 2 > first:
         return [_OPEN5GS]
     if sample.str.contains(_CISCO + _CISCO_CODE).sum() * 2 > first:
         return [_RFC5424, _CISCO, _RFC3164]
@@ -155,7 +153,7 @@ def _split(intake: Intake, chunk: Chunk, patterns: list[str]) -> pl.DataFrame:
         moment = pl.concat_str("pod", "container", pl.col("time").str.slice(0, 19), ignore_nulls=True)
         in_trace = pl.col("rest").str.contains(_STACK) & ~pl.col("rest").str.contains(_LEVEL_FIRST)
         starts &= ~(in_trace & moment.eq_missing(moment.shift()))
-    return joined.with_columns(pl.col("time").str.strip_suffix("]"), starts=starts)
+    return joined.with_columns(starts=starts)
 
 
 def _records(lines: pl.DataFrame, is_known: Callable[[str], object], common: str) -> pl.DataFrame:
@@ -166,7 +164,7 @@ def _records(lines: pl.DataFrame, is_known: Callable[[str], object], common: str
         frame = frame.with_columns(groups.agg(pl.col("rest").str.join("\n"))["rest"])
     rest = pl.col("rest")
     if "before" in frame:
-        frame = frame.with_columns(rest=pl.col("before") + rest)
+        frame = frame.with_columns(rest=pl.col("before").str.replace("([A-Z])$", "$1 ") + rest)
     if "host" in frame:
         level = (pl.col("priority").cast(pl.Int32) % 8).cast(pl.String)
         frame = frame.with_columns(level=level.fill_null(_level_inside(rest)))
@@ -174,12 +172,11 @@ def _records(lines: pl.DataFrame, is_known: Callable[[str], object], common: str
         return frame.select(
             LINE, "time", "level", *host, pl.col("tag").alias(TAG), pl.col("tag").alias(HINT), message=rest
         )
-    month = pl.col("time").str.slice(0, 2).replace(_MONTH_NAMES)
+    if "month" in frame:  # klog and Open5GS put it first in every country, and glog has the year before it
+        frame = frame.with_columns(time=pl.format("{}-{}", "month", "time").str.replace("^(20..)(..)", "$1-$2"))
     if "letter" in frame:
         level = pl.col("letter").replace({"I": "INFO", "W": "WARNING", "E": "ERROR", "F": "FATAL"})
-        return frame.select(LINE, time=month + " " + pl.col("time").str.slice(2), level=level, message=rest)
-    if re.match(r"[0-9]{2}/[0-9]{2} ", frame["time"][0]):  # Open5GS puts the month first in every country
-        frame = frame.with_columns(time=month + " " + pl.col("time").str.slice(3))
+        return frame.select(LINE, "time", level=level, message=rest)
     if common:
         frame = frame.with_columns(
             pl.concat_str(pl.lit(common), pl.col(f"^{LABELS}$"), ignore_nulls=True).alias(LABELS)
@@ -200,12 +197,12 @@ def _records(lines: pl.DataFrame, is_known: Callable[[str], object], common: str
 
 
 def read_as_text(frame: pl.DataFrame) -> pl.DataFrame:
-    """Loki keeps a line as the program wrote it, so its level and its message are still inside."""
-    line = fields.text_of(frame, ["line"]).str.replace_all(ESCAPES, "")
+    """Loki and Docker keep a line as the program wrote it, so its level and its message are still inside."""
+    line = fields.text_of(frame, ["line", "log"]).str.replace_all(ESCAPES, "")
     level = fields.text_of(frame, fields.LEVEL).replace("unknown", None)
     text = _take_level(pl.DataFrame({"rest": line, "level": pl.repeat(None, len(line), dtype=pl.String, eager=True)}))
     text = text.select(level=pl.coalesce(level, "level", _level_inside(pl.col("rest"))), message="rest")
-    return frame.drop(fields.having(frame.columns, ("line", *fields.LEVEL))).hstack(_unwrapped(text))
+    return frame.drop(fields.having(frame.columns, ("line", "log", *fields.LEVEL))).hstack(_unwrapped(text))
 
 
 def _take_level(frame: pl.DataFrame) -> pl.DataFrame:
@@ -218,7 +215,7 @@ def _take_level(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _level_inside(rest: pl.Expr) -> pl.Expr:
-    named = rest.str.extract(_LEVEL_INSIDE, 0).str.extract(r"([A-Za-z]+)[^A-Za-z]?$")
+    named = rest.str.extract(_LEVEL_INSIDE, 0).str.extract(r"([A-Za-z]+)[^A-Za-z]*$")
     return pl.coalesce(rest.str.extract(_FRR_LEVEL), named)
 
 

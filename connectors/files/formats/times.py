@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from zoneinfo import ZoneInfo, available_timezones
+from datetime import date, datetime, time
 
 import polars as pl
 
@@ -10,58 +10,42 @@ from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files.formats.fields import LINE
 from ops_rca_connectors.files.formats.intake import Intake, quoted
 from ops_rca_connectors.files.options import ReadOptions
+from ops_rca_connectors.times import NO_YEAR, ZONE_NAMES, offsets_of, parse_day, parse_zone
 
 EARLIEST, LATEST = 1e8, 7.2e9  # 1973 and 2198: in this range a number's size tells its unit
 
-_MONTHS = {
-    name: number + 1
-    for number, name in enumerate(["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"])
-}
-_ZONE_HOURS = {
-    **dict.fromkeys(("Z", "UTC", "GMT", "WET"), 0.0),
-    **{"WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
-    **{"AEST": 10, "AEDT": 11, "EDT": -4, "EST": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
-}
-_ZONE_NAMES = "|".join(
-    sorted([*_ZONE_HOURS, "CST", "CDT", "IST", "BST"], key=len, reverse=True)
-)  # these four are shared
-_MONTH = rf"(?i:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_DATE = "|".join(
-    (
-        r"(?P<y1>[0-9]{4})[-/.年](?P<m1>[0-9]{1,2})[-/.月](?P<d1>[0-9]{1,2})日?",
-        r"(?P<a>[0-9]{1,2})(?P<mark>[-/.])(?P<b>[0-9]{1,2})[-/.](?P<y2>[0-9]{4}|[0-9]{2})",
-        rf"(?:(?P<y6>20[0-9]{{2}}) )?(?P<m3>{_MONTH}) +(?P<d3>[0-9]{{1,2}})(?:st|nd|rd|th)?(?:,? (?P<y3>[0-9]{{4}}))?",
-        rf"(?P<d4>[0-9]{{1,2}})[-/ ](?P<m4>{_MONTH})[-/ ](?P<y4>[0-9]{{4}}|[0-9]{{2}})",
-    )
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DIGITS = r"(?:19|20)?[0-9]{2}[01][0-9][0-3][0-9]"
+_DATE = (
+    rf"[0-9]{{4}}[-/.年](?:[0-9]{{1,2}}|{_MONTH})[-/.月][0-9]{{1,2}}日?"
+    r"|[0-9]{1,2}[-/.][0-9]{1,2}[-/.](?:[0-9]{4}|[0-9]{2})"
+    rf"|(?:20[0-9]{{2}} )?{_MONTH}[-/ ] *[0-9]{{1,2}}(?:st|nd|rd|th)?(?:,?[-/ ][0-9]{{4}})?"
+    rf"|[0-9]{{1,2}}\.?[-/ ]{_MONTH}(?:[-/ ](?:[0-9]{{4}}|[0-9]{{2}}))??|{_DIGITS}|[0-3][0-9][-/][0-3][0-9]"
 )
-_PARTS = (
-    rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}},? )?(?:{_DATE})(?:T|_|:|,? +(?:@ |at |- )?)"
-    r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:[.,:](?P<fraction>[0-9]{1,9}))?)?"
+_START = (
+    rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{{0,6}},? )?(?P<day>{_DATE})(?:[-T_,\t]|::?|,? +(?:@ |at |- )?)"
+    r"(?P<hour>[0-2]?[0-9])(?P<rest>:[0-9]{2}(?::[0-9]{2}(?:[.,:][0-9]{1,9})?)?|(?:\.[0-9]{2}){2}(?:[.,][0-9]{1,9})?)"
+)
+_END = (
     r"(?: ?(?P<half>AM|PM|am|pm)(?-u:\b))?"
-    rf"(?: ?(?:UTC|GMT)?(?P<offset>[+-][0-9]{{2}}(?::?[0-9]{{2}})?)(?-u:\b))?(?: ?(?P<zone>{_ZONE_NAMES})(?-u:\b))?"
+    r"(?: ?(?P<offset>(?:(?:UTC|GMT)[+-][0-9]{1,2}|[+-][0-9]{2})(?::?[0-9]{2})?)(?-u:\b))?"
 )
-TIMESTAMP = re.sub(r"\?P<\w+>", "?:", _PARTS)  # finds a timestamp in a line; for polars only
-_WHOLE = rf"^{_PARTS}(?: (?P<y5>[0-9]{{4}}))?(?:\[[A-Za-z_/]+\]| \([A-Za-z ]+\))?$"
-_COMPACT = r"^((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])T?([0-9]{2})([0-9]{2})([0-9]{2})(Z|[+-][0-9]{4})?$"
+_PLACE = r"(?:Africa|America|Asia|Atlantic|Australia|Etc|Europe|Pacific)/[A-Za-z_/]+"
+_COMPACT = rf"({_DIGITS})[-T_ ]?([0-2][0-9])([0-5][0-9])([0-5][0-9])"
+# Finds a timestamp in a line; for polars only.
+TIMESTAMP = (
+    re.sub(r"\(\?P<\w+>|\((?!\?)", "(?:", rf"(?:{_START}|{_COMPACT.replace(' ]?', ' ]')}(?:\.[0-9]+)?){_END}")
+    + rf"(?: ?(?:{'|'.join(filter(str.isascii, ZONE_NAMES))}|{_PLACE})(?-u:\b))?"
+)
+_WHOLE = (
+    rf"^{_START}{_END}(?: ?\[?(?P<zone>Z|[A-Z][A-Za-z]{{2,4}}|{_PLACE})\]?)?"
+    r"(?: (?P<year>[0-9]{4}))?(?:\[[A-Za-z_/]+\]| \([A-Za-z ]+\)| m=[-+0-9.]+)?$"
+)
 _FIXED_WIDTH = re.compile(r"[0-9-]{10}T[0-9:]{8}(?:\.((?:[0-9]{3}){1,3}))?(Z|\+00:00)")
+_YEAR_FIRST = re.compile(r"[0-9]{2}[-/.][0-9]{2}[-/.][0-9]{2}")
+_EITHER_WAY = re.compile(r"([0-9]{1,2})(?:/|[-.](?=[0-9]+[-/.]))([0-9]{1,2})(?:[-/.][0-9]+)?")
 
 Refusal = Callable[[str, int], InputError]  # from a cause and the row that shows it
-
-
-def zone_of(name: str) -> str | int:
-    """An IANA name, or the seconds of a fixed offset."""
-    if found := re.fullmatch(r"(?i)(?:UTC|GMT)?([+-])([01]?[0-9]):?([0-5][0-9])?", name.strip()):
-        return int(f"{found[1]}1") * (int(found[2]) * 3600 + int(found[3] or 0) * 60)
-    if name.upper() in ("UTC", "GMT", "Z"):
-        return 0
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        if spelled := next((zone for zone in available_timezones() if zone.lower() == name.lower()), None):
-            return spelled
-        raise InputError(
-            f"--timezone: {quoted(name)} is not a time zone such as Asia/Shanghai, UTC or +08:00"
-        ) from None
 
 
 class Clock:
@@ -69,8 +53,9 @@ class Clock:
 
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
-        self._zone = zone_of(options.timezone) if options.timezone else None
-        self._day_first = options.day_first
+        self._zone = parse_zone(options.timezone) if options.timezone else None
+        self._day_first: bool | None = None
+        self._year_first: bool | None = None
         self._first_month: int | None = None
         self._read = 0
 
@@ -81,130 +66,108 @@ class Clock:
 
     def seconds(self, cells: pl.Series, refusal: Refusal) -> pl.Series:
         """Null where a cell is no time."""
-        if cells.dtype.is_numeric():
-            seconds = _from_numbers(cells.cast(pl.Float64))
-            if seconds.null_count() > cells.null_count():
-                seconds = self._from_text(cells.cast(pl.Int64, strict=False).cast(pl.String), seconds, refusal)
-        elif isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone:
-            seconds = _epoch(cells)
+        if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone:
+            seconds = _from_micros(cells.dt.epoch("us"))
+        elif cells.dtype.is_numeric() or not cells.head(1).cast(pl.String).cast(pl.Float64, strict=False).has_nulls():
+            seconds = _from_numbers(cells.cast(pl.Float64, strict=False))
         else:
-            text = cells.cast(pl.String)
-            if text.head(1).cast(pl.Float64, strict=False).has_nulls():
-                seconds = _from_iso(text)
-            else:
-                seconds = _from_numbers(text.cast(pl.Float64, strict=False))
-            if seconds.null_count() > text.null_count():
-                seconds = self._from_text(text, seconds, refusal)
+            seconds = _from_iso(cells.cast(pl.String))
+        if seconds.null_count() > cells.null_count():
+            seconds = self._from_text(cells.cast(pl.String), seconds, refusal)
         self._read += seconds.count()
-        return _where((seconds >= EARLIEST) & (seconds <= LATEST), seconds)
+        inside = seconds.is_between(EARLIEST, LATEST)
+        return seconds if inside.all() else pl.select(pl.when(inside).then(seconds)).to_series()
 
     def _from_text(self, text: pl.Series, known: pl.Series, refusal: Refusal) -> pl.Series:
-        open_cells = text.filter(known.is_null()).drop_nulls()
-        distinct = open_cells.unique(maintain_order=True)
-        clean = distinct.str.normalize("NFKC").str.strip_chars().str.replace(_COMPACT, "$1-$2-${3}T$4:$5:$6$7")
-        numbers = _from_numbers(clean.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False))
-        parts = self._parts(clean)
-        lacks = self._lacks(parts)
-        unsettled = distinct.filter(lacks.is_not_null())
+        """The calendar is asked once for each distinct hour, and the minutes and seconds are added to that."""
+        cells = text.filter(known.is_null()).drop_nulls().unique(maintain_order=True)
+        clean = cells.str.normalize("NFKC").str.strip_chars().str.replace(rf"^{_COMPACT}($|[^0-9])", "$1 $2:$3:$4$5")
+        numbers = clean.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+        # Spreadsheets count days from 1899. These are the years 2009 to 2064.
+        serial = pl.when(numbers.is_between(4e4, 6e4)).then(((numbers - 25569) * 864e5).round()).cast(pl.Int64)
+        clean = pl.select(pl.coalesce(serial.cast(pl.Datetime("ms")).cast(pl.String), clean)).to_series()
+        parts = clean.str.extract_groups(_WHOLE).struct.unnest()
+        hours = parts.drop("rest").drop_nulls("day").unique(maintain_order=True)
+        self._settle(hours["day"].unique().to_list())
+        found = pl.DataFrame(map(self._hour, hours.rows()), {"start": pl.Int64, "doubt": pl.String}, orient="row")
+        parts = parts.join(hours.hstack(found), hours.columns, "left", nulls_equal=True, maintain_order="left")
+        minute, second = (pl.col("rest").str.slice(at, 2).cast(pl.Int64, strict=False).fill_null(0) for at in (1, 4))
+        fraction = pl.col("rest").str.slice(7, 6).str.pad_end(6, "0").cast(pl.Int64)
+        micros = pl.when(minute < 60, second <= 60).then((pl.col("start") + minute * 60 + second) * 10**6 + fraction)
+        seconds = _from_micros(parts.select(micros).to_series()).fill_null(_from_numbers(numbers))
         # A few odd cells among sound ones are damage, such as a line cut off before its zone, and are counted as that.
-        settled = self._read + known.count() + numbers.count() + (parts["hour"].is_not_null() & lacks.is_null()).sum()
-        if len(unsettled) and len(unsettled) * 2 > settled:
-            cause = f"the time {quoted(unsettled[0])} {lacks.drop_nulls()[0]}"
-            raise refusal(cause, text.index_of(unsettled[0]) or 0)
-        seconds, twice = self._instants(parts)
-        if twice.any():
-            cell = distinct.filter(twice)[0]
-            cause = f"the time {quoted(cell)} occurs twice in {self._zone}, as the clocks went back"
-            raise refusal(f"{cause}; pass its offset, such as --timezone +02:00", text.index_of(cell) or 0)
-        seconds = _where(lacks.is_null(), seconds).fill_null(numbers)
-        return known.fill_null(text.replace_strict(distinct, seconds, default=None, return_dtype=pl.Float64))
+        rows = parts["doubt"].is_not_null().arg_true()
+        if len(rows) * 2 <= self._read + known.count() + seconds.count():
+            rows = parts["doubt"].str.contains("twice|zone [A-Z]").arg_true()
+        if len(rows):
+            cause = f"the time {quoted(cells[rows[0]])} {parts['doubt'][rows[0]]}"
+            raise refusal(cause, text.index_of(cells[rows[0]]) or 0)
+        return known.fill_null(text.replace_strict(cells, seconds, default=None, return_dtype=pl.Float64))
 
-    def _parts(self, text: pl.Series) -> pl.DataFrame:
-        found = text.str.extract_groups(_WHOLE).struct.unnest()
-        a, b = pl.col("a").cast(pl.Int32), pl.col("b").cast(pl.Int32)
-        if self._day_first is None:
-            # Dates with points are day first wherever they are used.
-            days, months = found.select(((a > 12) | (pl.col("mark") == ".")).any(), (b > 12).any()).row(0)
-            self._day_first = True if days and not months else False if months and not days else None
-        day, month = (a, b) if self._day_first else (b, a)
-        named = pl.coalesce("m3", "m4").str.slice(0, 3).str.to_lowercase()
-        year, hour = pl.coalesce("y1", "y2", "y3", "y4", "y5", "y6"), pl.col("hour").cast(pl.Int32)
-        offset = pl.col("offset").str.replace(":", "").str.pad_end(5, "0").cast(pl.Int32)
-        return found.select(
-            "minute",
-            year=pl.when(year.str.len_bytes() == 2).then("20" + year).otherwise(year).cast(pl.Int32),
-            month=pl.coalesce(pl.col("m1").cast(pl.Int32), month, named.replace_strict(_MONTHS, default=None)),
-            day=pl.coalesce(pl.coalesce("d1", "d3", "d4").cast(pl.Int32), day),
-            hour=pl.when(pl.col("half").is_null())
-            .then(hour)
-            .otherwise(hour % 12 + 12 * pl.col("half").is_in(["PM", "pm"])),
-            second=pl.col("second").fill_null("00"),
-            fraction=pl.col("fraction").fill_null("0"),
-            offset=pl.coalesce(
-                offset.sign() * (offset.abs() // 100 * 3600 + offset.abs() % 100 * 60),
-                pl.col("zone").replace_strict(_ZONE_HOURS, default=None, return_dtype=pl.Float64) * 3600,
-            ),
-            either_way=(a != b) & (self._day_first is None),
+    def _settle(self, days: list[str]) -> None:
+        """A day over 12 shows the order, and so do points. `26/03/18` is read as what is nearer to the incident."""
+        pairs = [(int(one[1]), int(one[2]), "." in day) for day in days if (one := _EITHER_WAY.fullmatch(day))]
+        first, second = any(a > 12 or dotted for a, _, dotted in pairs), any(b > 12 for _, b, _ in pairs)
+        if self._day_first is None and first != second:
+            self._day_first = first
+        near, short = (self._options.near or datetime.now()).date(), list(filter(_YEAR_FIRST.fullmatch, days))
+        ymd, *others = (
+            sum(abs((parse_day(day, **order) or date.min) - near).days for day in short)
+            for order in ({"year_first": True}, {"day_first": True}, {})
         )
+        if self._year_first is None and ymd != min(others):
+            self._year_first = ymd < min(others)
 
-    def _lacks(self, parts: pl.DataFrame) -> pl.Series:
-        """For each time, everything that it leaves open and the flags that settle it; null if nothing."""
-        doubts = (
-            (pl.col("either_way"), "could be day first or month first", "--date-order dmy or mdy"),
-            (pl.col("year").is_null() & (self._options.year is None), "has no year", "--year (that of the first line)"),
-            (
-                pl.col("offset").is_null() & (self._zone is None),
-                "does not say its time zone",
-                "--timezone (such as UTC, Asia/Shanghai or +08:00)",
-            ),
-        )
-        causes, flags = (
-            pl.concat_str(
-                (pl.when(doubt[0]).then(pl.lit(doubt[part])) for doubt in doubts), separator=" and ", ignore_nulls=True
-            )
-            for part in (1, 2)
-        )
-        is_open = pl.col("hour").is_not_null() & (causes != "")
-        return parts.select(pl.when(is_open).then(pl.format("{}; pass {}", causes, flags))).to_series()
-
-    def _instants(self, parts: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
-        """Seconds, and which of them the zone has twice."""
-        year = pl.col("year")
-        if self._options.year and len(months := parts.filter(year.is_null())["month"].drop_nulls()):
-            self._first_month = self._first_month or months[0]
-            distance = pl.col("month") - self._first_month  # a log may run over New Year, in either direction
-            year = year.fill_null(self._options.year + (distance < -6).cast(pl.Int32) - (distance > 6).cast(pl.Int32))
-        text = pl.format("{}-{}-{} {}:{}:{}.{}", year, "month", "day", "hour", "minute", "second", "fraction")
-        local = parts.select(text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)).to_series()
-        micros = local.dt.epoch("us")
-        stated = micros - parts["offset"].cast(pl.Int64) * 10**6
-        if isinstance(self._zone, str):
-            early, late = (
-                local.dt.replace_time_zone(self._zone, ambiguous=which, non_existent="null").dt.epoch("us")
-                for which in ("earliest", "latest")
-            )
-        else:
-            early = late = micros - (self._zone or 0) * 10**6
-        return _from_micros(stated.fill_null(early)), (stated.is_null() & (early != late)).fill_null(False)
-
-
-def _where(condition: pl.Series, values: pl.Series) -> pl.Series:
-    return values if condition.all(ignore_nulls=False) else pl.select(pl.when(condition).then(values)).to_series()
-
-
-def _epoch(moments: pl.Series) -> pl.Series:
-    return _from_micros(moments.dt.epoch("us"))
+    def _hour(self, parts: tuple[str, ...]) -> tuple[int | None, str | None]:
+        """When this hour begins, or what it leaves open and the flags that settle that."""
+        day, hour, half, offset, name, year = parts
+        options, doubts = self._options, {}
+        year_first = day.isdigit() or bool(self._year_first and _YEAR_FIRST.fullmatch(day))
+        if year_first and not day.isdigit() and not options.near:
+            year_first = False
+            doubts = {"could have its year first or last": "--start"} if options.day_first is None else {}
+        day_first = options.day_first if self._day_first is None else self._day_first
+        has_order = bool(_EITHER_WAY.fullmatch(day)) and not year_first
+        found = parse_day(day, day_first=bool(day_first and has_order), year_first=year_first)
+        if found and has_order and day_first is None and found != parse_day(day, day_first=True):
+            doubts["could be day first or month first"] = "--date-order dmy or mdy"
+        if found and found.year == NO_YEAR:
+            self._first_month = self._first_month or found.month
+            turn = int((self._first_month - found.month) / 7)  # a log may run over New Year, in either direction
+            if not year and not options.year:
+                doubts["has no year"] = "--year (that of the first line)"
+            found = parse_day(f"{year or (options.year or 2000) + turn}-{found:%m-%d}")
+        if not found or int(hour) > 23:
+            return None, None
+        clock = time(int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour))
+        try:
+            is_named = offset or (name and ("/" in name or len(offsets_of(name)) == 1))
+            zone = parse_zone(offset or name, in_a_time=True) if is_named else self._zone
+        except InputError:
+            return None, None
+        moment = datetime.combine(found, clock, zone)
+        readings = [moment, moment.replace(fold=1)]
+        if name and not is_named:
+            readings = [one for one in readings if one.utcoffset() in offsets_of(name) or one.tzname() == name]
+        if not readings:
+            doubts[f"is in the zone {name}, which is ambiguous or unknown"] = f"--timezone (the one that {name} means)"
+        elif not zone:
+            doubts["does not say its time zone"] = "--timezone (such as UTC, Asia/Shanghai or +08:00)"
+        elif readings[0].timestamp() > readings[-1].timestamp():
+            return None, None  # the clocks went forward, and this hour never was
+        elif readings[0].timestamp() < readings[-1].timestamp():
+            doubts[f"occurs twice in {zone}, as the clocks went back"] = "its offset, such as --timezone +02:00"
+        if doubts:
+            return None, f"{' and '.join(doubts)}; pass {' and '.join(doubts.values())}"
+        return int(readings[0].timestamp()), None
 
 
 def _from_iso(text: pl.Series) -> pl.Series:
     """Times of one width in UTC, as programs write them, are read three times as fast by their exact format."""
-    if found := _FIXED_WIDTH.fullmatch(str(text.first())):
-        fraction = f".%{len(found[1])}f" if found[1] else ""
-        exact = f"%Y-%m-%dT%H:%M:%S{fraction}{found[2]}"
-        moments = text.str.to_datetime(exact, time_unit="us", strict=False, cache=not fraction)  # whole seconds repeat
-        if moments.null_count() == text.null_count():
-            return _epoch(moments)
-    return _epoch(text.str.to_datetime("%+", time_unit="us", strict=False))
+    found = _FIXED_WIDTH.fullmatch(str(text.first()))
+    form = f"%Y-%m-%dT%H:%M:%S{f'.%{len(found[1])}f' if found[1] else ''}{found[2]}" if found else "%+"
+    moments = text.str.to_datetime(form, time_unit="us", strict=False, cache="f" not in form)  # whole seconds repeat
+    return _from_micros(moments.dt.epoch("us"))
 
 
 def _from_micros(micros: pl.Series) -> pl.Series:

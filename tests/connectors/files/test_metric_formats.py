@@ -12,6 +12,7 @@ from tests.support.exports import as_samples, json_lines, losses_of, metric_rows
 
 T = 1772618400
 UTC_FILES = ReadOptions(timezone="UTC")
+KNOWING_SHOP = ReadOptions(entities=frozenset({"shop"}))
 CLEAN = as_samples(SERIES)
 
 
@@ -176,7 +177,7 @@ def test_records_without_a_metric_are_counted(tmp_path):
     assert "2 of 5 rows" in losses_of(metrics)[0]
 
 
-def test_a_flipped_byte_in_parquet_is_never_a_crash(tmp_path):
+def test_a_flipped_byte_in_parquet_is_never_a_crash(tmp_path, capfd):
     # Found by fuzzing: for some of these polars panics, which is no Exception.
     pl.DataFrame({"time": [T], "up": [1.0]}).write_parquet(tmp_path / "api")
     sound, refused = (tmp_path / "api").read_bytes(), 0
@@ -186,3 +187,23 @@ def test_a_flipped_byte_in_parquet_is_never_a_crash(tmp_path):
         except InputError:
             refused += 1
     assert refused > 10
+    assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("header", ["Series;Time;Value", "Metric;Time;Value"])
+def test_grafanas_series_as_rows(tmp_path, header):
+    path = write(tmp_path / "Latency.csv", f'sep=;\n{header}\n"cart";{T};1,234.5\n"shop";{T};2.5\n')
+    assert list(samples_of(open_metrics(path, KNOWING_SHOP))) == [("cart", "Latency"), ("shop", "Latency")]
+
+
+def test_any_label_that_holds_a_known_entity_names_the_entity(tmp_path):
+    series = [{"metric": {"__name__": "lag", "group": name}, "values": [[T, "1"]]} for name in ("cart", "shop")]
+    wide = table([["Time", 'lag{group="cart"}', 'lag{group="shop"}'], [T, 1, 1]])
+    long = table([["time", "metric", "value", "group"], [T, "lag", 1, "cart"], [T, "lag", 1, "shop"]])
+    for text in (matrix(series), wide, long):
+        assert list(open_metrics(write(tmp_path / "metrics", text), KNOWING_SHOP).samples.by_entity) == ["cart", "shop"]
+
+
+def test_date_and_time_in_two_columns(tmp_path):
+    path = write(tmp_path / "api.csv", "Date;Time;load\n04.03.2026;10:00:00;0,5\n")
+    assert samples_of(open_metrics(path, UTC_FILES)) == {("api", "load"): [(T, "0.5")]}

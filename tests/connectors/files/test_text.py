@@ -3,9 +3,10 @@ import subprocess
 import sys
 
 import pytest
+from xopen import xopen
 
 from ops_rca_connectors import InputError
-from ops_rca_connectors.files.stream import Stream
+from ops_rca_connectors.files.stream import utf8
 from ops_rca_connectors.files.text import plain_key, read_document, read_text
 from tests.support.exports import write
 
@@ -33,11 +34,24 @@ def test_a_character_may_end_in_a_block_that_looks_like_ascii(tmp_path):
     text = "连接超时，请求失败 連 ok"
     data = text.encode("gb18030")
     assert data[-4:].isascii()
-    assert b"".join(Stream(tmp_path).utf8(iter([data[:-4], data[-4:]]))).decode() == text
+    assert b"".join(utf8(tmp_path, [data[:-4], data[-4:]])).decode() == text
 
 
 def test_a_stray_byte_does_not_change_the_encoding(tmp_path):
-    assert read_text(write(tmp_path / "a", "连接超时".encode() + b"\xff!")) == "连接超时\ufffd!"
+    text = "连接超时\n" * 20
+    assert read_text(write(tmp_path / "a", text.encode() + b"\xff!")) == f"{text}\ufffd!"
+
+
+@pytest.mark.parametrize(("last", "encoding"), [("连接超时", "gb18030"), ("12 µs", "cp1252"), ("café", "utf-8")])
+def test_one_foreign_word_far_down_a_coloured_log(tmp_path, last, encoding):
+    text = "\x1b[32mINFO\x1b[0m handled a request\n" * 9000 + f"\0\0ERROR {last}\n"
+    assert read_text(write(tmp_path / "a", text, encoding)) == text
+
+
+def test_compression_is_told_from_the_content(tmp_path):
+    with xopen(tmp_path / "a.zst", "wt") as file:
+        file.write("a: 1")
+    assert read_text((tmp_path / "a.zst").rename(tmp_path / "a")) == read_text(write(tmp_path / "b.gz", "a: 1"))
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from ops_rca_connectors import InputError
@@ -70,7 +72,7 @@ def test_the_hour_that_occurs_twice_is_not_guessed(read):
 
 
 def test_an_unknown_zone_is_refused(read):
-    with pytest.raises(InputError, match="--timezone: 'Mars' is not a time zone"):
+    with pytest.raises(InputError, match='"Mars" does not name one time zone'):
         read(T, timezone="Mars")
 
 
@@ -93,3 +95,32 @@ def test_the_width_of_the_first_time_does_not_bind_the_others(read, fractions):
 def test_the_offset_of_the_first_time_does_not_bind_the_others(read):
     assert times(read("2026-03-04T10:00:00+00:00", "2026-03-04T12:00:00+02:00", "2026-03-04T10:00:00Z")) == [T] * 3
     assert times(read("2026-03-04T10:00:00+00:00", "2026-03-04T10:00:01+00:00")) == [T, T + 1]
+
+
+@pytest.mark.parametrize("stamp", ["12:00 SAST", "17:00 WIB", "23:00 NZDT", "06:30 NST", "07:00 BRT", "18:00 GMT+8"])
+def test_a_zone_that_the_time_names_beats_the_flag(read, stamp):
+    assert times(read(f"2026-03-04 {stamp}", timezone="Europe/Paris")) == [T]
+
+
+@pytest.mark.parametrize("name", ["IST", "XYZT"])
+def test_an_ambiguous_or_unknown_zone_is_not_taken_for_the_flags(read, name):
+    with pytest.raises(InputError, match=f"line 5: .* is in the zone {name}"):
+        read(T, T, T, f"2026-03-04 15:30:00 {name}", timezone="UTC")
+
+
+def test_cet_as_a_flag_has_summer_time(read):
+    assert times(read("2026-07-04 12:00", "2026-07-04 11:00 CET", timezone="CET")) == [T + 122 * 86400] * 2
+
+
+def test_the_incident_shows_where_a_short_date_has_its_year(read):
+    near = datetime.fromtimestamp(T, UTC)
+    assert times(read("26/03/04 10:00Z", near=near)) == [T]
+    assert times(read("04.03.26 10:00Z", near=near)) == [T]
+    with pytest.raises(InputError, match="day first or month first"):
+        read("04/03/26 10:00Z", near=near)
+    with pytest.raises(InputError, match="year first or last; pass --start"):
+        read(f"{datetime.now():%y}/03/04 10:00Z")
+
+
+def test_a_spreadsheets_serial_date(read):
+    assert times(read("46085.5", "46085,5", timezone="+02:00")) == [T, T]
