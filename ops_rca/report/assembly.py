@@ -1,6 +1,7 @@
 """Assemble the report from an assessment."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ops_rca.knowledge.weights import WEIGHTS
 from ops_rca.model import checks as spec
@@ -149,8 +150,9 @@ def _steady(case: Case) -> Iterator[Proof]:
         )
     for template in serving(case)[:1]:
         count = case.seen.tallies[template.pattern].count
-        entity, samples = template.pattern.entity, (template.lines[0].message,)
-        yield Proof("holds", entity, "logs", said("check.serves"), count.native, samples=samples, link=count.link)
+        line = template.lines[0]
+        shown = Proof("holds", template.pattern.entity, "logs", said("check.serves"), count.native, link=count.link)
+        yield replace(shown, samples=(line.message,), sample_times=(line.timestamp,))
 
 
 def _notes(case: Case) -> Iterator[str]:

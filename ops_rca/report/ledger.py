@@ -6,7 +6,7 @@ from ops_rca.model.report import Evidence
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.proof import Proof
 from ops_rca.report.charts import Charts
-from ops_rca.report.wording import quoted, worded
+from ops_rca.report.wording import moment, quoted, worded
 from ops_rca.signals.lines import essence
 
 _SAMPLE_CHARS = 400
@@ -51,6 +51,7 @@ class Ledger:
                     sample if proof.change or proof.source_kind == "state" else _shortened(sample)
                     for sample in proof.samples
                 ],
+                sample_times=[moment(at) for at in proof.sample_times],
                 link=proof.link,
             )
         return self._by_content[key]

@@ -8,14 +8,12 @@ def charts(report, metric):
 
 def test_a_limit_that_was_cut_is_drawn_at_both_of_its_values():
     system = System("web>db").well("web").failing("web").postgres("db")
-    system.gauge("db", "pg_stat_activity_count", 40, noise=0).gauge(
-        "db", "pg_settings_max_connections", 200, 40, noise=0
-    )
+    system.gauge("db", "pg_settings_max_connections", 200, 20, noise=0)
     system.says("db", "FATAL: sorry, too many clients already")
-    chart = next(chart for chart in charts(system.report(), "pg_stat_activity_count") if chart.limit)
+    chart = next(chart for chart in charts(system.report(), "numbackends") if chart.limit)
     limits = dict(zip(chart.times, chart.limits, strict=True))
     assert {limit for at, limit in limits.items() if at < ONSET} == {200}
-    assert {limit for at, limit in limits.items() if at > ONSET} == {40}
+    assert {limit for at, limit in limits.items() if at > ONSET} == {20}
 
 
 def test_thinning_keeps_real_samples_and_the_peak():

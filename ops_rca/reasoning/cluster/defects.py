@@ -64,7 +64,10 @@ def _event_proof(event: Event, entity: str, view: View, witness: str | None = No
     query = view.kubectl(
         event.namespace, "get", "events", *scope, "--field-selector", f"involvedObject.name={event.name}"
     )
-    return Proof("holds", entity, "logs", message, query, samples=(event.message,), witness=witness)
+    logged = (event.last,) if event.last else ()
+    return Proof(
+        "holds", entity, "logs", message, query, samples=(event.message,), sample_times=logged, witness=witness
+    )
 
 
 def defect_of(root: Root, questions: list[Question], severity: float, view: View, case: Case) -> Defect:
