@@ -132,7 +132,7 @@ def open_case(
         recorded = files.open_bundle(bundle, read_options(settings))
     else:
         settings = settings.with_secrets()  # so that redaction knows them, should a log line quote one
-    connectors = list(recorded.connectors) if recorded else open_sources(settings, entity)
+    connectors = list(recorded.connectors) if recorded else open_sources(settings, entity, start or end)
     try:
         connectors = without_absent(connectors)
         if not any(connector.kind in registry.SUFFICIENT for connector in connectors):
@@ -210,7 +210,7 @@ def _as_servers_spell_it(
         close_sources(connectors)
         settings = settings.model_copy(update={"identity": resolution.identity})
         present = {one.name for one in connectors}
-        connectors = [one for one in open_sources(settings, resolution.entity) if one.name in present]
+        connectors = [one for one in open_sources(settings, resolution.entity, period.start) if one.name in present]
     return resolution.entity, connectors, settings
 
 
