@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py [--peers-python PATH] [--only CASE ...] [--repeats N] [--keep FOLDER]
 
-Every figure is that of a whole process, start-up included. The peers need the `bench` dependency group.
+Each side is timed as a whole process, and again from when its modules are imported. The peers need the `bench` dependency group.
 Exits 1 if a target is missed.
 """
 
@@ -28,10 +28,26 @@ CASES = {
     "x10": (100_000, 12_000_000, 2_000, 0),
     "graph": (10_000, 1_200_000, 5_000, 1),
 }
+WITH_TARGETS = ("x1", "x1-linked")
 PARSE = """
-import sys, polars as pl
+import sys, time, polars as pl
+began = time.perf_counter()
 metrics = pl.read_csv(sys.argv[1] + "/metrics.csv.gz", schema_overrides={"value": pl.Float64})
 logs = pl.read_ndjson(sys.argv[1] + "/logs.jsonl.gz")
+print(time.perf_counter() - began)
+"""
+# Given no list of modules it writes one. Given the list, it imports them first, and runs nothing else beforehand.
+IMPORTED = """
+import contextlib, importlib, io, pathlib, sys, time
+from ops_rca.cli import main
+modules, sys.argv = pathlib.Path(sys.argv[1]), ["ops-rca", *sys.argv[2:]]
+for name in modules.read_text().split() if modules.exists() else ():
+    importlib.import_module(name)
+began = time.perf_counter()
+with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
+    main()
+print(time.perf_counter() - began)
+modules.write_text(" ".join(name for name, one in sys.modules.items() if getattr(one, "__file__", None)))
 """
 
 
@@ -75,6 +91,10 @@ def measure(folder: Path, case: str, repeats: int, peers_python: str | None) -> 
         "ops-rca": (OPS_RCA, "diagnose", "--bundle", bundle, "--format", "json"),
         "parse": (sys.executable, "-c", PARSE, bundle),
     }
+    if case in WITH_TARGETS:
+        (modules := folder / "modules.txt").unlink(missing_ok=True)
+        commands["imported"] = (sys.executable, "-c", IMPORTED, modules, *commands["ops-rca"][1:])
+        run(*commands["imported"])
     if case == "x10":
         del commands["parse"]  # no target needs it, and polars alone would hold every row at once
     # In turns, so that a busy spell of the machine hits both.
@@ -94,9 +114,10 @@ def targets(results: dict[str, dict[str, Run]], help_seconds: float) -> list[tup
     """What is measured, its figure, and the most that it may be."""
     ours = {case: runs["ops-rca"] for case, runs in results.items()}
     found = [("--help, seconds", help_seconds, 0.3)]
-    for case in ("x1", "x1-linked"):
-        if case in ours:
-            found.append((f"{case}: time / parse time", ours[case].seconds / results[case]["parse"].seconds, 3))
+    for case in (case for case in WITH_TARGETS if case in ours):
+        parse, imported = results[case]["parse"], results[case]["imported"]
+        found.append((f"{case}: time / parse time", ours[case].seconds / parse.seconds, 3))
+        found.append((f"{case}: the same, less imports", float(imported.output) / float(parse.output), 2.5))
     found += [(f"{case}: memory, GB", ours[case].gigabytes, 2) for case in ("x1", "x1-linked", "graph") if case in ours]
     if "graph" in ours and "x1-linked" in ours:
         # The bare parse reads no topology, so this case is held to its growth, with 25 times the entities.
@@ -129,7 +150,7 @@ def main() -> None:
     found = targets(results, median([run(OPS_RCA, "--help") for _ in range(5)]).seconds)
     print()
     for name, figure, most in found:
-        print(f"{name:34} {figure:6.2f}  at most {most:<5g} {'met' if figure <= most else 'MISSED'}")
+        print(f"{name:36} {figure:6.2f}  at most {most:<5g} {'met' if figure <= most else 'MISSED'}")
     if not arguments.peers_python:
         print("The peers were not run: give --peers-python.")
     sys.exit(any(figure > most for _, figure, most in found))
