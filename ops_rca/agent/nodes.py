@@ -98,7 +98,8 @@ def report_so_far(state: LoopState, run: Run) -> Report:
 
 def _completed(found: Report, state: LoopState, run: Run) -> Report:
     unknowns = [*found.unknowns, *(unknown for unknown in state.refused if unknown not in found.unknowns)]
-    notes = [phrase(note) for note in (*found.notes, *state.notes, *tools.results(run.store))]
+    notes = [phrase(note) if note in state.notes else note for note in (*found.notes, *state.notes)]
+    notes += map(phrase, tools.results(run.store))
     if state.stopped:
         summary = say("loop.cut_short", why=state.stopped)
         unknowns.insert(

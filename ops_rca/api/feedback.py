@@ -16,6 +16,7 @@ from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.recorded_runs import RunName, open_run, recorded_mechanisms
 from ops_rca.config import load_settings
+from ops_rca.report.phrases import phrase
 from ops_rca_connectors import files as bundles
 from ops_rca_connectors.errors import InputError
 
@@ -56,7 +57,7 @@ def feedback(
         files.write_text(journal.folder / files.FEEDBACK, record.model_dump_json())
     except OSError as error:
         raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from None
-    return Recorded(feedback=record, agrees=_agrees(journal, cause), notes=notes)
+    return Recorded(feedback=record, agrees=_agrees(journal, cause), notes=[phrase(note) for note in notes])
 
 
 def withdraw(run: RunName, settings: LoopSettings) -> None:

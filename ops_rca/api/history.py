@@ -104,7 +104,7 @@ def replay(run: RunName, settings: LoopSettings | None = None) -> Replay:
     report, unanswered = _replayed(journal, settings, recorded.language, Recorder())
     now, then = (one.model_dump(mode="json", exclude={"times"}) for one in (report, recorded))
     differences = [name for name in now if now[name] != then[name]]
-    if (language := language_for(journal, settings)) != recorded.language:
+    if (language := language_for(recorded, settings)) != recorded.language:
         report, _ = _replayed(journal, settings, language, Recorder())
     return Replay(report=report, differences=differences, recorded_verdict=recorded.verdict, unanswered=unanswered)
 
@@ -129,7 +129,8 @@ def _is_of_older_engine(journal: Journal) -> bool:
 
 
 def _addressing(journal: Journal, settings: LoopSettings | None) -> AbstractContextManager[None]:
-    return addressing(language_for(journal, settings), settings.zone if settings else UTC)
+    report = journal.report if journal.header.status in ("finished", "paused") else None
+    return addressing(language_for(report, settings), settings.zone if settings else UTC)
 
 
 class _Decisions(Recorder):

@@ -9,10 +9,11 @@ from ops_rca.agent.incident import recheck as evidence_again
 from ops_rca.agent.journal import Journal
 from ops_rca.agent.recovery import Recheck, judge_recovery, parts_of
 from ops_rca.api.diagnosis import NO_SOURCE, open_case
-from ops_rca.api.recorded_runs import RunName, open_run, recorded_catalogue, source_keywords
+from ops_rca.api.recorded_runs import RunName, language_for, open_run, recorded_catalogue, source_keywords
 from ops_rca.api.sources import close_sources, read_guarded
 from ops_rca.api.window import LIVE_DEFAULT
 from ops_rca.config import Settings, load_settings
+from ops_rca.model.audience import addressing
 from ops_rca.model.report import Report
 from ops_rca_connectors import registry
 from ops_rca_connectors.base import Connector
@@ -80,4 +81,5 @@ def _measure(
 
     parts = parts_of(report)
     relevant = report.model_copy(update={"evidence": [one for one in report.evidence if one.id in parts]})
-    return judge_recovery(report, window, evidence_again(relevant, window, read, roles_files), readings)
+    with addressing(language_for(report, settings), UTC):
+        return judge_recovery(report, window, evidence_again(relevant, window, read, roles_files), readings)

@@ -13,6 +13,7 @@ from ops_rca.agent.settings import LoopSettings
 from ops_rca.api.running import catalogue_in, rebuild_domain
 from ops_rca.config import Settings, load_settings
 from ops_rca.model.audience import Language
+from ops_rca.model.report import Report
 from ops_rca_connectors.base import Connector
 from ops_rca_connectors.errors import InputError
 
@@ -47,11 +48,11 @@ def recorded_mechanisms(journal: Journal) -> dict[str, Sequence[str]]:
         return {mechanism.name: mechanism.signs for mechanism in load_mechanisms(Roles.load(roles_files), folders)}
 
 
-def language_for(journal: Journal, settings: LoopSettings | None) -> Language:
+def language_for(report: Report | None, settings: LoopSettings | None) -> Language:
     """The one that is set, or else the run's own."""
     if settings and "language" in settings.model_fields_set:
         return settings.language
-    return journal.report.language if journal.header.status in ("finished", "paused") else "en"
+    return report.language if report else "en"
 
 
 def settings_of(journal: Journal) -> Settings:

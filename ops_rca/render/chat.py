@@ -9,7 +9,6 @@ from ops_rca.model.audience import addressing
 from ops_rca.model.judgement import Review, Verification
 from ops_rca.model.report import Action, Fact, Link, Report, Unknown
 from ops_rca.render.bearing import bearing
-from ops_rca.render.chat_words import Words
 from ops_rca.render.claims import diagnosis_of, review_opening, zone_of_times
 from ops_rca.render.outline import about
 from ops_rca.report.local_times import in_zone, zone_name
@@ -33,9 +32,7 @@ class Message(BaseModel):
     facts: dict[str, Any] = {}  # for programs behind a webhook
 
 
-def result_message(
-    result: Report | Verification | Review, link: str, zone: tzinfo, words: Words | None = None
-) -> Message:
+def result_message(result: Report | Verification | Review, link: str, zone: tzinfo) -> Message:
     """In the result's own language."""
     outcome: str
     with addressing(result.language, zone):
@@ -57,17 +54,16 @@ def result_message(
         return Message(title=title, sections=sections, outcome=outcome, link=link, link_label=say("card.open"))
 
 
-def window_words(entity: str | None, start: datetime, end: datetime, zone: tzinfo, words: Words | None = None) -> str:
+def window_words(entity: str | None, start: datetime, end: datetime, zone: tzinfo) -> str:
     """In the audience's language."""
     start, end = start.astimezone(zone), end.astimezone(zone)
-    with addressing(words.language if words else None):
-        return say(
-            "card.window",
-            entity=entity or say("card.everything"),
-            start=f"{start:%Y-%m-%d %H:%M}",
-            end=f"{end:%H:%M}" if end.date() == start.date() else f"{end:%Y-%m-%d %H:%M}",
-            zone=zone_name(zone, start),
-        )
+    return say(
+        "card.window",
+        entity=entity or say("card.everything"),
+        start=f"{start:%Y-%m-%d %H:%M}",
+        end=f"{end:%H:%M}" if end.date() == start.date() else f"{end:%Y-%m-%d %H:%M}",
+        zone=zone_name(zone, start),
+    )
 
 
 def own_actions(report: Report) -> list[Action]:

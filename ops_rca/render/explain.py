@@ -14,6 +14,7 @@ from ops_rca.model.report import Report
 from ops_rca.render.bearing import bearing
 from ops_rca.render.columns import padded
 from ops_rca.render.outline import about
+from ops_rca.render.runs import title_of
 from ops_rca.render.safe import plain
 from ops_rca.report.local_times import dated, in_zone, shifted, zone_name
 from ops_rca.report.wording import either, fault, listed, phrase, say, strung
@@ -151,7 +152,7 @@ def _never_a_candidate(journal: Journal, name: str, named: list[Asked], signs: M
 
 def _opening(journal: Journal) -> Iterator[str]:
     header = journal.header
-    yield about(say("text.run", run=header.run_id), phrase(header.title))
+    yield about(say("text.run", run=header.run_id), title_of(header))
     if header.status not in ("finished", "paused"):
         errors = journal.events_of("error")
         yield say("why.failed", message=errors[-1]["message"]) if errors else say("why.running")

@@ -8,6 +8,7 @@ from ops_rca.model.report import Candidate, Evidence, Link, Report, RootCause
 from ops_rca.render.bearing import bearing
 from ops_rca.render.markdown import code, escape
 from ops_rca.render.outline import about
+from ops_rca.render.runs import title_of
 from ops_rca.report.local_times import in_zone, moment, zone_name
 from ops_rca.report.wording import fault, phrase, say, strung
 
@@ -38,9 +39,7 @@ def render_postmortem(stored: Report, header: Header, feedback: Feedback | None 
         say("card.evidence"): [_cited(one) for one in evidence],
         say("draft.lessons"): [say("draft.lessons.to_fill")],
     }
-    lines = [
-        f"# {say('draft.title', title=escape(report.incident.title if report.incident else phrase(header.title)))}"
-    ]
+    lines = [f"# {say('draft.title', title=escape(title_of(header)))}"]
     for heading, body in sections.items():
         if content := list(body):
             lines += ["", f"## {heading}", "", *content]

@@ -8,7 +8,7 @@ from ops_rca.reasoning.account import Repair
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.report.chain import Step, place_of
-from ops_rca.report.wording import phrase, say, worded
+from ops_rca.report.wording import say, term, worded
 
 _IRREVERSIBLE = ("maintenance", "restart", "event", "annotation", "job")
 
@@ -16,7 +16,7 @@ _IRREVERSIBLE = ("maintenance", "restart", "event", "annotation", "job")
 def actions_for(origin: Origin, chain: list[Step], case: Case) -> list[Action]:
     entity, remedy = origin.entity, origin.named.mechanism.remedy if origin.named else None
     recovers = say("action.recovers", entity=case.subject or entity)
-    verify = phrase(remedy.verify).replace("{entity}", entity) if remedy else recovers
+    verify = term(remedy.verify).replace("{entity}", entity) if remedy else recovers
     own = [
         Action(entity=entity, kind="rollback", verify=verify, operation=say("action.rollback", **dict(change)))
         for change in origin.changes
@@ -28,7 +28,7 @@ def actions_for(origin: Origin, chain: list[Step], case: Case) -> list[Action]:
     # Only a tie picks the change to undo.
     if remedy and remedy.kind != "rollback":
         port = f" {origin.site.port}" if origin.site.port else ""
-        operation = phrase(remedy.operation).replace(" {port}", port).replace("{entity}", entity)
+        operation = term(remedy.operation).replace(" {port}", port).replace("{entity}", entity)
         operation = operation.replace("{place}", place_of(origin, case))
         # On a device the exact operation is safer than undoing a whole change.
         look = _command(remedy, entity, case)

@@ -3,8 +3,9 @@
 Those are data, go to models and are kept in journals, so they stay English until they are shown. Text that the
 catalogue does not know, such as a user's own title or a server's own error, is shown as it is.
 
-A key's blank is `{name}` for a name or a number, `{name:text}` for any text, `{name:phrase}` for text that is
-translated in turn, and `{name:time}` for a time in UTC, which is shown in the reader's zone.
+A key's blank is `{name}` for a name or a number, `{name:word}` for one without spaces, `{name:text}` for any text,
+`{name:phrase}` for text that is translated in turn, and `{name:time}` for a time in UTC, which is shown in the
+reader's zone.
 """
 
 import re
@@ -23,7 +24,7 @@ from ops_rca_connectors.query import Frozen
 MESSAGES = Path(__file__).with_name("messages")
 HAN = "\u3400-\u9fff"
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| UTC)"
-_BLANKS = {"": "(?:(?![:;] ).)+?", "text": ".*?", "phrase": ".+?", "time": _TIME}
+_BLANKS = {"": "(?:(?![:;] ).)+?", "word": r"\S+", "text": ".*?", "phrase": ".+?", "time": _TIME}
 _LONGEST = 1500  # characters; a longer text is nobody's phrase, and would take long to match
 _WIDE = f"[{HAN}\u3000-\u303f\uff00-\uffef“”]"
 _NEEDS_SPACE = re.compile(rf"[{HAN}][A-Za-z0-9`/$@_<\[-]|[A-Za-z0-9`%/_>)}}\]][{HAN}]")
@@ -48,13 +49,20 @@ def phrase(text: str) -> str:
     if len(text) > _LONGEST or (is_english and not re.search(_TIME, text)):
         return text
     if text in phrases():
-        return phrases()[text]
+        return term(text)
     for english, longest in _with_blanks():
         if longest in text and (found := _pattern(english).fullmatch(text)):
             values = {name: _filled(found[name], form) for _, name, form in parts(english) if name}
+            if not re.search("[a-z]", longest) and values == found.groupdict():
+                continue  # only its punctuation is known
             wanted = parts(english if is_english else phrases()[english])
             return joined(piece for literal, name, _ in wanted for piece in (literal, values.get(name, "")))
     return text
+
+
+def term(text: str) -> str:
+    """For text that may be a user's: it is translated if it is wholly ours, and is never taken apart."""
+    return text if audience().language == "en" else phrases().get(text, text)
 
 
 def joined(pieces: Iterable[str]) -> str:

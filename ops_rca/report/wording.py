@@ -17,6 +17,7 @@ from ops_rca.report.local_times import dated
 from ops_rca.report.local_times import moment as moment
 from ops_rca.report.phrases import MESSAGES, joined, parts
 from ops_rca.report.phrases import phrase as phrase
+from ops_rca.report.phrases import term as term
 from ops_rca.signals.lines import without_preamble
 from ops_rca_connectors.query import Frozen, Window
 from ops_rca_connectors.reading import Change
@@ -39,8 +40,7 @@ def catalogue() -> dict[str, str]:
 @cache
 def _messages(language: Language) -> dict[str, str]:
     files = sorted((MESSAGES / language).glob("*.yaml"))
-    own = {code: text for path in files for code, text in load_shipped(path, _Catalogue).messages.items()}
-    return own if language == "en" else _messages("en") | own
+    return {code: text for path in files for code, text in load_shipped(path, _Catalogue).messages.items()}
 
 
 def say(code: str, roles: Roles | None = None, /, **values: object) -> str:
@@ -123,7 +123,7 @@ def bare(sentence: str) -> str:
 
 
 def titles(names: Sequence[str], roles: Roles) -> str:
-    return either(phrase(roles[name].title) for name in names[:2])
+    return either(term(roles[name].title) for name in names[:2])
 
 
 def fault(mechanism: str) -> str:
@@ -131,7 +131,7 @@ def fault(mechanism: str) -> str:
     words = mechanism.replace("_", " ")
     if audience().language == "en":
         return words
-    return phrase(next((one.title for one in shipped_mechanisms() if one.name == mechanism), words))
+    return term(next((one.title for one in shipped_mechanisms() if one.name == mechanism), words))
 
 
 def gist(finding: Finding, roles: Roles) -> str:
@@ -139,7 +139,7 @@ def gist(finding: Finding, roles: Roles) -> str:
     if isinstance(finding, Stated):
         return worded(finding.gist, roles)
     is_unnamed = finding.role == "unknown"
-    title = clipped(finding.name, 50) if is_unnamed else phrase(roles[finding.role].title)
+    title = clipped(finding.name, 50) if is_unnamed else term(roles[finding.role].title)
     if finding.is_line:
         return say("gist.unusual_lines" if is_unnamed else "gist.lines", title=title)
     if finding.kind in ("silent", "vanished"):
@@ -183,7 +183,7 @@ def describe(finding: Finding, roles: Roles) -> str:
     return say(
         f"shows.{next(kind for kind, fits in kinds.items() if fits)}",
         gist=gist(finding, roles),
-        title=phrase(roles[finding.role].title),
+        title=term(roles[finding.role].title),
         name=finding.name,
         before=Amount(finding.baseline, finding.unit),
         level=Amount(finding.level, finding.unit),
@@ -222,10 +222,10 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "listed": listed,
     "percent": lambda share: f"{share:.0%}" if share >= 0.01 else f"{share:.1%}",
     "phrase": phrase,
-    "phrases": lambda texts: listed([phrase(text) for text in texts]),
+    "phrases": lambda texts: listed([term(text) for text in texts]),
     "quoted": quoted,
     "series": series,
-    "settings": lambda names: either(phrase(name.replace("_", " ")) for name in names),
+    "settings": lambda names: either(term(name.replace("_", " ")) for name in names),
     "short": lambda text: quoted(without_preamble(text.rpartition(" … ")[2]), 120),
     "summary": lambda text: clipped(text, 70),
 }

@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from ops_rca.model.audience import addressing
 from ops_rca.model.report import Report
 from ops_rca.render.chat import Message, Section, result_message
-from ops_rca.render.chat_words import words_for
 from ops_rca.report.wording import say
 from ops_rca.server.outbox import Outbox
 from ops_rca.server.runs import ENDED, Task, link_of, result_of
@@ -43,7 +42,7 @@ class Answers:
         with addressing(task.language, zone := self.sources.zone(task.source)):
             if result is None:
                 return Message(title=say("service.chat.failed", reason=run.summary), facts={"id": run.id})
-            message = result_message(result, link_of(run, self.public_url), zone, words_for(task.language))
+            message = result_message(result, link_of(run, self.public_url), zone)
             if run.state_now:
                 message.sections.insert(0, Section(heading=say("service.now.title"), lines=[run.state_now["summary"]]))
         causes = result.root_causes if isinstance(result, Report) else []

@@ -13,7 +13,6 @@ from ops_rca.config.request import named_entities
 from ops_rca.model.audience import Language, addressing
 from ops_rca.model.incident import Alert
 from ops_rca.render.chat import Message, Section, window_words
-from ops_rca.render.chat_words import words_for
 from ops_rca.report.wording import say
 from ops_rca.server.answers import Answers
 from ops_rca.server.database import Database, key_of
@@ -124,7 +123,7 @@ class Triage:
             language=self.language,
         )
         self.runs.submit(db, group.run_id, task)
-        scope = window_words(entity, start, end, self.sources.zone(lead.source), words_for(self.language))
+        scope = window_words(entity, start, end, self.sources.zone(lead.source))
         sections = [Section(lines=[say("service.chat.looking", scope=scope)])]
         if len(ranked) > 1:
             sections.append(Section(heading=say("service.alerts.count", count=len(ranked)), lines=_listing(ranked)))

@@ -7,7 +7,6 @@ import pytest
 
 from ops_rca.render.chat import Message, Section, window_words
 from ops_rca.render.chat_formats import feishu_card, plain_text, slack_payload
-from ops_rca.render.chat_words import Words
 
 PINGS = '<!channel> <!here> <@U1> <!subteam^S1> @everyone <at user_id="all"></at> <AT id=all> @13800138000 \x1b[2J'
 LINK = "https://rca.test/runs/1?key=k"
@@ -46,5 +45,5 @@ def test_a_huge_message_fits_and_keeps_its_link(filler):
 
 def test_the_window_names_its_zone_and_a_second_day():
     start, end = datetime(2026, 3, 1, 15, 50, tzinfo=UTC), datetime(2026, 3, 1, 16, 10, tzinfo=UTC)
-    shown = window_words("web", start, end, ZoneInfo("Asia/Shanghai"), Words())
+    shown = window_words("web", start, end, ZoneInfo("Asia/Shanghai"))
     assert shown == "web, 2026-03-01 23:50 to 2026-03-02 00:10 (Asia/Shanghai UTC+08:00)"

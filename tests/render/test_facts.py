@@ -8,7 +8,6 @@ from ops_rca.agent.journal import Header
 from ops_rca.model.report import Fact, Report
 from ops_rca.render.chat import result_message
 from ops_rca.render.chat_formats import feishu_card, plain_text, slack_payload
-from ops_rca.render.chat_words import Words
 from ops_rca.render.html import render_html
 from ops_rca.render.markdown import render_markdown
 from ops_rca.render.postmortem import render_postmortem
@@ -24,7 +23,7 @@ def postmortem(report):
 
 
 def chat(payload):
-    return lambda report: json.dumps(payload(result_message(report, "", UTC, Words())), ensure_ascii=False)
+    return lambda report: json.dumps(payload(result_message(report, "", UTC)), ensure_ascii=False)
 
 
 FORMATS = {

@@ -17,7 +17,6 @@ from ops_rca.model.audience import Language, addressing
 from ops_rca.model.incident import Statement
 from ops_rca.model.report import Report
 from ops_rca.render.chat import Message, Section, window_words
-from ops_rca.render.chat_words import words_for
 from ops_rca.report.wording import say
 from ops_rca.server.chat.incoming import Incoming
 from ops_rca.server.chat.intents import Intent, language_of, read_intent
@@ -262,9 +261,7 @@ class Conversation:
 
     def _scope(self, turn: Turn, task: Task) -> str:
         usual, zone = self._usual_period(turn), self.sources.zone(task.source)
-        return window_words(
-            task.entity, task.start or usual.start, task.end or usual.end, zone, words_for(turn.language)
-        )
+        return window_words(task.entity, task.start or usual.start, task.end or usual.end, zone)
 
 
 def _ask(

@@ -10,14 +10,14 @@ messages:
   cluster.ready.quoted: "{count}: {text:quoted}"
 
   # Scheduling
-  cluster.affinity: "no node satisfies its {kind} rules"
-  cluster.affinity.mend: "Relax the {kind} rules, or add a node that meets them: {command}"
+  cluster.affinity: "no node satisfies its {kind:phrase} rules"
+  cluster.affinity.mend: "Relax the {kind:phrase} rules, or add a node that meets them: {command}"
   cluster.too_large: "it requests {asked:listed}, which no node has free"
   cluster.too_large.mend: "Lower its requests, or add a node with room: {command}"
   cluster.refused: 'the scheduler says "{text:quoted}"'
   cluster.no_room.mend: "Add a node that can take it, or change what it asks for: {command}"
-  cluster.selector: "no node matches its {kind} {wanted}"
-  cluster.selector.mend: "Correct the {kind}, or label a node to match: {command}"
+  cluster.selector: "no node matches its {kind:phrase} {wanted}"
+  cluster.selector.mend: "Correct the {kind:phrase}, or label a node to match: {command}"
   cluster.cordoned: the nodes that could take it are cordoned
   cluster.cordoned.mend: "If their maintenance is over, open them again: {command}"
   cluster.tainted: "the nodes that could take it have the taint {taint}, which it does not tolerate"
@@ -51,8 +51,8 @@ messages:
   cluster.not_admitted.mend: "Mend the check that refuses its pods, or make them pass it: {command}"
 
   # Starting
-  cluster.missing: "it needs the {kind} {name}, which does not exist"
-  cluster.missing.mend: "Create the {kind} {name}, or correct its name in the workload: {command}"
+  cluster.missing: "it needs the {kind:phrase} {name}, which does not exist"
+  cluster.missing.mend: "Create the {kind:phrase} {name}, or correct its name in the workload: {command}"
   cluster.missing_key: "it needs the key {key}, which the {kind} {name} lacks"
   cluster.missing_key.mend: "Correct the key's name in the workload, or add {key}: {command}"
   cluster.image: "it cannot pull {image}: {why}"

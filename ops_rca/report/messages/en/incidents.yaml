@@ -51,7 +51,7 @@ messages:
   lines.times: "{count:count} times"
   lines.before: "against {count:count} before"
   lines.never: never before
-  change.name: '{kind} "{summary:summary}" at {at:clock}'
+  change.name: '{kind:phrase} "{summary:summary}" at {at:clock}'
   change.edits: "{name} ({edits})"
   seconds: "{count:count} s"
   minutes: "{count:count} min"
@@ -60,7 +60,7 @@ messages:
 
   # Checks
   at_several: "{what} at {entities:listed}"
-  at_nobody: "{what} (it has no known {place})"
+  at_nobody: "{what} (it has no known {place:phrase})"
   change_of: "change of {settings:settings}"
   change_before: change just before the onset
   check.unmeasured: "no complete series measures {what}"
@@ -87,7 +87,7 @@ messages:
   check.all_replicas: no replica is worse off than the others
   check.climbs: "{finding:describe}, in {steps:count} steps and without falling back"
   check.not_climbing: nothing that it holds climbs steadily
-  check.not_stated: "no state that was read shows {title}"
+  check.not_stated: "no state that was read shows {title:phrase}"
   check.no_stray_address: no error names an address on which nothing listened before
   check.only_named: it has no telemetry, and is known by what its callers say
   check.has_telemetry: it has telemetry of its own
@@ -108,7 +108,7 @@ messages:
   path.no_counter: no counter shows whether it carries traffic
   path.idle: it carried no traffic, before or since
   path.on_route: "it is on the route from {subject} and carries traffic"
-  query.of: "{kind} of {entities:listed}"
+  query.of: "{kind:phrase} of {entities:listed}"
   query.change: "changes of {entity} at {at:iso}"
   query.links: "links of {entity} in the topology"
   query.state: "state of {entity}"
@@ -151,10 +151,10 @@ messages:
   place.only: "{place} (only {label} {values:listed})"
   naming: "{what} at {place}"
   naming.quoted: '{what} at {place}: "{line:short}"'
-  naming.changed: '{what} at {place}, after the {kind} "{summary:summary}"'
+  naming.changed: '{what} at {place}, after the {kind:phrase} "{summary:summary}"'
   naming.stated: "{what} at {place}: {finding:gist}"
   naming.fault: "a fault at {place}"
-  headline.behind: "{missing}; the evidence ends at {entity} ({what})"
+  headline.behind: "{missing}; the evidence ends at {entity} ({what:phrase})"
   naming.apart: "; and, separately, "
   step: "{place}: {what}"
   way.calls: "{effect} depends on {cause}{through}"
@@ -178,7 +178,7 @@ messages:
   standing.late: "{what}, after the symptom began"
   standing.no_route: "{what}, but no route leads from that to the symptom"
   out.off_path: "{finding:gist}, but {route}"
-  out.mechanism: "{title} is not the cause: {why}"
+  out.mechanism: "{title:phrase} is not the cause: {why}"
   out.effect: "what it shows is an effect of {causes:listed}"
   out.change: "{change:change}: neither its content nor its effect ties it to the chain"
   quiet.one: "no harm found{where} ({names:listed} is alive and normal)"
@@ -197,7 +197,7 @@ messages:
   fact.earlier: "an earlier episode of harm ran from about {start:clock} to {end:clock}"
 
   # Actions
-  action.rollback: 'Roll back the {kind} "{summary:summary}" on {entity}'
+  action.rollback: 'Roll back the {kind:phrase} "{summary:summary}" on {entity}'
   action.recovers: "{entity} returns to its baseline"
   action.loop: "Cap or pause the retries of {entity}, which keep the load on {loaded} up"
   action.loop.verify: its retries fall and stay low
@@ -207,8 +207,8 @@ messages:
   action.measured: the new data is in; then diagnose again
 
   # What is not known: each has a summary and a next step
-  unknown.failed: "{source} failed, so {kind} are missing: {reason}."
-  unknown.failed.next: "Restore {source} or its login."
+  unknown.failed: "{source:phrase} failed, so {kind:phrase} are missing: {reason:phrase}."
+  unknown.failed.next: "Restore {source:phrase} or its login."
   unknown.stranger: "No source knows {entity} in this window."
   unknown.stranger.next: Check the name and the time; `ops-rca doctor` lists what is seen.
   unknown.misspelt: "No source knows {entity} in this window."
@@ -252,10 +252,10 @@ messages:
   unknown.guessed_edge: "Nothing declares or shows that {origin} depends on {entity}."
   unknown.guessed_edge.next: "Check that {origin} uses {entity}, and say so with --topology."
   unknown.one_source: "No second kind of source shows the fault at {entity}."
-  unknown.one_source.next: "Read the {kinds:listed} of {entity} around {at:clock} UTC."
+  unknown.one_source.next: "Read the {kinds:phrases} of {entity} around {at:clock} UTC."
   unknown.one_state: "No second kind of source shows the fault at {entity}, or since when it is so."
-  unknown.one_state.next: "Check it on {entity}, or diagnose again with its {kinds:listed}."
-  unknown.undecided: "Whether this is {title} at {entity} is undecided: {what}."
+  unknown.one_state.next: "Check it on {entity}, or diagnose again with its {kinds:phrases}."
+  unknown.undecided: "Whether this is {title:phrase} at {entity} is undecided: {what}."
   unknown.undecided.next: "Check that on {place} directly, and record it for next time."
   unknown.rival: "The data does not separate {origin} from {entity}."
   unknown.rival.next: "Trace one failing request through {origin} and {entity}, from {at:clock} UTC."
@@ -265,9 +265,9 @@ messages:
   unknown.further.next: Run `ops-rca doctor` to list them all.
   unknown.entity_limit: "The search reached its limit of {limit:count} entities, and others went unread."
   unknown.entity_limit.next: Name an entity nearer to the fault, or raise `entities` under [budget] in ops-rca.toml.
-  unknown.incomplete: "{source} gave incomplete {kind}{whose}: {reason}."
-  unknown.incomplete.next: "Mend that in {source}, or narrow the window."
-  unknown.incomplete_topology: "{source} gave incomplete {kind}{whose}: {reason}."
+  unknown.incomplete: "{source:phrase} gave incomplete {kind:phrase}{whose}: {reason:phrase}."
+  unknown.incomplete.next: "Mend that in {source:phrase}, or narrow the window."
+  unknown.incomplete_topology: "{source:phrase} gave incomplete {kind:phrase}{whose}: {reason:phrase}."
   unknown.incomplete_topology.next: Say who depends on whom with --topology.
   unknown.no_metrics: There are no metrics for this window.
   unknown.no_metrics.next: Connect metrics with --prometheus or --metrics.
@@ -281,8 +281,8 @@ messages:
   the_system: the system
   may_be_the_cause: and may be the cause
   nothing_is_known: so a fault there could go unseen
-  lacks.source: "no {kind}"
-  lacks.part: "its {kind} are incomplete ({reason})"
+  lacks.source: "no {kind:phrase}"
+  lacks.part: "its {kind:phrase} are incomplete ({reason:phrase})"
   lacks.gaps: gaps
   lacks.since: "{what} from {start:clock}"
   lacks.between: "{what} from {start:clock} until {end:clock}"
