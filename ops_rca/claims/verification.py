@@ -46,7 +46,6 @@ def verification_of(
         summary=strung((say("claim.sentence", text=opening(sentence, case)) for sentence in sentences), " "),
         cause=outcome.cause.entity if outcome.cause and outcome.result == "symptom" else None,
         evidence=ledger.evidence,
-        against=[one.id for one in ledger.evidence if one.result == "holds" and bearings[one.id] == "rules_out"],
         bearings=bearings,
         unknowns=_unknowns(outcome, claim, report),
         notes=report.notes,

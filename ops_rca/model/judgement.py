@@ -16,7 +16,6 @@ class Verification(Part):
     summary: str
     cause: str | None = None  # for `symptom`, the entity whose effect it is
     evidence: list[Evidence] = []
-    against: list[str] = []  # ids of the evidence that holds and speaks against the claim
     # What each piece means for the claim. Its result cannot say: a check that would have refuted the claim may fail.
     bearings: dict[str, Literal["supports", "rules_out", "undecided"]] = {}
     unknowns: list[Unknown] = []

@@ -31,7 +31,7 @@ def render_verification(verification: Verification, color: bool = False, width: 
         if shown.evidence:
             lines += ["", styled(say("text.checks"), "1", color)]
         for one in shown.evidence:
-            lines += evidence_lines(one, shown.bearings.get(one.id) or bearing(one, shown.against), width, indent=2)
+            lines += evidence_lines(one, shown.bearings.get(one.id) or bearing(one), width, indent=2)
         return _ended(lines, shown, color, width)
 
 

@@ -88,7 +88,7 @@ def outline_of(stored: Report) -> Outline:
         sections += [(say("text.suspected_chain"), chain(suspect.chain)), (say("text.path"), _path(suspect.path))]
     for request in report.requests[:1]:
         sections.append((say("text.request"), [Item(f"trace {request.trace_id}"), *map(Item, request.lines)]))
-    items = [Item(_lead(lead), _to_settle(lead, report), cited(lead.evidence[:3])) for lead in leads[:_LEADS]]
+    items = [Item(_lead(lead), _to_settle(lead), cited(lead.evidence[:3])) for lead in leads[:_LEADS]]
     sections.append((say("text.leads"), items))
     if signals := cited(report.symptom):
         heading = say("text.signals" if report.verdict == "no_incident" else "text.symptom")
@@ -119,14 +119,8 @@ def _lead(lead: Candidate) -> str:
     )
 
 
-def _to_settle(lead: Candidate, report: Report) -> str:
-    """The measurement that is about this lead; failing that, a look at it."""
-    if report.verdict != "unknown":
-        return ""
-    if lead.step is not None:
-        return say("text.settle", step=say("text.settle.step", step=lead.step))
-    steps = (unknown.next_step for unknown in report.unknowns if unknown.entity == lead.entity)
-    return say("text.settle", step=next(steps, None) or say("text.settle.look", entity=lead.entity))
+def _to_settle(lead: Candidate) -> str:
+    return say("text.settle", step=lead.next_step) if lead.next_step else ""
 
 
 def _dismissal(out: RuledOut, evidence: list[Evidence]) -> Item:

@@ -234,5 +234,7 @@ def build_report(
         )
         for s in disputed[:_SIGNS_SHOWN]
     ]
+    for one in candidates:
+        one.next_step = say("agent.settle", step=one.step) if one.status == "open" else ""
     report.evidence = writer.evidence
     return report

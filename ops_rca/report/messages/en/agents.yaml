@@ -42,3 +42,4 @@ messages:
   agent.fix.stale_data: Fetch the data afresh, and reject results that are too old
   agent.fix.empty_as_fact: Have the agent retry or say so when a tool returns nothing
   agent.fix.miscount: Count in code, not in the model
+  agent.settle: "Correct step {step} and run on from there."

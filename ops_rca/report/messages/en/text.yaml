@@ -63,8 +63,6 @@ messages:
   text.nothing_to_fix: Nothing to fix here. If users still feel it, name another entity or window
   text.at_step: "{agent}, step {step}"
   text.settle: "To settle it: {step}"
-  text.settle.look: "Follow one affected request through {entity}, and read its logs and last change."
-  text.settle.step: "Correct step {step} and run on from there."
   text.more_unknowns: "The JSON report lists {count} more."
   text.done: "Done when {when}"
   part.trigger: trigger

@@ -42,3 +42,4 @@ messages:
   agent.fix.stale_data: 重新获取数据，并拒绝过旧的结果
   agent.fix.empty_as_fact: 工具没有返回内容时，让智能体重试或如实说明
   agent.fix.miscount: 用代码计数，不要让模型来数
+  agent.settle: "修正第 {step} 步后从该步重跑。"

@@ -63,8 +63,6 @@ messages:
   text.nothing_to_fix: 这里无需处理。如果用户仍有感知，请换一个排查对象或时间窗口
   text.at_step: "{agent}，第 {step} 步"
   text.settle: "如何核实：{step}"
-  text.settle.look: "跟踪一个经过 {entity} 的受影响请求，并查看它的日志和最近一次变更。"
-  text.settle.step: "修正第 {step} 步后从该步重跑。"
   text.more_unknowns: "另有 {count} 项，见 JSON 报告。"
   text.done: "验证标准：{when}"
   part.trigger: 触发
