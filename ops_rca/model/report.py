@@ -215,7 +215,6 @@ class Report(Part):
     topology: list[Dependency] = []  # the part around the chain
     changes: list[ChangeMark] = []
     timeline: list[Onset] = []
-    titles: dict[str, str] = {}  # of the mechanisms that it names
     requests: list[Request] = []  # from traces: a typical one that went wrong, and a normal one
     notes: list[str] = []
     spent: Spent = Spent()

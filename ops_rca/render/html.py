@@ -14,7 +14,7 @@ from ops_rca.render.html_map import map_of
 from ops_rca.render.html_page import render_page
 from ops_rca.render.html_timeline import timeline_of
 from ops_rca.render.outline import outline_of
-from ops_rca.report.local_times import in_zone
+from ops_rca.report.local_times import in_zone, zone_name
 from ops_rca_connectors.query import Window
 
 _SUMMARY_FACTS = 3
@@ -32,7 +32,7 @@ def render_html(result: Report | Verification | Review, zone: tzinfo = UTC, *, c
                 zone,
                 controls,
                 verification=in_zone(result, zone),
-                zone_name=_zone_name(zone, datetime.fromtimestamp(at, UTC)),
+                zone_name=zone_name(zone, datetime.fromtimestamp(at, UTC)),
                 figure=partial(figure_of, changes=(), zone=zone),
             )
         return _report_page(in_zone(result, zone), zone, controls)
@@ -49,12 +49,13 @@ def _report_page(report: Report, zone: tzinfo, controls: str) -> str:
         headline=_as_sentence(report),
         summary=_summary(report),
         window=incident and period(Window(start=incident.start.timestamp(), end=incident.end.timestamp()), zone),
-        zone_name=incident and _zone_name(zone, incident.start),
+        zone_name=incident and zone_name(zone, incident.start),
         actions=own_actions(report),
         stories=stories,
         leads=leads[report.verdict == "suspected" :],
         timeline=timeline_of(report, zone),
         map=map_of(report, stories),
+        ruling_out=lambda ids: dict.fromkeys(ids, "rules_out"),
         cited=partial(_cited, report),
         charted=partial(_charted, report),
         overview=partial(_overview, report),
@@ -99,12 +100,6 @@ def _summary(report: Report) -> str:
     lines = [f"{label}: {text}" for label, text in outline.summary]
     facts = [f"- {fact.entity}: {fact.summary}" for fact in report.facts[:_SUMMARY_FACTS]]
     return "\n".join([outline.title, *lines, *facts, *([f"ops-rca {report.run_id}"] if report.run_id else [])])
-
-
-def _zone_name(zone: tzinfo, at: datetime) -> str:
-    offset = at.astimezone(zone).isoformat()[-6:]
-    name = getattr(zone, "key", "UTC")
-    return name if offset == "+00:00" else f"UTC{offset}" if name == "UTC" else f"{name} (UTC{offset})"
 
 
 def _as_sentence(report: Report) -> str:

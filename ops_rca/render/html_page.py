@@ -15,18 +15,16 @@ from ops_rca.model.audience import addressing, audience
 from ops_rca.render.bearing import bearing
 from ops_rca.render.outline import mark_of
 from ops_rca.render.safe import plain
-from ops_rca.report.wording import amount, catalogue, say
+from ops_rca.report.wording import amount, fault, say
 
 _TEMPLATES = Path(__file__).with_name("html_templates")
-_OUTCOME = "page.outcome."
 
 
 def render_page(template: str, zone: tzinfo, controls: str = "", /, **values: Any) -> str:
     """In the audience's language. `controls` is the service's own markup, which goes below a result's heading."""
-    outcomes = {code.removeprefix(_OUTCOME): text for code, text in catalogue().items() if code.startswith(_OUTCOME)}
     with addressing(zone=zone):
         page = _environment().get_template(template)
-        return page.render(language=audience().language, outcomes=outcomes, controls=Markup(controls), **values)
+        return page.render(language=audience().language, controls=Markup(controls), **values)
 
 
 def _when(moment: datetime, shape: str = "%Y-%m-%d %H:%M:%S") -> str:
@@ -59,6 +57,7 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {
         "amount": amount,
         "bearing": bearing,
+        "fault": fault,
         "host_of": _host_of,
         "mark_of": mark_of,
         "say": say,

@@ -68,10 +68,6 @@ def report_of(assessment: Assessment, entity_limit: int | None = None) -> Report
     report.evidence = ledger.evidence
     report.requests = requests_of(assessment)
     report.timeline = timeline_of(assessment)
-    tried = {trial.mechanism.name: trial.mechanism.title for origin in assessment.origins for trial in origin.trials}
-    tried |= {o.named.mechanism.name: o.named.mechanism.title for o in assessment.origins if o.named}
-    named = [*(one.mechanism for one in report.candidates), *(one.mechanism for one in report.ruled_out)]
-    report.titles = {name: tried[name] for name in named if name in tried}
     report.notes = list(_notes(case))
     _add_surroundings(report, assessment)
     return report
