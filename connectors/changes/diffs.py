@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+from ops_rca_connectors.secrecy import Secrecy, secrecy, withheld
+
 MAX_DIFF_CHARS = 6_000
 MAX_LINE_CHARS = 300
-HIDDEN = "[hidden]"
 
 # Lines that a device rewrites by itself.
 _VOLATILE = re.compile(
@@ -15,22 +16,11 @@ _VOLATILE = re.compile(
     r"|ntp clock-period|current configuration ?:|building configuration",
     re.IGNORECASE,
 )
-_SECRET_SETTING = re.compile(
-    r"((?:pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|private|secret)[_-]?key)"
-    r"""["']? ?[=:] ?)\S.*""",
-    re.IGNORECASE,
-)
-_DEVICE_SECRET = re.compile(
-    r"((?:^|[ -])(?:secret|password|key-string|(?:authentication|pre-shared|server|digest)-key|key [0-9]|md5|cipher)"
-    r" |\bsnmp\S* .*?\b(?:community|auth) )[^=:].*",
-    re.IGNORECASE,
-)
 
 
 class Setting(NamedTuple):
     section: tuple[str, ...]
     line: str
-    is_secret: bool = False
 
 
 def settings_of_text(text: str) -> list[Setting]:
@@ -55,7 +45,7 @@ def settings_of_tree(tree: Any) -> list[Setting]:
 
 
 def diff(old: Sequence[Setting], new: Sequence[Setting]) -> str:
-    """Empty if no setting differs. A secret's line shows that it changed, and not its value."""
+    """Empty if no setting differs."""
     same = next((index for index, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
     old, new = old[same:], new[same:]
     lines: list[str] = []
@@ -66,16 +56,10 @@ def diff(old: Sequence[Setting], new: Sequence[Setting]) -> str:
         for sign, settings in (("-", old[old_from:old_to]), ("+", new[new_from:new_to])):
             for setting in settings:
                 if setting.section != section:
-                    lines += [f"  {hide_secret(parent)}" for parent in setting.section]
+                    lines += [f"  {parent[:MAX_LINE_CHARS]}" for parent in setting.section]
                 section = setting.section
-                line = f"{setting.line.partition(' = ')[0]} = {HIDDEN}" if setting.is_secret else setting.line
-                lines.append(f"{sign} {hide_secret(line)}")
+                lines.append(f"{sign} {setting.line[:MAX_LINE_CHARS]}")
     return shortened(lines)
-
-
-def hide_secret(line: str) -> str:
-    line = _SECRET_SETTING.sub(rf"\1{HIDDEN}", line[:MAX_LINE_CHARS])
-    return _DEVICE_SECRET.sub(rf"\1{HIDDEN}", line)
 
 
 def shortened(lines: Sequence[str]) -> str:
@@ -91,24 +75,27 @@ def changes_image(text: str) -> bool:
 
 
 def _flatten(value: Any, path: tuple[str, ...], is_secret: bool) -> Iterator[Setting]:
+    """A diff keeps only the lines that differ, so a value is withheld here if other lines mark it as a secret."""
     if isinstance(value, dict):
         for key in sorted(value, key=str):
             yield from _flatten(value[key], (*path, str(key)), is_secret)
     elif isinstance(value, list):
-        for item in value:
+        for before, item in zip([None, *value], value, strict=False):
             if isinstance(item, dict) and "name" in item:
                 rest = {key: inner for key, inner in item.items() if key != "name"}
                 body = rest["value"] if list(rest) == ["value"] else rest or ""
                 yield from _flatten(body, (*path, str(item["name"])), is_secret)
             else:
-                yield from _flatten(item, path, is_secret)
+                is_flagged = isinstance(before, str) and before.startswith("-") and "=" not in before
+                is_flagged = is_flagged and secrecy(before) >= Secrecy.KEY and not str(item).startswith("-")
+                yield from _flatten(item, path, is_secret or is_flagged)
     elif value is not None:
         key, text = "".join(path[-1:]), str(value).strip()
-        is_secret = is_secret or "PRIVATE KEY" in text or bool(_SECRET_SETTING.search(f"{key} = x"))
+        is_secret = is_secret or "PRIVATE KEY" in text or ("\n" in text and secrecy(key) >= Secrecy.KEY)
         if "\n" in text and not is_secret:  # a whole file inside a ConfigMap
             yield from (Setting((*_dotted(path), *inner.section), inner.line) for inner in settings_of_text(text))
         else:
-            yield Setting(_dotted(path[:-1]), f"{key} = {text}", is_secret)
+            yield Setting(_dotted(path[:-1]), f"{key} = {withheld(text) if is_secret else text}")
 
 
 def _dotted(path: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,9 +1,11 @@
 """GitHub deployments, with the diff against the one before."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
-from ops_rca_connectors.changes.diffs import hide_secret, shortened
+from ops_rca_connectors.changes.diffs import MAX_LINE_CHARS, shortened
 from ops_rca_connectors.changes.names import Names, Naming
 from ops_rca_connectors.changes.options import GitHubOptions
 from ops_rca_connectors.changes.source import History, ServedChanges, seconds_of
@@ -11,6 +13,7 @@ from ops_rca_connectors.http import SourceError
 from ops_rca_connectors.identity import Scope
 from ops_rca_connectors.query import Window
 from ops_rca_connectors.reading import Change
+from ops_rca_connectors.secrecy import withheld
 
 PAGE = 100
 MAX_PAGES = 5
@@ -104,13 +107,25 @@ class GitHubDeployments(ServedChanges):
             return {"status": "unreadable"}  # a token may see deployments and not contents
 
 
+def _edits(file: str, patch: str) -> Iterator[str]:
+    """The lines that differ, and the name of a variable whose value does, by which redaction knows a secret."""
+    is_secret = bool(re.search(r"(?m)^.kind: \w*Secret\b", patch) or re.search(r"(?i)secrets?\b[^/]*\.ya?ml$", file))
+    lines = [(line[:1], line[1:].strip()) for line in patch.splitlines()]
+    for (sign, text), (next_sign, following) in pairwise([*lines, ("", "")]):
+        if sign in ("+", "-"):
+            key, colon, value = text.partition(": ") if ": " in text else ("", "", text)
+            shown = f"{key}{colon}{withheld(value)}" if is_secret and not text.endswith(":") and text else text
+            yield f"{sign} {shown[:MAX_LINE_CHARS]}"
+        elif next_sign in ("+", "-") and re.match(r'(?:- )?"?name"?:', text) and re.match(r'"?value"?:', following):
+            yield f"  {text[:MAX_LINE_CHARS]}"
+
+
 def _change(
     repository: str, entity: str, deployment: dict[str, Any], run: tuple[float, str], comparison: dict[str, Any]
 ) -> Change:
     lines = []
     for file in comparison.get("files") or ():
-        edits = [line for line in (file.get("patch") or "").splitlines() if line.startswith(("+", "-"))]
-        lines += [f"  {file['filename']}", *(f"{line[0]} {hide_secret(line[1:].strip())}" for line in edits)]
+        lines += [f"  {file['filename']}", *_edits(file["filename"], file.get("patch") or "")]
     is_rollback = comparison.get("status") == "behind"
     outcome = run[1] + (", diff not readable" if comparison.get("status") == "unreadable" else "")
     summary = f"{deployment['ref']} ({deployment['sha'][:8]}) to {deployment['environment']}: {outcome}"

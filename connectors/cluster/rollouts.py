@@ -1,7 +1,6 @@
 """The rollouts among a cluster's objects, as changes that show no environment value but numbers and addresses."""
 
 import re
-from collections import defaultdict
 from typing import Any
 
 from ops_rca_connectors.changes.kubernetes import add_history
@@ -11,6 +10,7 @@ from ops_rca_connectors.cluster.model import Cluster
 from ops_rca_connectors.cluster.objects import MALFORMED, Objects
 from ops_rca_connectors.cluster.targets import addresses_in
 from ops_rca_connectors.query import Window
+from ops_rca_connectors.secrecy import withheld
 
 _HARMLESS = re.compile(
     r"(?i)[0-9.]{1,5}(?:ms|[smh]|[kmg]i?b?)?|true|false|debug|info|warn(?:ing)?|error|--?[a-z-]{1,30}"
@@ -32,8 +32,7 @@ def history_of(objects: Objects, cluster: Cluster, window: Window, source: str) 
 
 
 def _hidden(old: Item, new: Item) -> tuple[Item, Item]:
-    """Values are numbered, so that a diff still shows which of them changed."""
-    numbers: dict[str, int] = defaultdict(lambda: len(numbers) + 1)
+    """Each value gets a pseudonym of its own, so that a diff still shows which of them changed."""
 
     def shown(value: str) -> str:
         flag, equals, rest = value.partition("=")
@@ -42,7 +41,7 @@ def _hidden(old: Item, new: Item) -> tuple[Item, Item]:
         if _HARMLESS.fullmatch(value):
             return value
         addresses = [f"{host}:{port}".rstrip(":") for host, port in addresses_in(value)]
-        return value if [value] == addresses else " ".join([*addresses, f"[value {numbers[value]}]"])
+        return value if [value] == addresses else " ".join([*addresses, withheld(value, "value")])
 
     def walk(node: Any, is_hidden: bool) -> Any:
         if isinstance(node, dict):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from ops_rca_connectors.addresses import is_loopback
 from ops_rca_connectors.cluster.fields import Item, at
 from ops_rca_connectors.cluster.model import Target
+from ops_rca_connectors.secrecy import Secrecy, secrecy
 
 _HOST = r"[a-zA-Z0-9](?:[\w.-]{0,250}[a-zA-Z0-9])?"
 _URL = re.compile(rf"\b([a-z][a-z0-9+]{{1,20}})://(?:[^\s\"']{{0,300}}@)?({_HOST})(?::(\d{{1,5}}))?(?=$|[\s/?,;\"'#)])")
@@ -26,7 +27,6 @@ _NAMES_A_HOST = re.compile(
 _NAMES_ITSELF = re.compile(
     r"(?i)listen|bind|advertis|allowed|no_proxy|cors|origin|public|external|^hostname$|v(?:irtual_?)?host"
 )
-_NAMES_A_SECRET = re.compile(r"(?i)pass(?:word|wd|phrase)?$|pwd$|secret$|token$|key$|credentials?$|auth$|salt$")
 _NO_HOST = re.compile(r"(?i)true|false|yes|no|on|off|none|null|auto|default|[0-9]+|[0-9.]{1,6}")
 _NO_NETWORK = ("file", "unix", "s3", "s3a", "gs", "sqlite", "classpath", "vault", "spiffe", "secret")
 _USUAL_PORTS = {"http": "80", "https": "443"}
@@ -85,7 +85,7 @@ def command_of(container: Item, variables: Mapping[str, tuple[str, str]]) -> str
 @lru_cache(maxsize=8192)
 def _meaning(variable: str) -> tuple[bool, bool]:
     """Whether it may hold somebody else's address, and whether its name says that it does."""
-    is_barred = _NAMES_ITSELF.search(variable) or _NAMES_A_SECRET.search(variable) or "IMAGE" in variable.upper()
+    is_barred = _NAMES_ITSELF.search(variable) or secrecy(variable) >= Secrecy.KEY or "IMAGE" in variable.upper()
     return not is_barred, bool(_NAMES_A_HOST.search(variable))
 
 
@@ -141,6 +141,6 @@ def told_ports(variables: Mapping[str, tuple[str, str]], command: str) -> tuple[
         if value.isdecimal():
             is_a_callees = any(name.removesuffix("PORT") + end in variables for end in ("HOST", "ADDR"))
             ports += [value] if name.upper().endswith("PORT") and len(value) <= 5 and not is_a_callees else []
-        elif ":" in value and not _NAMES_A_SECRET.search(name):
+        elif ":" in value and secrecy(name) < Secrecy.KEY:
             ports += _TOLD_PORT.findall(value[:2000])
     return tuple(dict.fromkeys(map(int, ports)))

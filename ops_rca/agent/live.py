@@ -56,9 +56,10 @@ class LiveWorld:
         *,
         can_ask: bool = False,
         seconds_before: float = 0,
+        redactor: Redactor | None = None,
     ) -> None:
         self._policy, self._budget = settings.guard, settings.budget
-        self._redactor = Redactor.of(settings)
+        self._redactor = redactor or Redactor.of(settings)
         self._can_ask = can_ask
         self._started = time.monotonic() - seconds_before
         self._live_series = 0
@@ -97,7 +98,8 @@ class LiveWorld:
         pairs = list(zip(state.planned, state.rulings, strict=True))
         asked = {r.key: r.narrowed or p.query for p, r in pairs if r.outcome in ("allowed", "narrowed")}
         calls: dict[str, Query] = {key: query for key, query in asked.items() if isinstance(query, ToolCall)}
-        reads = {key: query for key, query in asked.items() if key not in calls}
+        real = self._redactor.as_sources_know_it
+        reads = {key: real(query) for key, query in asked.items() if key not in calls}
         answers = dict(zip(reads, self._router.read_all(list(reads.values())), strict=True))
         answers.update(zip(calls, self._tool_router.read_all(list(calls.values())), strict=True))
         readings = []
@@ -106,8 +108,8 @@ class LiveWorld:
                 reading = Reading.lacking(planned.query, guard.SOURCE, "failed", f"not asked: {ruling.reason}")
             else:
                 self._live_series += len(answer.series) if self._is_live(planned.query) else 0
-                reading = guard.without_forbidden(guard.as_planned(answer, planned.query, ruling), self._policy)
-            readings.append(self._redactor.reading(reading))
+                reading = guard.without_forbidden(guard.as_planned(answer, real(planned.query), ruling), self._policy)
+            readings.append(self._redactor.reading(reading).model_copy(update={"query": planned.query}))
         return readings
 
     def clock(self) -> Clock:

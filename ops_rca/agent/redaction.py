@@ -1,59 +1,53 @@
-"""Replace secrets and personal data with stable pseudonyms, such as `[email-1a2b3c]`."""
+"""The one place where secrets and personal data become stable pseudonyms, such as `[secret-1a2b3c]`."""
 
 import hmac
-import operator
+import json
 import os
 import re
 import secrets
+import shlex
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import cache, partial
-from itertools import compress
+from functools import cache
+from itertools import repeat
 from pathlib import Path
-from typing import Any, TypeVar
-from urllib.parse import unquote_plus
+from typing import Any
 
 from pydantic import BaseModel, SecretStr
 
-from ops_rca.agent.sensitive import RULES, Rule
+from ops_rca.agent import strings
+from ops_rca.agent.sensitive import RULES, Found, found_in
+from ops_rca.agent.sensitive.documents import rewritten
+from ops_rca.agent.sensitive.values import is_generated, is_secret
 from ops_rca.agent.settings import LoopSettings, Redaction
-from ops_rca.model.incident import Incident
 from ops_rca_connectors.errors import InputError
-from ops_rca_connectors.reading import Reading
-from ops_rca_connectors.traces.model import Trace
+from ops_rca_connectors.query import Query
+from ops_rca_connectors.reading import Reading, TimeSeries
+from ops_rca_connectors.secrecy import WITHHELD, Secrecy, digest_of, secrecy
 
-Model = TypeVar("Model", bound=BaseModel)
-
-PSEUDONYM = re.compile(r"(\[[a-z]+-[0-9a-f]{6}\])")
-FEW = 8  # from this many texts on, polars picks out those that need a closer look
-BATCH = 200  # from this many of those on, it picks for each rule
+_PSEUDONYM = r"\[[a-z]+-[0-9a-f]{6}\]"
+PSEUDONYM = re.compile(f"({_PSEUDONYM})")
 SHORTEST_SECRET = 6
-_TEXT_FIELDS = {
-    "gaps": ("reason", "source"),
-    "addresses": ("host",),
-    "series": ("native",),
-    "lines": ("message",),
-    "counts": ("native",),
-    "changes": ("summary", "diff", "native"),
-}
-# The free text in a state, at any depth. Names, labels and a device's addresses join its parts, and stay.
-_STATE_FIELDS = {
-    "clusters": frozenset({"message", "host", "address", "external_name", "path", "image"}),
-    "devices": frozenset({"text", "under"}),
-}
-_SPAN_FIELDS = ("name", "peer", "replica", "error")
-_WITHOUT_TEXT = frozenset({"labels", "routes", "requests", "limits"})
+# The free text of a reading. Every other string is a name, which joins sources and so loses only what is surely secret.
+_FREE_TEXT = frozenset(
+    {"reason", "native", "link", "message", "summary", "diff", "error", "text", "under", "peer", "replica"}
+    | {"host", "address", "external_name", "path", "image"}
+)
+_LOGIN_IN_LINK = re.compile(rf"(?<=://)[^/@\s]*?{_PSEUDONYM}@|(?<=[?&])[\w.-]+={_PSEUDONYM}(?:&|$)")
+
+Entry = tuple[str, str]  # the name under which a string stands, which may be empty, and the string
 
 
 class Redactor:
-    """Redacting twice changes nothing more. Entity names are never changed, since they join the sources."""
+    """Redacting twice changes nothing more."""
 
     def __init__(self, options: Redaction, data_dir: Path, known_secrets: Iterable[str] = ()) -> None:
         self._options, self._data_dir = options, data_dir
         self._rules = [rule for rule in RULES if rule.kind in options.kinds]
-        self._known = sorted({one for one in known_secrets if len(one) >= SHORTEST_SECRET}, key=lambda s: (-len(s), s))
+        self._known = {one for one in known_secrets if len(one) >= SHORTEST_SECRET}
+        self._real_names: dict[str, str] = {}
         for name, pattern in options.patterns.items():
             _find_all(name, pattern, [""])
 
@@ -66,127 +60,166 @@ class Redactor:
         return self.texts([text])[0]
 
     def texts(self, texts: Sequence[str]) -> list[str]:
-        changed = self._changes(texts)
-        return [changed.get(text, text) for text in texts]
+        changed = self._changes({("", text) for text in texts})
+        return [changed.get(("", text), text) for text in texts]
 
     def data(self, value: Any) -> Any:
         """Redact every string in a JSON value. A key counts as context, so `{"password": "x"}` is caught."""
-        found = list(_leaves(value, ""))
-        entities = {text for key, text in found if key in ("entity", "entities")}
-        changed = self._changes_in_context(found, entities)
-        return _replaced(value, "", changed) if changed else value
-
-    def incident(self, incident: Incident) -> Incident:
-        return Incident.model_validate(self.data(incident.model_dump()))
+        entries: set[Entry] = set()
+        rewritten(value, lambda key, text: entries.add((key, text)))
+        names = {entry for entry in entries if entry[0] in ("entity", "entities")}
+        changed = self._changes(entries - names, {name for _, name in names}) | self._name_changes(names)
+        return rewritten(value, lambda key, text: changed.get((key, text))) if changed else value
 
     def reading(self, reading: Reading) -> Reading:
-        for part, fields in _STATE_FIELDS.items():
-            if state := getattr(reading, part):
-                found: list[str] = []
-                _rewritten(state, fields, partial(_noted, found))
-                if hidden := self._changes(found, set(reading.entities)):
-                    reading = reading.model_copy(update={part: _rewritten(state, fields, hidden.get)})
-        return self._telemetry(self._traces(reading) if reading.traces else reading)
+        texts: set[Entry] = set()
+        names: set[Entry] = set()
+        entities = {*getattr(reading.query, "entities", ())}
 
-    def _traces(self, reading: Reading) -> Reading:
-        """Not as a state is: there are tens of thousands of spans, and few different texts."""
-        texts_of = operator.attrgetter(*_SPAN_FIELDS)
-        distinct = {texts_of(span) for trace in reading.traces for span in trace.spans}
-        if not (hidden := self._changes({text for texts in distinct for text in texts}, set(reading.entities))):
+        def is_text(field: str) -> bool:
+            is_own = (field == "labels" and not reading.clusters) or (field == "name" and bool(reading.traces))
+            return is_own or field in _FREE_TEXT
+
+        def note(field: str, column: list[str], keys: Sequence[str] | None) -> None:
+            entries = zip(keys, column, strict=True) if keys else zip(repeat(""), set(column))
+            (texts if is_text(field) else names).update(entries)
+            entities.update(column if field in ("entity", "entities") else ())
+
+        def change(field: str, column: list[str], keys: Sequence[str] | None) -> list[Any] | None:
+            changes = new_texts if is_text(field) else new_names
+            new: list[Any] = list(map(changes.get, zip(keys or repeat(""), column, strict=False), column))
+            if new != column and field == "link":
+                return [link if link is old else _without_login(link) for link, old in zip(new, column, strict=True)]
+            return new if new != column else None
+
+        strings.changed([reading], note)
+        new_texts, new_names = self._changes(texts, entities), self._name_changes(names)
+        if not (result := (new_texts or new_names) and strings.changed([reading], change)):
             return reading
-        updates = {
-            texts: {name: hidden[text] for name, text in zip(_SPAN_FIELDS, texts, strict=True) if text in hidden}
-            for texts in distinct
+        clean: Reading = result[0]
+        return clean.model_copy(update={"series": self._with_clean_queries(reading.series, clean.series)})
+
+    def as_sources_know_it(self, query: Query) -> Query:
+        """An entity may be named by a URL with a login. The run knows it without, and its source only with."""
+
+        def change(field: str, column: list[str], _: object) -> list[str] | None:
+            return [self._real_names.get(text, text) for text in column]
+
+        return (strings.changed([query], change) or [query])[0] if self._real_names else query
+
+    def _with_clean_queries(self, before: Sequence[TimeSeries], after: Sequence[TimeSeries]) -> tuple[TimeSeries, ...]:
+        """A series' query repeats its labels' values, and not always beside the names that gave them away."""
+        natives = {}
+        for index, (old, new) in enumerate(zip(before, after, strict=True)):
+            if old.labels is not new.labels:
+                natives[index] = _with_labels(old.native, old.labels, new.labels)
+        series = list(after)
+        for index, native in zip(natives, self.texts(list(natives.values())), strict=True):
+            series[index] = series[index].model_copy(update={"native": native, "link": None})
+        return tuple(series)
+
+    def _name_changes(self, entries: Collection[Entry]) -> dict[Entry, str]:
+        """What becomes of a name depends on nothing else in the reading, so it is the same in all of them."""
+        rules = [rule for rule in self._rules if rule.kind == "secret"]
+        readable = {name: _encodable(name) for _, name in entries}
+        found = found_in(list(set(readable.values())), rules)
+        changed = {}
+        for key, name in entries:
+            if places := self._as_a_whole(key, readable[name]) or found.get(readable[name]):
+                changed[key, name] = self._hidden(readable[name], places)
+                self._real_names[changed[key, name]] = name
+        return {entry: name for entry, name in changed.items() if name != entry[1]}
+
+    def _changes(self, entries: Collection[Entry], entities: Collection[str] = ()) -> dict[Entry, str]:
+        """The redacted form of each entry that has something to hide."""
+        readable = {text: _encodable(text) for _, text in entries if text}
+        distinct = list(set(readable.values()))
+        found = found_in(distinct, self._rules)
+        whole = {
+            (key, text): places for key, text in entries if key and (places := self._as_a_whole(key, _encodable(text)))
         }
+        # A secret that one text gives away is hidden in the others too, where nothing may mark it.
+        told = {one.value for places in (*found.values(), *whole.values()) for one in places if one.kind == "secret"}
+        names = "\n".join(entities)
+        repeated = {value for value in told if is_generated(value) and value not in names}
+        for text, place in self._literals(distinct, self._known | repeated):
+            found.setdefault(text, []).append(place)
+        hidden = {text: self._hidden(text, places, entities) for text, places in found.items()}
+        new = {text: hidden.get(same, same) for text, same in readable.items() if same in hidden or same is not text}
+        changed = {(key, text): new[text] for key, text in entries if text in new} if new else {}
+        changed |= {entry: self._hidden(readable[entry[1]], places, entities) for entry, places in whole.items()}
+        return {entry: text for entry, text in changed.items() if text != entry[1]}
 
-        def clean(trace: Trace) -> Trace:
-            spans = (one.model_copy(update=new) if (new := updates[texts_of(one)]) else one for one in trace.spans)
-            return trace.model_copy(update={"spans": tuple(spans)})
-
-        return reading.model_copy(update={"traces": tuple(map(clean, reading.traces))})
-
-    def _telemetry(self, reading: Reading) -> Reading:
-        parts = {name: getattr(reading, name) for name in _TEXT_FIELDS}
-        texts = [getattr(item, field) for name, part in parts.items() for item in part for field in _TEXT_FIELDS[name]]
-        links = {item.link for name in ("series", "counts", "changes") for item in parts[name] if item.link}
-        decoded = {link: unquote_plus(link) for link in links}
-        entities = {*reading.entities, *getattr(reading.query, "entities", ()), *(c.entity for c in reading.changes)}
-        changed = self._changes([reading.native, reading.source, *filter(None, texts), *decoded.values()], entities)
-        labels = self._changes_in_context({pair for one in reading.series for pair in one.labels.items()}, entities)
-        if not changed and not labels:
-            return reading
-
-        def clean(item: Model, fields: Sequence[str]) -> Model:
-            update: dict[str, Any] = {name: changed[old] for name in fields if (old := getattr(item, name)) in changed}
-            hidden = {pair: labels[pair] for pair in getattr(item, "labels", {}).items() if pair in labels}
-            if hidden:
-                update["labels"] = {**getattr(item, "labels", {}), **{key: new for (key, _), new in hidden.items()}}
-            if hidden or decoded.get(getattr(item, "link", "")) in changed:
-                update["link"] = None  # with a pseudonym in it, it would lead nowhere
-            return item.model_copy(update=update) if update else item
-
-        cleaned = {name: tuple(clean(item, _TEXT_FIELDS[name]) for item in part) for name, part in parts.items()}
-        return clean(reading, ("native", "source")).model_copy(update=cleaned)
-
-    def _changes_in_context(
-        self, pairs: Collection[tuple[str, str]], entities: Collection[str]
-    ) -> dict[tuple[str, str], str]:
-        alone = self._changes([text for _, text in pairs], entities)
-        changed = {(key, text): alone[text] for key, text in pairs if text in alone}
-        words = {
-            f'{key}="{text}"': (key, text) for key, text in pairs if key and len(text) < 4096 and text not in alone
-        }
-        for before, after in self._changes(list(words), entities).items():
-            key, text = words[before]
-            if after.startswith(f'{key}="') and after.endswith('"'):
-                changed[key, text] = after[len(key) + 2 : -1]
-        return changed
-
-    def _changes(self, texts: Iterable[str], entities: Collection[str] = ()) -> dict[str, str]:
-        """The redacted form of each text that has something to hide."""
-        current = {
-            text: whole for text in texts if text and ((whole := _encodable(text)) != text or text not in entities)
-        }
-        for secret in self._known:
-            for original in [original for original, text in current.items() if secret in text]:
-                current[original] = self._hide(current[original], "secret", [secret])
-        for rule, originals in zip(self._rules, _hinted(self._rules, list(current)), strict=True):
-            replace = partial(self._replace_match, rule, entities)
-            for original in originals:
-                current[original] = _compiled(rule.pattern).sub(replace, current[original])
+    def _literals(self, texts: list[str], known: Collection[str]) -> Iterator[tuple[str, Found]]:
+        """Known secrets, what connectors withheld, and the matches of the user's patterns."""
+        for text in (text for text in texts if "[secret:" in text or "[value:" in text):
+            yield from ((text, Found(*mark.span(), mark[1], mark[0])) for mark in WITHHELD.finditer(text))
+        if known and texts:
+            yield from _occurrences(texts, known, "secret")
         for name, pattern in self._options.patterns.items():
-            for original, values in zip(current, _find_all(name, pattern, list(current.values())), strict=True):
-                if values := [value for value in values if value and not self._kept(value, entities)]:
-                    current[original] = self._hide(current[original], name, values)
-        return {original: text for original, text in current.items() if text != original}
+            for text, values in zip(texts, _find_all(name, pattern, texts), strict=True):
+                at = 0
+                for value in filter(None, values):
+                    at = text.index(value, at) + len(value)
+                    yield text, Found(at - len(value), at, name, value)
 
-    def _replace_match(self, rule: Rule, entities: Collection[str], match: re.Match[str]) -> str:
-        value = match["value"]
-        # Dots are what the reader of a device's files left of a secret.
-        if PSEUDONYM.match(value) or value == "..." or not rule.accepts(value) or self._kept(value, entities):
-            return match[0]
-        start, end = (position - match.start() for position in match.span("value"))
-        return match[0][:start] + self._pseudonym(rule.kind, value) + match[0][end:]
+    def _as_a_whole(self, key: str, text: str) -> list[Found]:
+        """What the key says of the value, as in `{"password": "x"}` or `{"imsi": "26201..."}`."""
+        if not key or not text:
+            return []
+        if "secret" in self._options.kinds and secrecy(key):
+            scheme, _, token = text.partition(" ")
+            value = token if token and scheme.lower() in ("bearer", "basic", "token", "apikey") else text
+            if is_secret(value, key if value is text else "token"):
+                return [Found(len(text) - len(value), len(text), "secret", value)]
+        if len(text) > 4096 or not _may_tell(key):
+            return []
+        lead = len(key) + 1
+        places = found_in([f"{key}={text}"], self._rules).get(f"{key}={text}", ())
+        return [one._replace(start=one.start - lead, end=one.end - lead) for one in places if one.start >= lead]
 
-    def _hide(self, text: str, kind: str, values: Iterable[str]) -> str:
-        """Replace these exact values, outside the pseudonyms that are already there."""
-        literal = re.compile("|".join(map(re.escape, sorted(set(values), key=len, reverse=True))))
-        return "".join(
-            piece if index % 2 else literal.sub(lambda match: self._pseudonym(kind, match[0]), piece)
-            for index, piece in enumerate(PSEUDONYM.split(text))
-        )
+    def _hidden(self, text: str, places: Iterable[Found], entities: Collection[str] = ()) -> str:
+        """Where places overlap, secrets become one, and an address such as `password@host` gives way to them."""
+        taken = bytearray(len(text))
+        for done in PSEUDONYM.finditer(text):
+            taken[done.start() : done.end()] = b"\1" * len(done[0])
+        chosen: list[Found] = []
+        # Of two readings of one place, the shorter value is that with its escapes undone.
+        for one in sorted(
+            places, key=lambda one: (one.kind not in ("secret", "value"), one.start, -one.end, len(one.value))
+        ):
+            if self._is_kept(one, entities):
+                continue
+            if 1 not in taken[one.start : one.end]:
+                chosen.append(one)
+            elif chosen and one.kind == "secret" and one.start < chosen[-1].end < one.end:
+                chosen[-1] = chosen[-1]._replace(end=one.end, value=text[chosen[-1].start : one.end])
+            else:
+                continue
+            taken[one.start : one.end] = b"\1" * (one.end - one.start)
+        pieces, at = [], 0
+        for one in sorted(chosen):
+            pieces += [text[at : one.start], self._pseudonym(one)]
+            at = one.end
+        return "".join([*pieces, text[at:]])
 
-    def _kept(self, value: str, entities: Collection[str]) -> bool:
-        return value in entities or any(fnmatchcase(value, pattern) for pattern in self._options.keep)
+    def _is_kept(self, found: Found, entities: Collection[str]) -> bool:
+        if found.start == found.end or (found.kind != "secret" and found.value in entities):
+            return True
+        return not WITHHELD.match(found.value) and any(fnmatchcase(found.value, one) for one in self._options.keep)
 
-    def _pseudonym(self, kind: str, value: str) -> str:
-        digest = hmac.digest(_key(self._data_dir), value.encode(), "sha256")
-        return f"[{kind}-{digest[:3].hex()}]"
+    def _pseudonym(self, found: Found) -> str:
+        kind, value = found.kind, found.value
+        if mark := WITHHELD.fullmatch(value):
+            kind, value = mark.groups()
+        elif kind == "secret":
+            value = digest_of(value)  # as a connector hands on what it withholds
+        return f"[{kind}-{hmac.digest(_key(self._data_dir), value.encode(), 'sha256')[:3].hex()}]"
 
 
 @cache
 def _key(data_dir: Path) -> bytes:
-    """A private key, without which a pseudonym could be undone by trying every phone number."""
+    """A private key, without which a pseudonym could be undone by trying likely passwords, or every phone number."""
     path, fresh = data_dir / "pseudonym.key", secrets.token_bytes(32)
     with suppress(OSError):
         if not path.exists():
@@ -200,20 +233,22 @@ def _key(data_dir: Path) -> bytes:
     return fresh
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
+_may_tell = re.compile(r"(?i)cookie|imsi|supi|imei|phone|mobile|msisdn|tel|call|user|customer|[^\x00-\x7f]").search
 
 
-def _hinted(rules: Sequence[Rule], texts: list[str]) -> list[list[str]]:
-    """For each rule, the texts that it might match."""
-    if len(texts) >= FEW and rules:
-        any_hint = "(?i)" + "|".join(dict.fromkeys(rule.hint for rule in rules))
-        texts = list(compress(texts, _column(texts).str.contains(any_hint)))
-    if len(texts) < BATCH:
-        return [list(filter(_compiled(f"(?i){rule.hint}").search, texts)) for rule in rules]
-    column = _column(texts)
-    return [list(compress(texts, column.str.contains(f"(?i){rule.hint}"))) for rule in rules]
+def _without_login(link: str) -> str | None:
+    """With a pseudonym anywhere else, the link would lead nowhere."""
+    bare = _LOGIN_IN_LINK.sub("", link).rstrip("?&")
+    return None if PSEUDONYM.search(bare) else bare
+
+
+def _with_labels(native: str, old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    """In PromQL a value is quoted as in JSON, and for a file as in a shell. A plug-in may write it in any way."""
+    for key in sorted((key for key in old if old[key] != new[key]), key=lambda key: -len(old[key])):
+        for spelt in (lambda text: json.dumps(text, ensure_ascii=False), shlex.quote, str):
+            alone = rf"(?<![\w\[-]){re.escape(spelt(old[key]))}(?![\w=\]])"
+            native = re.sub(alone, spelt(new[key]).replace("\\", r"\\"), native)
+    return native
 
 
 def _encodable(text: str) -> str:
@@ -221,10 +256,17 @@ def _encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _column(texts: list[str]) -> Any:
+def _occurrences(texts: list[str], values: Collection[str], kind: str) -> Iterator[tuple[str, Found]]:
+    """In one pass, however many values there are."""
     import polars as pl
 
-    return pl.Series(list(map(_encodable, texts)), dtype=pl.String)
+    column, patterns = pl.Series(texts, dtype=pl.String), sorted(map(_encodable, values), key=len, reverse=True)
+    column = column.filter(column.str.contains_any(patterns))
+    for text, found in zip(column, column.str.extract_many(patterns, leftmost=True).to_list(), strict=True):
+        at = 0
+        for value in found:
+            at = text.index(value, at) + len(value)
+            yield text, Found(at - len(value), at, kind, value)
 
 
 def _find_all(name: str, pattern: str, texts: list[str]) -> list[list[str]]:
@@ -232,7 +274,7 @@ def _find_all(name: str, pattern: str, texts: list[str]) -> list[list[str]]:
     import polars as pl
 
     try:
-        found: list[list[str]] = _column(texts).str.extract_all(pattern).to_list()
+        found: list[list[str]] = pl.Series(texts, dtype=pl.String).str.extract_all(pattern).to_list()
     except pl.exceptions.PolarsError as error:
         cause = next((line for line in str(error).splitlines() if line.startswith("error:")), str(error).split("\n")[0])
         raise InputError(
@@ -241,59 +283,15 @@ def _find_all(name: str, pattern: str, texts: list[str]) -> list[list[str]]:
     return found
 
 
-def _noted(found: list[str], text: str) -> None:
-    found.append(text)
-
-
-def _rewritten(value: Any, fields: Collection[str], new: Callable[[str], str | None], is_text: bool = False) -> Any:
-    """With the texts of these fields replaced, where `new` has another. What does not change is not copied."""
-    if isinstance(value, str):
-        return (new(value) or value) if is_text else value
-    if isinstance(value, tuple):
-        items = [_rewritten(item, fields, new, is_text) for item in value]
-        return value if all(map(operator.is_, items, value)) else tuple(items)
-    if not isinstance(value, dict | BaseModel):
-        return value
-    changed = {
-        name: after
-        for name, item in (value if isinstance(value, dict) else vars(value)).items()
-        if item and (name in fields or (type(item) not in (str, int, float, bool) and name not in _WITHOUT_TEXT))
-        if (after := _rewritten(item, fields, new, name in fields)) is not item
-    }
-    if not changed:
-        return value
-    return value | changed if isinstance(value, dict) else value.model_copy(update=changed)
-
-
-def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
-    if isinstance(value, str):
-        yield key, value
-    elif isinstance(value, Mapping):
-        for name, item in value.items():
-            yield from _leaves(item, str(name))
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from _leaves(item, key)
-
-
-def _replaced(value: Any, key: str, changed: Mapping[tuple[str, str], str]) -> Any:
-    if isinstance(value, str):
-        return changed.get((key, value), value)
-    if isinstance(value, Mapping):
-        return {name: _replaced(item, str(name), changed) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_replaced(item, key, changed) for item in value]
-    return value
-
-
-def _secrets_in(value: object) -> Iterator[str]:
-    """The credentials that the settings hold, which a server may echo in an error."""
+def _secrets_in(value: object, name: str = "") -> Iterator[str]:
+    """The credentials that the settings hold, a plug-in's among them, which a server may echo in an error."""
     if isinstance(value, SecretStr):
         yield value.get_secret_value()
-    elif isinstance(value, BaseModel):
-        yield from _secrets_in(vars(value))
-    elif isinstance(value, Mapping):
-        yield from _secrets_in(list(value.values()))
+    elif isinstance(value, str) and secrecy(name) >= Secrecy.KEY:
+        yield value
+    elif isinstance(value, BaseModel | Mapping):
+        for key, item in (value if isinstance(value, Mapping) else vars(value)).items():
+            yield from _secrets_in(item, str(key))
     elif isinstance(value, list | tuple):
         for item in value:
             yield from _secrets_in(item)

@@ -134,7 +134,9 @@ def run_domain(
         writer = JournalWriter.start(JournalStore(settings.data_dir).folder_of(state.run_id), header, setup)
     resumable = writer is not None and not writer.trouble and recipe is not None
     asks = resumable and _somebody_to_ask(settings, can_ask)
-    run = Run(domain, LiveWorld(connectors, settings, can_ask=asks), store={} if store is None else store)
+    run = Run(
+        domain, LiveWorld(connectors, settings, can_ask=asks, redactor=redactor), store={} if store is None else store
+    )
     return conduct(run, state, settings, writer, progress, can_pause=asks)
 
 

@@ -1,73 +1,32 @@
+import json
 import re
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
-from ops_rca.agent.redaction import BATCH, PSEUDONYM, Redactor
+from ops_rca.agent.redaction import PSEUDONYM, Redactor
 from ops_rca.agent.settings import Redaction
 from ops_rca_connectors.devices.model import Device, Line, Port, Setting
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.query import Series, States, Window
 from ops_rca_connectors.reading import Change, Gap, LogLine, Reading, TimeSeries
+from ops_rca_connectors.secrecy import withheld
 from tests.support.toy import WINDOW
 
-HIDDEN = [
-    ("connect postgres://app:s3cr@t@db:5432/orders failed", "s3cr@t"),
-    ("redis://:hunter2@cache:6379", "hunter2"),
-    ("dsn app:hunter2@tcp(db:3306)/orders", "hunter2"),
-    ("Authorization: Basic dXNlcjpwYXNz", "dXNlcjpwYXNz"),
-    ("retrying with Bearer abc123def456", "abc123def456"),
-    ("Cookie: session=abcdef; theme=dark", "abcdef"),
-    ("GET /v1/orders?access_token=abcdef&page=2", "abcdef"),
-    ('{"password": "two words", "user": "x"}', "words"),
-    ('{\\"password\\":\\"hunter\\"}', "hunter"),
-    ('{"client_secret":"opensesame"}', "opensesame"),
-    ("-DB_PASSWORD=old\n+DB_PASSWORD=123456", "123456"),
-    ("+  api_key: opensesame", "opensesame"),
-    ("   - name: DB_PASSWORD\n-    value: oldpass\n+    value: newpass", "oldpass"),
-    ("   - name: DB_PASSWORD\n-    value: oldpass\n+    value: newpass", "newpass"),
-    ("mysqld --password hunter --port 3306", "hunter"),
-    ("ALTER ROLE app WITH PASSWORD 'hunter'", "hunter"),
-    ("+username admin privilege 15 secret 5 $1$abcd$efgh", "$1$abcd$efgh"),
-    ("+ neighbor 10.0.0.1 password bgpword", "bgpword"),
-    ("+ ip ospf message-digest-key 1 md5 ospfword", "ospfword"),
-    ("command: neighbor 10.0.0.1 password bgpword logged", "bgpword"),
-    ("+ ospf authentication-mode md5 1 plain ospfword", "ospfword"),
-    ("+tacacs-server host 10.0.0.9 key tacword", "tacword"),
-    ("+snmp-agent community read snmpword", "snmpword"),
-    ("+snmp-server community private RW", "private"),
-    ('set system root-authentication encrypted-password "$6$salt$hash"', "$6$salt$hash"),
-    ("local-user admin password irreversible-cipher %^%#abc%^%#", "%^%#abc"),
-    ("+-----BEGIN RSA PRIVATE KEY-----\n+MIIEowIBAAKC\n+-----END RSA PRIVATE KEY-----", "MIIEowIBAAKC"),
-    ("got eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl here", "eyJzdWIiOiIxIn0"),
-    ("key AKIA" + "EXAMPLE0" * 2 + " denied", "EXAMPLE0"),
-    ("cloning with ghp_" + "x1" * 18, "x1x1"),
-    ("登录失败，密码：abc123，请重试", "abc123"),
-    ("mail to Jane.Doe+shop@example.co.uk bounced.", "Jane.Doe"),
-    ("用户jane@example.com登录失败", "jane"),
-    ("GET /reset?user=jane%40example.com", "jane"),
-    ("calling +49 30 1234 5678 now", "1234 5678"),
-    ("sms failed phone=13812345678", "13812345678"),
-    ("手机号13812345678验证失败", "13812345678"),
-    ("call (415) 555-2671", "555-2671"),
-    ("attach rejected imsi-262011234567890", "262011234567890"),
-    ("UE 460001234567890 detached", "460001234567890"),
-]
-ORDINARY = [
-    "2026-03-01T14:00:00.123+08:00 took 1700000000123 ms at 1700000000",
-    "order 138123456789012 request 550e8400-e29b-41d4-a716-446655440000",
-    "memory limit 17179869184 bytes, grew by +17179869184 bytes",
-    "connection from 10.20.30.40:5432 and fe80::1%eth0 as user@db",
-    "Started getty@tty1.service on rabbit@mq-1.example.com via eth0@if5",
-    "pulled app@sha256:0123456789abcdef and left-pad@1.3.0 from git@github.com:org/repo.git",
-    'FATAL: password authentication failed for user "app"',
-    "invalid token: expired; secret: not found; max_tokens=4096 token_ttl: 300",
-    "password_min_length: 12",
-    "-max_connections: 50\n+max_connections: 200\n+1700000000123",
-    "https://grafana.example.com:3000/d/abc?from=1700000000000&to=now",
-    "BGP community 65000:100 added; hotel 12345678 booked; task-runner-0123456789abcdef0123 ok",
-    "caller=main.go:123 ts=2026-03-01 level=info",
-    "连接池已满，等待 30000 毫秒，订单 20260301123456",
-]
+
+def samples(name):
+    lines = (Path(__file__).parents[2] / "fixtures/secrets" / name).read_text().split("\n")
+    signs = str.maketrans({"⏎": "\n", "␛": "\x1b", "·": None})
+    return [line.translate(signs) for line in lines if line and not line.startswith("# ")]
+
+
+HIDDEN, KEPT = samples("hidden.txt"), samples("kept.txt")
+
+
+def unmarked(sample):
+    return re.sub("[«»]", "", sample)
 
 
 @pytest.fixture
@@ -75,23 +34,46 @@ def redactor(tmp_path):
     return Redactor(Redaction(), tmp_path)
 
 
-@pytest.mark.parametrize(("text", "secret"), HIDDEN)
-def test_hides(redactor, text, secret):
-    redacted = redactor.text(text)
-    assert secret not in redacted
-    assert PSEUDONYM.search(redacted)
+@pytest.mark.parametrize("sample", HIDDEN, ids=range(len(HIDDEN)))
+def test_hides_the_secret_and_nothing_else(redactor, sample):
+    redacted = redactor.text(unmarked(sample))
+    assert PSEUDONYM.sub("█", redacted) == re.sub("(?s)«.*?»", "█", sample)
     assert redactor.text(redacted) == redacted
 
 
-@pytest.mark.parametrize("text", ORDINARY)
+@pytest.mark.parametrize("text", KEPT, ids=range(len(KEPT)))
 def test_leaves_alone(redactor, text):
     assert redactor.text(text) == text
 
 
-@pytest.mark.parametrize("copies", [1, 10])
-def test_a_large_batch_is_redacted_like_single_texts(redactor, copies):
-    texts = [f"{n}\n{text}" for n in range(copies) for text, _ in HIDDEN] + [f"line {n} \ud83d" for n in range(BATCH)]
+def test_a_large_batch_is_redacted_like_single_texts(redactor):
+    texts = [*map(unmarked, HIDDEN), "half a pair \ud83d"]
     assert redactor.texts(texts) == [redactor.text(text) for text in texts]
+
+
+@pytest.mark.parametrize("escaped", [json.dumps, lambda text: json.dumps(json.dumps(text)), partial(quote, safe="")])
+def test_no_escaping_gets_a_secret_through(redactor, escaped):
+    planted = [unmarked(one) for one in HIDDEN if "«hunter»" in one and one.isascii()]
+    assert [text for text in redactor.texts(list(map(escaped, planted))) if "hunter" in text] == []
+
+
+def test_one_secret_has_one_pseudonym_however_it_is_written_and_another_has_another(redactor):
+    forms = ["PASSWORD=p@ss/1", "amqp://app:p%40ss%2F1@mq", '{"pwd": "p@ss\\/1"}', "mysql -pp@ss/1", withheld("p@ss/1")]
+    [same] = {PSEUDONYM.search(redactor.text(form))[0] for form in forms}
+    assert same == redactor.data({"token": "p@ss/1"})["token"]
+    assert same not in redactor.text("PASSWORD=p@ss/2")
+
+
+def test_what_a_connector_withheld_is_keyed_even_with_redaction_off(tmp_path):
+    redactor = Redactor(Redaction(kinds=(), keep=("*",)), tmp_path)
+    for mark in (withheld("hunter"), withheld("hunter", "value"), withheld("hunter")[:-4]):
+        assert PSEUDONYM.fullmatch(redactor.text(mark))
+
+
+def test_a_secret_that_one_text_gives_away_is_hidden_in_the_others(redactor):
+    texts = ["password=Xk29fLq7", "I will log in with Xk29fLq7", "password=postgres", "postgres is down"]
+    told, repeated, _, common = redactor.texts(texts)
+    assert (repeated.split()[-1], common) == (told.partition("=")[2], "postgres is down")
 
 
 def test_pseudonyms_are_stable_and_keyed_by_the_data_folder(redactor, tmp_path):
@@ -116,7 +98,7 @@ def test_every_text_of_a_reading_is_redacted_but_no_entity_name(redactor):
     plain = TimeSeries(entity=entity, metric="up", times=[1], values=[1], link="http://prometheus/graph?g0.expr=up")
     reading = Reading(
         query=Series(window=WINDOW, entities=(entity,)),
-        source="http://jane:hunter2@prometheus",
+        source="http://app:hunter2@prometheus",
         status="partial",
         native=mail,
         gaps=(Gap(status="partial", reason=f"{mail} may not read this", source="prometheus"),),

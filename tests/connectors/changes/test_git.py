@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from ops_rca.agent.redaction import Redactor
 from ops_rca_connectors import Changes, InputError, Window
 from ops_rca_connectors.changes import git as git_source
 from ops_rca_connectors.changes.git import GitChanges
@@ -128,14 +129,17 @@ def test_secrets_show_as_changed_but_never_by_value(repo):
     def files(word):
         return {
             "r4": router(secret=word),
+            "checkout/values.yaml": f"args: [--token, {word}, --fast]\n",
             "orders/secret.yaml": f"kind: Secret\nstringData:\n  dsn: {word}\n  file: |\n    {word}\n    {word}\n",
             "billing/values.yaml": f"env:\n  - name: DB_PASSWORD\n    value: {word}\nmax_tokens: {len(word)}\n",
         }
 
     repo.commit(LONG_BEFORE, files("hunter2"))
     repo.commit(T, files("hunter33"))
-    reading = read(repo.path)
-    assert len(reading.changes) == 3 and "hunter" not in reading.model_dump_json()
+    reading = Redactor.of().reading(read(repo.path))
+    assert len(reading.changes) == 4 and "hunter" not in reading.model_dump_json()
+    old, new = (Redactor.of().data({"password": word})["password"] for word in ("hunter2", "hunter33"))
+    assert all(old in change.diff and new in change.diff for change in reading.changes)
     assert "+ max_tokens = 8" in reading.changes[0].diff
 
 

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from ops_rca.agent.redaction import Redactor
 from ops_rca_connectors import Changes, Window
 from ops_rca_connectors.changes import github, kubernetes
 from ops_rca_connectors.changes.grafana import GrafanaAnnotations
@@ -77,7 +78,7 @@ def test_a_deployment_dates_from_its_start_and_is_compared_with_the_last_good_on
     failed, good = reading.changes
     assert (good.timestamp, good.entity, good.kind) == (T + 120, "orders", "deploy")
     assert good.summary == "Deploy v4 (44444444) to production: success."
-    assert good.diff == "  app.toml\n- base = 2\n+ head = 4\n+ api_key = [hidden]\n  logo.png"
+    assert good.diff == "  app.toml\n- base = 2\n+ head = 4\n+ api_key = abcdef\n  logo.png"
     assert "failure" in failed.summary
     assert reading.is_complete("orders") and not reading.is_complete("billing")
     assert [param(asked, "page") for asked in server.seen if param(asked, "page")] == ["1", "2"]
@@ -201,7 +202,20 @@ def test_rollouts_come_with_their_diff_and_without_their_steps_or_the_staging_co
     kinds = [(change.timestamp - BEGAN, change.kind) for change in reading.changes]
     assert (kinds, reading.status) == ([(0, "deploy"), (3, "config"), (7, "config"), (20, "restart")], "complete")
     assert reading.changes[2].diff.endswith("env\n- RETRY_BACKOFF_MS = 5000\n+ RETRY_BACKOFF_MS = 0")
-    assert "DB_PASSWORD" in reading.changes[1].diff and "not-a-real-one" not in reading.model_dump_json()
+    assert "+ DB_PASSWORD = [secret-" in Redactor.of().reading(reading).changes[1].diff
+
+
+@pytest.mark.parametrize(
+    ("file", "patch"),
+    [
+        ("app.yaml", "   - name: DB_PASSWORD\n-    value: hunter\n+    value: hunted"),
+        ("db.yaml", " kind: Secret\n data:\n-  dsn: hunter\n+  dsn: hunted"),
+        ("k8s/db-secret.yaml", "-  dsn: hunter\n+  dsn: hunted"),
+    ],
+)
+def test_a_patch_keeps_what_marks_a_secret_though_it_loses_its_context(file, patch):
+    old, new = Redactor.of().text("\n".join(github._edits(file, patch))).splitlines()[-2:]
+    assert "hunte" not in old + new and old[1:] != new[1:]
 
 
 def test_a_stateful_set_is_read_from_its_revisions(cluster):
