@@ -11,8 +11,8 @@ from functools import lru_cache
 WITHHELD = re.compile(r"\[(secret|value):([0-9a-f]{1,16})(?:\]|$)", re.MULTILINE)  # a long line may be cut inside it
 # One of these is in every name that `secrecy` takes for a secret's.
 STEMS = (
-    "pass|pw|psk|secret|token|key|cred|auth|sig|sess|sid|salt|pepper|community|jwt|bearer|dockerc|pat\\b"
-    "|密码|口令|[密秘私]钥|令牌|凭[证据]|授权码"
+    "pass|pw|psk|secret|token|key|cred|auth|sig|sess|sid|salt|pepper|community|jwt|bearer|dockerc|_pat"
+    "|密码|口令|密钥|秘钥|私钥|令牌|凭证|凭据|授权码"
 )
 
 

@@ -74,8 +74,7 @@ def own_actions(report: Report) -> list[Action]:
 
 def _verification_sections(answer: Verification) -> list[Section]:
     evidence = [
-        about(say(f"bearing.{answer.bearings.get(one.id) or bearing(one)}"), one.summary)
-        for one in answer.evidence[:4]
+        about(say(f"bearing.{answer.bearings.get(one.id) or bearing(one)}"), one.summary) for one in answer.evidence[:4]
     ]
     heading = say("text.aside", text=say("card.evidence"), aside=zone_of_times(answer))
     return [

@@ -8,7 +8,7 @@ from ops_rca.agent.sensitive.escapes import views
 from ops_rca.agent.sensitive.rule import Rule, compiled
 
 RULES = tuple(rule for part in (named, blocks, addresses, commands, devices, tokens, personal) for rule in part.RULES)
-FEW = 8  # from this many texts on, polars picks out those that need a closer look
+MANY_CHARS = 4_000  # from this much text on, polars picks out those that need a closer look
 
 
 class Found(NamedTuple):
@@ -32,15 +32,25 @@ def _found(text: str, rules: Sequence[Rule]) -> Iterator[Found]:
 
 
 def _hinted(texts: Sequence[str], rules: Sequence[Rule]) -> dict[str, list[Rule]]:
-    """The rules that may find something in each text. The hints run in polars, which never backtracks."""
-    if len(texts) < FEW and sum(map(len, texts)) < 2000:
-        return {text: [rule for rule in rules if compiled(f"(?i){rule.hint}").search(text)] for text in texts}
-    import polars as pl
-
+    """The rules that may find something in each text."""
+    if sum(map(len, texts)) >= MANY_CHARS and rules:
+        texts = _telling(texts, rules)
     hinted: dict[str, list[Rule]] = {}
-    column = pl.Series(texts, dtype=pl.String)
-    column = column.filter(column.str.contains("(?i)" + "|".join(rule.hint for rule in rules)))
-    for rule in rules if len(column) else ():
-        for text in column.filter(column.str.contains(f"(?i){rule.hint}")).to_list():
+    lowered = [text.lower() for text in texts]
+    everything = "\n".join(lowered)
+    for rule in rules:
+        words = [word for word in rule.words.split("|") if word and word in everything]
+        chosen = {text for word in words for text, low in zip(texts, lowered, strict=True) if word in low}
+        for text in chosen.union(filter(compiled(rule.shape).search, texts) if rule.shape else ()):
             hinted.setdefault(text, []).append(rule)
     return hinted
+
+
+def _telling(texts: Sequence[str], rules: Sequence[Rule]) -> list[str]:
+    import polars as pl
+
+    words = [word for rule in rules for word in rule.words.split("|") if word]
+    is_telling = pl.col("text").str.contains_any(words, ascii_case_insensitive=True)
+    for_shapes = "|".join(rule.shape for rule in rules if rule.shape)
+    is_telling |= pl.col("text").str.contains(for_shapes) if for_shapes else False
+    return pl.DataFrame({"text": texts}, {"text": pl.String}).filter(is_telling).to_series().to_list()

@@ -7,6 +7,7 @@ from ops_rca.agent.sensitive.values import is_opaque, is_value
 
 # People do not escape their passwords, so one may hold `/`, `#`, `?` and `@`.
 _LOGIN = r"""://[^\s/:"'\[]{0,128}+:((?:(?!://|["'][,\s])\S){1,1024}+)"""
+_CUT_LOGIN = r"(?m:://[A-Za-z0-9_.-]{0,64}:([A-Za-z][A-Za-z0-9]{3,64})$)"
 _SURE_HOST = r"@(?:[\w-]++(?:\.[\w-]++)++(?::\d+)?|[\w-]++:\d+|[\w-]++(?=/[\w-]*+\?\w+=))(?:[/?,;]|$)"
 _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
 
@@ -20,8 +21,6 @@ def _in_urls(text: str) -> Iterator[Span]:
         has_port = compiled(r"\d{1,5}[/?#,;]" if is_web else r"\d{1,5}[/?,;].*[=:]").match(password)
         if password and not has_port and (is_value(password) or password.startswith("/") or password.isalpha()):
             yield start, start + len(password)
-        elif "@" not in rest and login.end() == len(text) and is_opaque(rest) and rest.isalnum():
-            yield login.span(1)  # the text was cut off before the host
 
 
 def _in_cookies(text: str) -> Iterator[Span]:
@@ -37,7 +36,7 @@ def _in_cookies(text: str) -> Iterator[Span]:
 RULES = (
     Rule(
         "secret",
-        r":\\?/\\?/[^/ ]*(?:@|:[0-9]*[^0-9/ ]|:[0-9]+/[^ ]*@)|%(?:25)?3a%(?:25)?2f",
+        "@|%40|%2540",
         (
             _in_urls,
             matching(r"://([\w-]{16,256}+)@", is_opaque),
@@ -45,12 +44,6 @@ RULES = (
                 r"""rediss?://([^\s:/@]{1,256}+)@|["']\w{2,20}+://\w{1,64}+:(?!\d)([^\s"'@/]++ [^\s"'@/]++)@""",
                 is_value,
             ),
-        ),
-    ),
-    Rule(
-        "secret",
-        r"[:/][^ ]*(?:@|%40)",
-        (
             matching(r"(?<![\w.-])[\w.-]{1,64}+:(?!//)(\S{1,256}?)@(?:tcp|unix)\(", is_value),
             matching(
                 r"""(?<![^\s="'(])(?!mailto:|sips?:)[\w.-]{1,64}+:(?!//)([^\s@"']{1,128}+)@(?!sha\d)[\w.-]{1,253}+[:/]\w""",
@@ -61,9 +54,11 @@ RULES = (
             ),
         ),
     ),
+    # A line that was cut off before the host.
+    Rule("secret", "", (matching(_CUT_LOGIN),), shape=_CUT_LOGIN),
     Rule(
         "secret",
-        r"hook|api\.telegram",
+        "hook|api.telegram",
         (
             matching(
                 r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|/bot/v2/hook|discord(?:app)?\.com/api/webhooks"
@@ -72,7 +67,7 @@ RULES = (
             matching(r"telegram\.org/bot(\d{1,12}:[\w-]++)"),
         ),
     ),
-    Rule("secret", r"code(?:=|%3d)", (matching(r"[?&]code=([\w./~-]{8,}+)", is_opaque),)),  # of OAuth
+    Rule("secret", "?code=|&code=|code%3d", (matching(r"[?&]code=([\w./~-]{8,}+)", is_opaque),)),  # of OAuth
     Rule("secret", "cookie|curl", (_in_cookies,)),
     Rule(
         "secret",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ops_rca.agent.sensitive.rule import Rule, Span, compiled
 from ops_rca.agent.sensitive.values import Value, is_code, is_opaque, is_secret, is_value, value_at
-from ops_rca_connectors.secrecy import Secrecy, secrecy
+from ops_rca_connectors.secrecy import STEMS, Secrecy, secrecy
 
 _INDENTED = r"\r?\n([-+]?[ \t]*+)([^\r\n]*+)"
 _VALUE_KEY = (
@@ -42,6 +42,8 @@ def lines_under(text: str, at: int, column: int, name: str) -> Iterator[Span]:
 def _paired(text: str) -> Iterator[Span]:
     """`name: DB_PASSWORD` with `value: ...`, in either order, in YAML, JSON, XML or HCL. A diff has two values."""
     at = 0
+    if not any(word in text.lower() for word in ("value", "default", "<string>")):
+        return
     while key := compiled(_VALUE_KEY).search(text, at):
         first, at, values = key.start(), key.end(), list[Value]()
         while key and (value := _paired_value(text, key.end(), key[0].endswith(">"))):
@@ -112,7 +114,4 @@ def _data_of(text: str) -> Iterator[Span]:
                 yield first, first + len(inner)
 
 
-RULES = (
-    Rule("secret", r"pass|pw|secret|token|key|cred|auth|salt|密|口令", (_paired, _attributed)),
-    Rule("secret", "secret", (_in_secret_objects,)),
-)
+RULES = (Rule("secret", STEMS, (_paired, _attributed)), Rule("secret", "secret", (_in_secret_objects,)))

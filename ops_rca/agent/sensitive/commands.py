@@ -11,28 +11,26 @@ from ops_rca.agent.sensitive.values import is_generated, is_opaque, is_secret, i
 _GAP = r"""(?:["']?, ?|["']?,?\r?\n[-+ ]{0,60}+| {1,8}+|=)"""
 _USER = r"""["']?[^\s:"']{0,128}+:(?!//)"""
 _END = r"""(?<![\\,\[])\n(?![-+ ]{0,60}?- |[-+ ]{0,60}+args:)| (?:&&|\|\|?) |; """
-# For each program, what comes right before the secret.
+# For the programs whose names begin so, what comes right before the secret.
 _FLAGS = {
-    r"mysql\w*|mariadb[\w-]*|7za?": r"-p(?!\d+:\d|assword|ort\b|[\"'][,\]])",
-    r"curl|https?(?= )|xh": rf"(?:-[a-zA-Z]{{0,4}}[uU]|-a|--(?:proxy-)?user|--auth){_GAP}?{_USER}",
-    r"lftp": rf"-u{_GAP}[^\s,]{{1,64}}+,",
-    r"mc": r"alias set (?:\S{1,200}+ ){3}",
-    r"ConvertTo-SecureString": r"""(?:-String )?(?=["'])(?<=String )""",
-    r"etcdctl|skopeo|podman": rf"--(?:user|(?:src-|dest-)?creds){_GAP}{_USER}(?!\d+\b)",
-    r"(?:redis|valkey|keydb)-(?:cli|benchmark)": rf"-a{_GAP}",
-    r"sshpass": rf"(?:(?<=sshpass )|(?<=sshpass\", \")|(?<=sshpass\",\"))-p{_GAP}?",
-    r"mongo(?:sh|dump|restore|export|import|stat)?|cqlsh|rabbitmqadmin|(?:docker|podman|registry|az|oc|cf) login": (
-        rf"-p{_GAP}(?!\d+:\d)"
-    ),
-    r"sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|zip|unzip": rf"-P{_GAP}?",
-    r"ldap(?:search|add|modify|delete|whoami|passwd)": rf"-w{_GAP}",
-    r"snmp(?:bulk)?(?:walk|get|set|getnext|trap|table)": rf"-[cAX]{_GAP}",
-    r"smbclient|rpcclient": rf"""-U{_GAP}?["']?[^\s%]{{1,64}}+%""",
-    r"openssl": rf"(?:-[kK]{_GAP}|pass:)",
-    r"rabbitmqctl": r"(?:add_user|change_password|authenticate_user) \S{1,128}+ ",
-    r"htpasswd": r"-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:\S{0,200}[/.]\S{1,200} )?\S{1,64}+ ",
-    r"mysqladmin": "password ",
-    r"vault": "(?:login|unseal) (?!\\w+=)",
+    "mysql|mariadb|7z": r"-p(?!\d+:\d|assword|ort\b|[\"'][,\]])",
+    "mysqladmin": "password ",
+    "curl": rf"(?:-[a-zA-Z]{{0,4}}[uU]|--(?:proxy-)?user|--auth){_GAP}?{_USER}",
+    "etcdctl|skopeo|podman": rf"--(?:user|(?:src-|dest-)?creds){_GAP}{_USER}(?!\d+\b)",
+    "redis-cli|redis-benchmark|valkey-cli|keydb-cli": rf"-a{_GAP}",
+    "sshpass": rf"(?:(?<=sshpass )|(?<=sshpass\", \")|(?<=sshpass\",\"))-p{_GAP}?",
+    "mongo|cqlsh|rabbitmqadmin|login": rf"-p{_GAP}(?!\d+:\d|\d{{2,5}}\b)",
+    "sqlcmd|bcp|ipmitool|mosquitto_|zip|unzip": rf"-P{_GAP}?",
+    "ldap": rf"-w{_GAP}",
+    "snmp": rf"-[cAX]{_GAP}",
+    "smbclient|rpcclient": rf"""-U{_GAP}?["']?[^\s%]{{1,64}}+%""",
+    "openssl": rf"(?:-[kK]{_GAP}|pass:)",
+    "rabbitmqctl": r"(?:add_user|change_password|authenticate_user) \S{1,128}+ ",
+    "htpasswd": r"-[a-zA-Z]{0,3}b[a-zA-Z]{0,3} (?:\S{0,200}[/.]\S{1,200} )?\S{1,64}+ ",
+    "vault": r"(?:login|unseal) (?=\S{0,60}\d)(?!\w+=)",
+    "lftp": rf"-u{_GAP}[^\s,]{{1,64}}+,",
+    "alias": r"(?<=mc alias )set (?:\S{1,200}+ ){3}",
+    "convertto-securestring": r"""(?:-String )?(?=["'])(?<=String )""",
 }
 _SQL_TEXT = r"""(?:[EN]?'((?:[^'\n]|''){1,512}+)'|"([^"\n]{1,512}+)")"""
 _INSERT = r"(?i)insert into [^\s(]{1,128}+ ?\(([^()]{1,2000}+)\)\s{0,20}values"
@@ -41,7 +39,7 @@ _REDIS_WORD = r"""["']?([^\s"']{1,512}+)["']?"""
 
 
 def _flagged(program: str, flag: str, text: str) -> Iterator[Span]:
-    starts = [found.end() for found in compiled(rf"(?<![\w.])(?:{program})(?![\w-])").finditer(text)]
+    starts = [found.end() for found in compiled(rf"(?i)(?<![\w.])(?:{program})\w{{0,12}}+(?=[\s\"'])").finditer(text)]
     for at, following in pairwise([*starts, len(text)]):
         end = compiled(_END).search(text, at, following)
         while found := compiled(rf"""(?<=[\s"']){flag}""").search(text, at, end.start() if end else following):
@@ -62,15 +60,10 @@ def _inserted(text: str) -> Iterator[Span]:
 
 
 RULES = (
+    *(Rule("secret", programs, (partial(_flagged, programs, flag),)) for programs, flag in _FLAGS.items()),
     Rule(
         "secret",
-        r"mysql|mariadb|7z|curl|https? -|xh |etcdctl|skopeo|podman|-cli|-benchmark|pass|mongo|cqlsh|rabbitmq|login"
-        r"|sqlcmd|bcp|ipmitool|mosquitto|zip|ldap|snmp|smbclient|rpcclient|openssl|vault|lftp|alias set|securestring",
-        tuple(partial(_flagged, program, flag) for program, flag in _FLAGS.items()),
-    ),
-    Rule(
-        "secret",
-        "identified|password|insert into",
+        "identified|password|insert",
         (
             matching(
                 rf"(?i)\bidentified (?:(?:with|via) \w{{1,40}}+ )?(?:by|as|using) (?:password )?{_SQL_TEXT}", is_value
@@ -86,7 +79,7 @@ RULES = (
     ),
     Rule(
         "secret",
-        r"auth|setuser|user [^ ]+ on|requirepass",
+        "auth|setuser| on |requirepass",
         (
             matching(
                 rf"""(?:(?<![\w-])AUTH|"auth"(?= ")|(?m:^|> )auth(?= default))"?(?: ["']?[\w.-]{{1,64}}+["']?)?? """
@@ -107,15 +100,14 @@ RULES = (
     ),
     Rule(
         "secret",
-        r"mysql -|chpasswd|machine |--password-stdin|:5432:|\*:",
+        "mysql -|chpasswd|password|:5432:|*:",
         (
             matching(r"\bmysql(?: -[a-oq-zP] ?[\w.-]{1,64}+){0,6} -p (\S++)", is_generated),  # a common slip
             matching(r"""echo ["']?[\w-]{1,32}+:([^\s"']{1,128}+)["']? ?\| ?(?:sudo )?chpasswd""", is_value),
             matching(r"""echo ["']?([^\s"']{1,512}+)["']? ?\|[^\n|]{1,200}?--password-stdin""", is_value),
             matching(r"\bmachine \S{1,253}+\s{1,20}login \S{1,128}+\s{1,20}password (\S++)", is_value),
-            matching(
-                r"(?m)^[-+ ]{0,2}[\w.*-]{1,253}+:(?:5432|\*):[\w*-]{1,64}+:[\w*-]{1,64}+:(\S++)$", is_value
-            ),  # .pgpass
+            # A line of .pgpass.
+            matching(r"(?m)^[-+ ]{0,2}[\w.*-]{1,253}+:(?:5432|\*):[\w*-]{1,64}+:[\w*-]{1,64}+:(\S++)$", is_value),
         ),
     ),
 )

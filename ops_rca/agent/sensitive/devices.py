@@ -36,7 +36,7 @@ def _is_a_key(word: str) -> bool:
 RULES = (
     Rule(
         "secret",
-        r"password|passwd|secret|key|community|securityname|snmp|authentication|psk|md5|auth sha|priv |%\^%#",
+        "password|passwd|secret|key|community|securityname|snmp|authentication|psk|md5|auth sha|priv |%^%#",
         (
             matching(rf"(?:{_COMMANDS})(?: {_FORM}(?= \S)){{0,3}}+ {_SECRET}", _is_a_key),
             matching(

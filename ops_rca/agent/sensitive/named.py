@@ -180,5 +180,5 @@ def _is_told(text: str, value: Value, name: str, lead: str, is_flag: bool, opens
 _LOGIN_PAIR = r"""(?i)(?:auth|credentials?|\.login)\(["'][^"'\n]{0,128}+["'], ?["']([^"'\n]{1,256}+)["']"""
 RULES = (
     Rule("secret", STEMS, (_named,)),
-    Rule("secret", r"(?:auth|credentials?|login)\(", (matching(_LOGIN_PAIR, is_value),)),
+    Rule("secret", "auth(|credential(|credentials(|login(", (matching(_LOGIN_PAIR, is_value),)),
 )

@@ -17,7 +17,7 @@ def _is_phone(text: str) -> bool:
 RULES = (
     Rule(
         "email",
-        r"(?:@|%40)[a-z0-9-]+\.",
+        "@|%40",
         (
             matching(
                 r"(?a)(?<![\w.%+-])[-+]?(\w[\w.+-]{0,63}+(?:@|%40)(?:[A-Za-z0-9-]{1,63}+\.){1,8}[A-Za-z]{2,24}+)"
@@ -30,12 +30,13 @@ RULES = (
     # A bare number only with a common country and network code, since other ids have 15 digits too.
     Rule(
         "imsi",
-        r"(?:4600[0-9]|4601[15]|31026|31041|31148|00101)[0-9]{10}",
+        "",
         (matching(r"(?a)(?<![\w.-])((?:4600\d|4601[15]|31026|31041|31148|00101)\d{10})(?![\w-]|\.\d)"),),
+        shape=r"(?:4600[0-9]|4601[15]|31026|31041|31148|00101)[0-9]{10}",
     ),
     Rule(
         "phone",
-        _PHONE_KEY,
+        "phone|mobile|msisdn|tel|calle|sms to|手机|电话|号码",
         (
             matching(
                 rf"""(?i)(?:(?<![a-z])|(?=phone|mobile))(?:{_PHONE_KEY})(?:[_ -]?(?:number|num|no))?"""
@@ -47,13 +48,14 @@ RULES = (
     ),
     Rule(
         "phone",
-        r"(?:用户|客户|user|customer)[ :=：]{0,3}1[3-9]",
+        "",
         (matching(r"(?:用户|客户|user|customer)[ :=：]{0,3}(1[3-9]\d{9})(?!\d)"),),
+        shape=r"[户r][ :=：]{0,3}1[3-9][0-9]{9}",
     ),
     # Not at the start of a line, where a plus marks an added line of a diff, nor a signed change in size or time.
     Rule(
         "phone",
-        r"\+[1-9][0-9 (-]{7}",
+        "",
         (
             matching(
                 r"""(?a)(?<=[^\w\n.+-])(\+[1-9]\d{0,14}+(?:[ -]\(?\d{2,8}+\)?){0,4})"""
@@ -61,10 +63,12 @@ RULES = (
                 lambda value: _is_phone(value) and sum(map(str.isdigit, value)) >= 11,
             ),
         ),
+        shape=r"\+[1-9][0-9 (-]{7}",
     ),
     Rule(
         "phone",
-        r"[0-9]{3}(?:\) |-)[0-9]{3}-[0-9]{4}",
+        "",
         (matching(r"(?<![\w.-])((?:\([2-9]\d\d\) |[2-9]\d\d-)[2-9]\d\d-\d{4})(?![\w-])"),),
+        shape=r"[ -][2-9][0-9]{2}-[0-9]{4}",
     ),
 )

@@ -13,14 +13,15 @@ Finder = Callable[[str], Iterable[Span]]
 
 @dataclass(frozen=True)
 class Rule:
-    """`hint` is found, ignoring case, in every text in which `finders` find anything, also where it is escaped.
+    """Most texts need few rules or none, and are told by a quick look for `words` and `shape`.
 
-    It is valid for polars too, which uses it to pass over most texts quickly.
+    Wherever `finders` would find anything, also behind escapes, the text holds one of the words or the shape.
     """
 
     kind: RedactionKind
-    hint: str
+    words: str  # plain and in lower case, with `|` between them
     finders: tuple[Finder, ...]
+    shape: str = ""  # a pattern of bounded length, valid for polars too
 
 
 @cache

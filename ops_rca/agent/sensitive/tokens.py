@@ -64,13 +64,16 @@ def _key_bodies(text: str) -> Iterator[Span]:
 RULES = (
     Rule(
         "secret",
-        r"(?-i:[A-Z][A-Za-z0-9_.-]{11})|[_.-][a-z0-9]{20}|xox|xapp-|dapi|glpat|md5[0-9a-f]|[0-9a-f]{8}-us[0-9]",
+        "eyj|akia|asia|aiza|sk-|k_live_|k_test_|xox|xapp-|glpat-|dapi",
         (_vendors,),
+        # Letters and digits mixed as in no word or id, or a long run of them after a prefix.
+        shape=r"(?:[A-Z][a-z]?[0-9]|[0-9][a-z]?[A-Z])[A-Za-z0-9_-]{8}|[a-z][_.-][A-Za-z0-9]{20}|[A-Z]{2}[a-f0-9]{32}"
+        r"|md5[a-f0-9]{32}|[a-f0-9]-us[0-9]|LTAI|AKID|SG\.",
     ),
-    Rule("secret", r"[a-z0-9+/]{60}", (_key_bodies,)),
+    Rule("secret", "", (_key_bodies,), shape=r"(?m:^)[-+ \t]{0,40}[A-Za-z0-9+/]{60}"),
     Rule(
         "secret",
-        "PRIVATE.KEY",
+        "-----begin",
         (
             matching(
                 r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -81,7 +84,7 @@ RULES = (
     ),
     Rule(
         "secret",
-        r"\$(?:[15689y]|2[aby]|apr1|argon2[a-z]*|pbkdf2[a-z0-9-]*)\$|SCRAM-SHA-256\$|\{S?SHA",
+        "$1$|$5$|$6$|$8$|$9$|$y$|$2a$|$2b$|$2y$|$apr1$|$argon2|$pbkdf2|scram-sha-256$|{sha|{ssha",
         (
             matching(
                 r"(?<![\w$])((?:\$(?:[15689y]|2[aby]|apr1|argon2\w{1,2}|pbkdf2[\w-]{0,8})\$"
