@@ -54,13 +54,14 @@ def recheck(
 def recheck_report(report: Report, connectors: Sequence[Connector], settings: Settings) -> Recheck:
     """The same up to now, for a report whose journal may be on another host, and so with today's role files."""
     now = datetime.now(UTC)
-    return _measure(report, settings.roles_files, connectors, settings, now - LIVE_DEFAULT, now)
+    with addressing(settings.language, UTC):
+        return _measure(report, settings.roles_files, connectors, settings, now - LIVE_DEFAULT, now)
 
 
 def _recheck(
     journal: Journal, connectors: Sequence[Connector], settings: Settings, start: datetime, end: datetime
 ) -> Recheck:
-    with recorded_catalogue(journal) as (roles_files, _):
+    with recorded_catalogue(journal) as (roles_files, _), addressing(language_for(journal, settings), UTC):
         return _measure(journal.report, roles_files, connectors, settings, start, end)
 
 

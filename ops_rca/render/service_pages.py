@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ops_rca.model.audience import audience
 from ops_rca.model.report import Report
 from ops_rca.render.html_page import render_page
+from ops_rca.report.local_times import moment, shifted, zone_name
 
 
 class Viewer(NamedTuple):
@@ -66,9 +67,11 @@ def _render(template: str, controls: str = "", /, **values: Any) -> str:
     def at(seconds: float) -> str:
         return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d %H:%M}"
 
-    return render_page(template, zone, controls, at=at, own_zone=zone, zone_name=_zone_name, **values)
+    def local(sentence: str, near: float) -> str:
+        return shifted(sentence, zone, moment(near))
 
+    def named(other: tzinfo = zone) -> str:
+        """Without today's offset where it has a name, since a page's times may be of both summer and winter."""
+        return zone_name(other, datetime.now(UTC)).split()[0]
 
-def _zone_name(zone: tzinfo) -> str:
-    now = datetime.now(UTC).astimezone(zone)
-    return getattr(zone, "key", None) or (f"UTC{now.isoformat()[-6:]}" if now.utcoffset() else "UTC")
+    return render_page(template, zone, controls, at=at, local=local, zone_name=named, **values)

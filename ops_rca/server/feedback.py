@@ -10,6 +10,7 @@ from ops_rca.api import feedback as scenarios
 from ops_rca.api.history import stored_report
 from ops_rca.model.report import Report
 from ops_rca.render.safe import plain
+from ops_rca.report.phrases import phrase
 from ops_rca.report.wording import say
 from ops_rca.server.runs import result_of
 from ops_rca.server.service import Service
@@ -42,7 +43,7 @@ def give_feedback(service: Service, run: Any, given: Feedback) -> None:
         try:
             given.scenario = _keep_scenario(service, run, report, given)
         except InputError as error:
-            given.scenario = say("service.feedback.not_saved", reason=service.redactor.text(str(error)))
+            given.scenario = say("service.feedback.not_saved", reason=service.redactor.text(phrase(str(error))))
         service.runs.update(run.id, feedback=given.model_dump())
 
 
@@ -61,4 +62,4 @@ def _keep_scenario(service: Service, run: Any, report: Report, given: Feedback) 
         scenarios.withdraw(run.id, settings)
         return say("service.feedback.no_cause")
     recorded = scenarios.feedback(run.id, settings, entity=entity, mechanism=mechanism, note=given.note)
-    return " ".join([say("service.feedback.saved", folder=recorded.feedback.scenario), *recorded.notes])
+    return " ".join([say("service.feedback.saved", folder=recorded.feedback.scenario), *map(phrase, recorded.notes)])

@@ -20,6 +20,7 @@ from ops_rca.model.judgement import Verification
 from ops_rca.model.report import Report
 from ops_rca.render.chat import Message, Section
 from ops_rca.render.safe import plain
+from ops_rca.report.phrases import phrase
 from ops_rca.report.wording import say
 from ops_rca.server.answers import Answers
 from ops_rca.server.database import UNAVAILABLE, Database
@@ -59,7 +60,7 @@ class Runner:
             try:
                 self._work(run, task)
             except InputError as error:
-                self._fail(run, str(error))
+                self._fail(run, phrase(str(error)))
             except UNAVAILABLE:
                 raise  # our own database is away; the job is retried
             except Exception as error:  # noqa: BLE001 - logged, without the secrets that its text may hold
@@ -79,9 +80,11 @@ class Runner:
             case = replace(case, incident=incident)
             if task.kind != "diagnosis":
                 judge = claims.verify_claim if task.kind == "verification" else claims.review_diff
-                self._finish(run, judge(task.subject, incident, case.connectors, case.settings, progress=progress))
+                self._finish(
+                    run, case, judge(task.subject, incident, case.connectors, case.settings, progress=progress)
+                )
             elif report := self._diagnose(run, task, case, progress):
-                self._finish(run, report, self._state_now(task, report, case) if task.recheck else None)
+                self._finish(run, case, report, self._state_now(task, report, case) if task.recheck else None)
 
     def _diagnose(self, run: Any, task: Task, case: Case, progress: Callable[[str], None]) -> Report | None:
         """None when it waits for a person. A host without the checkpoint starts afresh and comes to the same pause."""
@@ -126,9 +129,9 @@ class Runner:
         if not is_live(case.connectors):
             return {"at": time.time(), "summary": say("service.now.recording"), "findings": [], "notes": []}
         state = recheck_report(report, case.connectors, case.settings)
-        return {"at": time.time(), **state.model_dump(mode="json", include={"summary", "findings", "notes"})}
+        return {"at": time.time(), **self.redactor.data(state.model_dump(include={"summary", "findings", "notes"}))}
 
-    def _finish(self, run: Any, result: Result, state_now: dict[str, Any] | None = None) -> None:
+    def _finish(self, run: Any, case: Case, result: Result, state_now: dict[str, Any] | None = None) -> None:
         if isinstance(result, Verification):
             stored = {"outcome": result.result, "summary": plain(result.summary)}
         else:
@@ -137,7 +140,8 @@ class Runner:
             stored["title"] = plain(result.incident.title)[:200]
         if state_now and (earlier := run.task.get("earlier")):
             self.runs.update(earlier, state_now=state_now)
-        self._end(run, status="done", result=result.model_dump_json(), state_now=state_now, **stored)
+        began = case.incident.start.timestamp()
+        self._end(run, status="done", incident_at=began, result=result.model_dump_json(), state_now=state_now, **stored)
 
     def _fail(self, run: Any, reason: str) -> None:
         self._end(run, status="failed", summary=plain(self.redactor.text(reason)))

@@ -22,6 +22,7 @@ runs = sa.Table(
     sa.Column("pause", _Json),
     sa.Column("decisions", _Json, nullable=False),
     sa.Column("result", sa.Text),
+    sa.Column("incident_at", sa.Double),  # gives the day of the times in `summary`, which are in UTC
     sa.Column("feedback", _Json),
     sa.Column("state_now", _Json),  # what the latest "check again" measured
 )

@@ -74,8 +74,9 @@ def idle_service(tmp_path, tiny):
     """Opens the service in this process, taking no jobs, so that a test can call each step itself."""
 
     @contextmanager
-    def opened(**server):
-        service = Service(Settings(data_dir=tmp_path, timezone="UTC", server=server), tiny, "http://rca.test")
+    def opened(settings=(), bundle=tiny, **server):
+        settings = {"data_dir": tmp_path, "timezone": "UTC", "server": server} | dict(settings)
+        service = Service(Settings(**settings), bundle, "http://rca.test")
         service.start(take_jobs=False)
         try:
             yield service

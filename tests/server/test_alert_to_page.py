@@ -57,8 +57,13 @@ def test_a_real_alert_ends_on_a_report_page(storm, tmp_path):
                     assert storm.cause in page.locator("#map .is-cause title").text_content()
                     assert page.locator(".overview .line").first.is_visible()
                     [run] = server.diagnoses()
-                    evidence = server.get(f"/v1/diagnoses/{run['id']}/report").json()["evidence"]
-                    assert {"metrics", "logs"} <= {one["source_kind"] for one in evidence if one["result"] == "holds"}
+                    report = server.get(f"/v1/diagnoses/{run['id']}/report").json()
+                    holding = {one["source_kind"] for one in report["evidence"] if one["result"] == "holds"}
+                    assert {"metrics", "logs"} <= holding
+                    [fired] = report["incident"]["alerts"]
+                    assert fired["name"] == "JobLate" and "sync_lag_seconds" in fired["link"]
 
                     slack.say(server, "oncall", "is it fixed now?", slack.posted("oncall")[0]["ts"], mention=False)
                     assert "Right now" in slack.said("oncall", 4)[3]
+                    page.reload()
+                    assert "The symptom goes on" in page.locator("#state-now").text_content()

@@ -1,27 +1,15 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 from ops_rca.server import tables
-from ops_rca.server.alerts import Notification
-from ops_rca.server.runs import Task
+from ops_rca.server.runs import Task, result_of
+from tests.support.idle import at, client, form, send, work
 from tests.support.service import alert
 
-NOON = datetime(2026, 3, 1, 12, tzinfo=UTC)
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "server"
-
-
-def at(minutes):
-    return NOON + timedelta(minutes=minutes)
-
-
-def send(service, *alerts):
-    [receipt] = service.alerts.receive([("default", Notification(alerts=list(alerts)))])
-    service.triage.sort()
-    return receipt.new
 
 
 def tasks(service):
@@ -38,16 +26,32 @@ def test_repeats_and_related_alerts_give_one_diagnosis(idle_service):
         assert (task.entity, task.start, task.end) == ("web", at(0), at(61))
 
 
-@pytest.mark.parametrize(
-    "other",
-    [alert("Slow", "mail", at(1)), alert("Slow", "web", at(40)), alert("Slow", "web", at(1), cluster="west")],
-    ids=["no shared dependency", "much later", "another cluster"],
-)
-def test_another_incident_gets_its_own_diagnosis(idle_service, other):
+def test_an_alert_after_the_incident_has_resolved_gets_its_own_diagnosis(idle_service):
     with idle_service() as service:
-        send(service, alert("Slow", "web", at(0), cluster="east"))
-        send(service, other)
-        assert len(tasks(service)) == 2
+        send(service, first := alert("Slow", "web", at(0)))
+        send(service, first | {"status": "resolved", "endsAt": at(3)})
+        send(service, alert("Slow", "db", at(2)), alert("Errors", "mail", at(2)))
+        assert [task.entity for task in tasks(service)] == ["web", "mail"]
+        send(service, alert("Slow", "db", at(2), "resolved") | {"endsAt": at(4)})
+        send(service, alert("Slow", "api", at(5)))
+        assert [task.entity for task in tasks(service)] == ["web", "mail", "api"]
+
+
+def test_the_report_holds_the_alerts_that_started_it(idle_service):
+    link = "https://prometheus.example/graph?g0.expr=up%3D%3D0"
+    with idle_service() as service:
+        send(
+            service,
+            alert("Slow", "db", at(0)) | {"generatorURL": "javascript:history.back()"},
+            alert("Late", "web", at(1), severity="critical") | {"generatorURL": link},
+        )
+        work(service)
+        [run] = service.runs.latest(10)
+        alerts = result_of(service.runs.get(run.id)).incident.alerts
+    assert [(one.name, one.summary, one.entity, one.since, one.link) for one in alerts] == [
+        ("Late", "web is slow", "web", at(1), link),
+        ("Slow", "db is slow", "db", at(0), None),
+    ]
 
 
 def test_a_storm_starts_a_bounded_number_and_loses_no_alert(idle_service, monkeypatch):
@@ -58,7 +62,18 @@ def test_a_storm_starts_a_bounded_number_and_loses_no_alert(idle_service, monkey
         assert len(tasks(service)) == 2
         assert [row.run_id is not None for row in service.database.rows(tables.alerts.select())] == [True] * 100
         [post] = service.database.rows(tables.posts.select())
-        assert "get no diagnosis" in post.message["title"]
+        assert "get no diagnosis" in post.message["title"] and post.message["link"] == "http://rca.test/alerts"
+
+        browser, reason = client(service), "cap on diagnoses, 2 in 10 minutes"
+        assert "ops_rca_undiagnosed_alerts 98" in browser.get("/metrics").text
+        assert "Alerts without a diagnosis (98)" in browser.get("/runs").text
+        assert (
+            browser.get("/alerts").text.count(reason) == 98 and browser.get("/alerts?skip=90").text.count(reason) == 8
+        )
+        path = f"/alerts/{service.alerts.capped(1)[0].key}/diagnose"
+        once, twice = (browser.post(path, data=form(browser)) for _ in range(2))
+        assert once.url == twice.url and len(tasks(service)) == 3
+        assert browser.get("/alerts").text.count(reason) == 97
 
 
 def test_the_entity_is_the_label_that_the_sources_know(idle_service):
@@ -79,6 +94,7 @@ def test_reads_grafana(idle_service):
         send(service, *json.loads((FIXTURES / "grafana-webhook.json").read_text())["alerts"])
         [task] = tasks(service)
         assert (task.entity, task.start, task.text) == ("web", at(0), "High latency: p95 is above 1 s")
+        assert task.alerts[0].link == "https://grafana.example.com/alerting/grafana/abc/view"
 
 
 @pytest.mark.xdist_group("service")

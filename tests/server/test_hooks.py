@@ -11,9 +11,7 @@ from tests.support.service import Process, running
 
 @pytest.fixture
 def hooks(monkeypatch):
-    with chat.Hooks().running() as hooks:
-        for name, value in hooks.environment().items():
-            monkeypatch.setenv(name, value)
+    with chat.Hooks().running(monkeypatch) as hooks:
         yield hooks
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ops_rca.server.chat.intents import read_intent
+from ops_rca.server.chat.intents import language_of, read_intent
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,20 @@ from ops_rca.server.chat.intents import read_intent
 def test_intent(text, kind, subject):
     intent = read_intent(text)
     assert intent.kind == kind and subject in (None, intent.subject)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"),
+    [
+        ("checkout slow", "en"),
+        ("why is 下单 slow?", "en"),
+        ('checkout logs "连接超时" since 14:00', "en"),
+        ("下单好慢", "zh"),
+        ("checkout 报错 connection refused", "zh"),
+        ("we-chat-gateway 很慢 timeout", "zh"),
+        ("order-sync 14:00", None),
+        ("2", None),
+    ],
+)
+def test_a_message_has_the_language_of_its_own_words_or_else_the_usual_one(text, language):
+    assert [language_of(text, usual) for usual in ("en", "zh")] == [language or "en", language or "zh"]

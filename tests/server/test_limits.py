@@ -1,14 +1,7 @@
-from fastapi.testclient import TestClient
-
 from ops_rca.server import tables
 from ops_rca.server.chat.incoming import Incoming
 from ops_rca.server.runner import MOST_ATTEMPTS
-from ops_rca.server.web.app import build_app
-from tests.support.service import TOKEN
-
-
-def client(service):
-    return TestClient(build_app(service, TOKEN), headers={"Authorization": f"Bearer {TOKEN}"})
+from tests.support.idle import client
 
 
 def test_over_the_rate_alertmanager_is_told_to_retry_and_others_get_429(idle_service):

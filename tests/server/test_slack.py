@@ -60,6 +60,13 @@ def test_a_slash_command_is_acknowledged_and_opens_a_thread(world, slack):
     assert reply["thread_ts"] == root["ts"] and "<!channel>" not in json.dumps([root, reply])
 
 
+def test_the_answer_to_a_deleted_question_goes_to_the_channel(world, slack):
+    question = slack.event("tiny-9", "help")
+    slack.recalled.add(question["event"]["ts"])
+    slack.deliver(world.server, question)
+    assert slack.said("tiny-9", 1)[0].startswith("Ask like") and not slack.posted("tiny-9")[0].get("thread_ts")
+
+
 def test_without_an_entity_it_offers_three_symptoms(talk):
     thread, offer = talk("tiny-1", "everything is slow", 1)
     assert re.findall(r"\d\. (\w+) \(latency", offer) == ["web", "api", "db"]

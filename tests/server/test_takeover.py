@@ -81,3 +81,9 @@ def test_without_its_database_the_service_asks_for_a_retry_and_then_goes_on(tmp_
             admin.execute("ALTER DATABASE rca ALLOW_CONNECTIONS true")
             assert server.post("/v1/alerts", notification).json() == {"new": 1, "known": 0}
             assert server.finished(path)["status"] == "done"
+            assert path.rpartition("/")[2] in server.get("/runs?q=WEB+slow&source=default&feedback=none").text
+
+            for is_read_only, statuses in (("on", (503, 503)), ("off", (200, 202))):  # as after a failover
+                admin.execute(f"ALTER DATABASE rca SET default_transaction_read_only = {is_read_only}")
+                admin.execute("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = 'rca'")
+                assert (server.get("/healthz").status_code, server.post("/v1/diagnoses", {}).status_code) == statuses

@@ -24,13 +24,15 @@ HANG_UP = object()
 class StandIn:
     def __init__(self):
         self.messages = []
+        self.recalled = set()  # ids of messages that their senders took back
         self.frames = []
         self.socket = None
         self.numbers = itertools.count(1)
         self.before_post = self.after_post = lambda request: None  # either may return an answer of its own
 
     @contextmanager
-    def running(self):
+    def running(self, monkeypatch=None):
+        """With `monkeypatch`, its variables are set for a service in this process."""
         answer = self.answer
 
         class Handler(BaseHTTPRequestHandler):
@@ -62,6 +64,8 @@ class StandIn:
             self.socket_url = f"ws://127.0.0.1:{sockets.socket.getsockname()[1]}"
             for server in (http, sockets):
                 threading.Thread(target=server.serve_forever, daemon=True).start()
+            for name, value in self.environment().items() if monkeypatch else ():
+                monkeypatch.setenv(name, value)
             try:
                 yield self
             finally:
@@ -118,6 +122,8 @@ class Slack(StandIn):
 
     def _post(self, request):
         blocks = request.body["blocks"]
+        if request.body.get("thread_ts") in self.recalled:
+            return {"ok": False, "error": "thread_not_found"}
         longest = {"header": 150, "section": 3000}
         if len(blocks) > 50 or any(not 0 < len(b["text"]["text"]) <= longest[b["type"]] for b in blocks if "text" in b):
             return {"ok": False, "error": "invalid_blocks"}
@@ -180,8 +186,10 @@ class Feishu(StandIn):
         if len(request.raw) > 30_000 or len(body["uuid"]) > 50:
             return 400, {"code": 230025, "msg": "too long"}, {}
         message = next((one for one in self.messages if one["uuid"] == body["uuid"]), None)
+        root = path.split("/")[-2] if path.endswith("/reply") else None
+        if root in self.recalled:
+            return 400, {"code": 230011, "msg": "The message was withdrawn."}, {}
         if message is None:
-            root = path.split("/")[-2] if path.endswith("/reply") else None
             channel = body.get("receive_id") or root.partition(".")[2]
             words = "\n".join(strings_in(json.loads(body["content"]), ["content", "url"]))
             message = {**body, "id": self.new_id(channel), "channel": channel, "root": root, "words": words}
@@ -232,6 +240,46 @@ class Feishu(StandIn):
             "X-Lark-Signature": hashlib.sha256(f"{timestamp}nonce{key}{body}".encode()).hexdigest(),
         }
         return requests.post(f"{server.url}/feishu/events", body, headers=headers if signed else {}, timeout=30)
+
+
+class PagerDuty(StandIn):
+    """Its notes API. A note's `channel` is the incident's id."""
+
+    SECRET, KEY, USER = "pagerduty-signing-secret", "pagerduty-api-key", "rca@example.com"
+
+    def settings(self):
+        return {"api_url": self.url, "from_email": self.USER}
+
+    def environment(self):
+        return {"PAGERDUTY_WEBHOOK_SECRET": f"of-another-subscription, {self.SECRET}", "PAGERDUTY_API_KEY": self.KEY}
+
+    def answer(self, path, request):
+        _, collection, incident, part = path.split("/")
+        if request.headers.get("Authorization") != f"Token token={self.KEY}":
+            return 401, {}, {}
+        if (collection, part) != ("incidents", "notes"):
+            return 404, {"error": {"code": 2100, "message": "Not Found"}}, {}
+        if request.command == "GET":
+            return {"notes": [{"content": note["words"]} for note in self.posted(incident)]}
+        if request.headers.get("From") != self.USER or not request.body["note"]["content"]:
+            return 400, {"error": {"code": 2001, "message": "Invalid Input Provided"}}, {}
+        if early := self.before_post(request):
+            return early
+        self.messages.append({"channel": incident, "words": request.body["note"]["content"]})
+        return self.after_post(request) or (201, request.body, {})
+
+    def event(self, incident, title, service, created_at, kind="triggered", occurred_at=None):
+        data = {"id": incident, "type": "incident", "title": title, "created_at": created_at, "urgency": "high"}
+        data |= {"html_url": f"https://acme.pagerduty.example/incidents/{incident}", "priority": None}
+        data |= {"service": {"id": "PSVC123", "summary": service, "type": "service_reference"}}
+        event = {"id": str(next(self.numbers)), "event_type": f"incident.{kind}", "resource_type": "incident"}
+        return {"event": event | {"occurred_at": occurred_at or created_at, "agent": None, "data": data}}
+
+    def signed(self, payload, secrets=(SECRET,)):
+        """Keywords for a POST."""
+        body = json.dumps(payload, ensure_ascii=False).encode()
+        signatures = [f"v1={hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()}" for secret in secrets]
+        return {"content": body, "headers": {"X-PagerDuty-Signature": ",".join(signatures)}}
 
 
 class Hooks(StandIn):

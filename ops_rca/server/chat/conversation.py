@@ -12,11 +12,12 @@ import sqlalchemy as sa
 from ops_rca.api.symptoms import likeliest_symptoms
 from ops_rca.api.window import Period
 from ops_rca.config.request import Request, parse_request
-from ops_rca.config.times import show_time
 from ops_rca.model.audience import Language, addressing
 from ops_rca.model.incident import Statement
 from ops_rca.model.report import Report
 from ops_rca.render.chat import Message, Section, window_words
+from ops_rca.report.local_times import dated, in_zone
+from ops_rca.report.phrases import phrase
 from ops_rca.report.wording import say
 from ops_rca.server.chat.incoming import Incoming
 from ops_rca.server.chat.intents import Intent, language_of, read_intent
@@ -83,7 +84,9 @@ class Conversation:
             if answer and answer.task:
                 self.runs.require_room()
         except InputError as error:
-            answer = ChatReply(Message(title=say("service.chat.failed", reason=error)), question=turn.question)
+            answer = ChatReply(
+                Message(title=say("service.chat.failed", reason=phrase(str(error)))), question=turn.question
+            )
         except Busy as busy:
             answer = ChatReply(Message(title=say("service.chat.failed", reason=busy)), question=turn.question)
         if answer:
@@ -159,9 +162,8 @@ class Conversation:
             request.start or (earlier.start if earlier and not request.end else None) or end - (usual.end - usual.start)
         )
         if start >= end:
-            raise InputError(
-                say("service.chat.after_the_data", start=show_time(start, self.sources.zone(self._source(turn))))
-            )
+            with addressing(zone=self.sources.zone(self._source(turn))):
+                raise InputError(say("service.chat.after_the_data", start=dated(start.timestamp())))
         entity = request.entity
         if earlier and not request.matches and not request.similar:
             if not (request.start or request.end or request.vague):
@@ -225,8 +227,10 @@ class Conversation:
         if intent.kind == "why_not":
             if not isinstance(report := result_of(turn.run), Report):
                 return ChatReply(Message(title=say("service.chat.not_finished")))
-            if message := why_not(report, intent.subject, self._landscape(turn).aliases):
-                link = {"link": link_of(turn.run, self.public_url), "link_label": say("service.chat.open_report")}
+            if message := why_not(
+                in_zone(report, self.sources.zone(task.source)), intent.subject, self._landscape(turn).aliases
+            ):
+                link = {"link": link_of(turn.run, self.public_url), "link_label": say("card.open")}
                 return ChatReply(message.model_copy(update=link))
         if intent.kind in ("claim", "why_not"):
             task = task.model_copy(update={"kind": "verification", "subject": intent.subject})

@@ -49,7 +49,7 @@ def read_intent(text: str) -> Intent:
 def language_of(text: str, otherwise: Language) -> Language:
     """Either language may quote the other, in a name or a log line. A bare name, number or time tells nothing."""
     own_words = re.sub(r'"[^"]*"|“[^”]*”|「[^」]*」', " ", text)
-    opens_in_english = re.match(r"\s*(?:why|what|how|is|was|are|did|could|we)\b.*\b[a-z]{2,}\W*$", own_words, re.I)
+    opens_in_english = re.match(r"\s*(?:why|what|how|is|was|are|did|could|we) .*\b[a-z]{2,}\W*$", own_words, re.I)
     if re.search(r"[一-鿿]", own_words):
         return "en" if opens_in_english else "zh"
     english = [word for word in own_words.split() if re.fullmatch(r"[A-Za-z'’]+[?!.,]*", word)]

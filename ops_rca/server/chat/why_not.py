@@ -40,5 +40,5 @@ def why_not(report: Report, subject: str, aliases: Mapping[str, str]) -> Message
     summaries = {evidence.id: evidence.summary for evidence in report.evidence}
     shown = dict.fromkeys(summaries[key] for *_, keys in meant for key in keys if key in summaries)
     evidence = [summary for summary in shown if not any(summary in reason for reason in reasons)]
-    sections = [Section(lines=list(reasons)[:4]), Section(heading=say("service.chat.evidence"), lines=evidence[:4])]
+    sections = [Section(lines=list(reasons)[:4]), Section(heading=say("card.evidence"), lines=evidence[:4])]
     return Message(title=title, sections=[section for section in sections if section.lines])

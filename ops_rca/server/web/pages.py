@@ -11,6 +11,7 @@ from fastapi.responses import RedirectResponse
 from ops_rca.model.audience import addressing
 from ops_rca.model.report import Report
 from ops_rca.render import html, service_pages
+from ops_rca.report.phrases import phrase
 from ops_rca.server.feedback import give_feedback
 from ops_rca.server.runs import Busy, link_of, result_of
 from ops_rca.server.service import Service
@@ -45,7 +46,9 @@ def page_routes(service: Service) -> APIRouter:
         try:
             return _show(request, submit(service, "diagnosis", Question.read(form), "", form.get("once")))
         except (InputError, Busy) as error:  # with what was typed, so that none of it has to be typed again
-            return page(request, _run_list(service, request, form, str(error)), 429 if isinstance(error, Busy) else 422)
+            return page(
+                request, _run_list(service, request, form, phrase(str(error))), 429 if isinstance(error, Busy) else 422
+            )
 
     @router.get("/runs/{run_id}")
     def show_run(request: Request, run_id: str) -> Response:

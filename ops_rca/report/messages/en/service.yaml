@@ -17,8 +17,6 @@ messages:
   service.chat.still_open: '{entity} is not ruled out'
   service.chat.is_cause: '{entity} is the confirmed cause'
   service.chat.why_not: Why not {entity}
-  service.chat.evidence: Evidence
-  service.chat.open_report: Open the report
   service.chat.failed: 'No answer: {reason}'
   service.chat.approval: Approval needed
   service.chat.how_to_approve: An approver can reply "approve" or "deny".
@@ -63,13 +61,6 @@ messages:
   service.kind.diagnosis: Diagnosis
   service.kind.verification: Check of a claim
   service.kind.review: Review of a change
-  service.outcome.confirmed: Cause confirmed
-  service.outcome.suspected: Not confirmed
-  service.outcome.unknown: Cause unknown
-  service.outcome.no_incident: No incident seen
-  service.outcome.supported: Supported
-  service.outcome.symptom: A symptom, not the cause
-  service.outcome.refuted: Refuted
   service.outcome.undecided: Cannot tell
   service.outcome.reviewed: Reviewed
   service.outcome.queued: Queued
@@ -119,9 +110,6 @@ messages:
   service.now.checked: Checked again
   service.now.recording: The source is a recording, so it cannot tell how things are now.
   service.now.findings: What was measured
-  service.state.present: still there
-  service.state.gone: gone
-  service.state.unknown: not measured
   service.feedback.right: Right
   service.feedback.wrong: Wrong
   service.feedback.entity: What was really at fault, if you know

@@ -16,8 +16,6 @@ messages:
   service.chat.still_open: '{entity} 尚未排除'
   service.chat.is_cause: '{entity} 就是已确认的根因'
   service.chat.why_not: 为什么不是 {entity}
-  service.chat.evidence: 证据
-  service.chat.open_report: 查看报告
   service.chat.failed: 没有结果：{reason}
   service.chat.approval: 需要审批
   service.chat.how_to_approve: 审批人可回复“批准”或“拒绝”。
@@ -57,13 +55,6 @@ messages:
   service.kind.diagnosis: 故障排查
   service.kind.verification: 结论核对
   service.kind.review: 变更评审
-  service.outcome.confirmed: 根因已确认
-  service.outcome.suspected: 尚未确认
-  service.outcome.unknown: 原因未知
-  service.outcome.no_incident: 未发现故障
-  service.outcome.supported: 证据支持
-  service.outcome.symptom: 是症状，不是根因
-  service.outcome.refuted: 已被证据否定
   service.outcome.undecided: 无法判断
   service.outcome.reviewed: 已评审
   service.outcome.queued: 排队中
@@ -113,9 +104,6 @@ messages:
   service.now.checked: 复查结果
   service.now.recording: 该数据源是历史数据，无法反映当前状况。
   service.now.findings: 复查了哪些现象
-  service.state.present: 仍存在
-  service.state.gone: 已消失
-  service.state.unknown: 无法测量
   service.feedback.right: 正确
   service.feedback.wrong: 有误
   service.feedback.entity: 真正出问题的对象（不清楚可留空）

@@ -8,6 +8,7 @@ down_revision = "1"
 
 
 def upgrade() -> None:
+    op.add_column("ops_rca_runs", sa.Column("incident_at", sa.Double))
     op.add_column("ops_rca_runs", sa.Column("feedback", sa.JSON))
     op.add_column("ops_rca_runs", sa.Column("state_now", sa.JSON))
     op.add_column("ops_rca_alerts", sa.Column("link", sa.Text))
