@@ -118,11 +118,16 @@ def test_each_shape_gives_the_same_run(name):
 
 
 @pytest.mark.parametrize("cell", [lambda value: value if isinstance(value, str) else json.dumps(value), json.dumps])
-def test_the_table_of_observations_as_csv(tmp_path, cell):
+@pytest.mark.parametrize("separator", ",;")
+def test_the_table_of_observations_as_csv(tmp_path, cell, separator):
     with (tmp_path / "export.csv").open("w", newline="") as file:
         rows = ([cell("" if value is None else value) for value in one.values()] for one in FULL)
-        csv.writer(file).writerows([FULL[0], *rows])
+        csv.writer(file, delimiter=separator).writerows([FULL[0], *rows])
     assert steps(read_run(tmp_path / "export.csv")) == RUN
+    with (tmp_path / "export.csv").open("a") as file:
+        file.write(f"o9{separator}t1\n")
+    with pytest.raises(InputError, match="line 7"):
+        read_run(tmp_path / "export.csv")
 
 
 def test_a_wrapped_answer_that_contradicts_its_tool_is_confirmed(ops_rca, tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 
 from ops_rca.runs.readers.conversation import messages_from
 from ops_rca.runs.readers.journal import is_journal, journal_messages
-from ops_rca.runs.readers.messages import as_text, build_run, decoded, first, is_message, parse_messages
+from ops_rca.runs.readers.messages import as_text, build_run, first, is_message, parse_messages
 from ops_rca.runs.readers.spans import Span, find_spans
 from ops_rca.runs.run import Run
 from ops_rca_connectors.errors import InputError
@@ -37,9 +37,11 @@ def read_run(source: str | PathLike[str] | Sequence[Any], select: str | None = N
 def _records(path: str | PathLike[str]) -> list[Any]:
     if Path(path).is_dir() and Path(path, "events.jsonl").exists():
         path = Path(path, "events.jsonl")
-    text = read_text(path, MAX_BYTES)
     if ".csv" in Path(path).name.lower():
-        return _rows(text, path)
+        from ops_rca.runs.readers.table import observations_in  # polars is slow to import
+
+        return observations_in(Path(path))
+    text = read_text(path, MAX_BYTES)
     try:
         document = parse_json(text, path)
     except InputError as error:
@@ -47,19 +49,6 @@ def _records(path: str | PathLike[str]) -> list[Any]:
             raise
         return [parse_json(line, path, number) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     return document if isinstance(document, list) else [document]
-
-
-def _rows(text: str, path: str | PathLike[str]) -> list[Any]:
-    """Langfuse's table of observations. Some versions write every cell as JSON."""
-    import polars as pl
-
-    try:
-        table = pl.read_csv(text.encode(), infer_schema=False, null_values=["", "\\N"])
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{path}: not valid CSV: {str(error).splitlines()[0]}") from None
-    if "type" not in table.columns or not {"startTime", "start_time"} & set(table.columns):
-        raise InputError(f"{path}: expected Langfuse's comma-separated observations, with columns type and startTime")
-    return [{name: decoded(cell) for name, cell in row.items() if cell not in (None, '""')} for row in table.to_dicts()]
 
 
 def _chosen(names: Sequence[str], select: str | None) -> str:
