@@ -16,6 +16,7 @@ def test_a_question_in_chinese_by_business_alias(world, storm):
     echo, report = feishu.said("oc_1", 2)
     assert echo.startswith(f"正在排查 {storm.job}") and "UTC" in echo
     assert "根因已确认" in report and storm.cause in report and "/runs/" in report
+    assert not re.search(r"\b(?:the|from|with|rose)\b", report), report
     assert "此链接为只读" in requests.get(re.search(r"http://\S+", report)[0]).text
 
     feishu.deliver(world.server, feishu.event("oc_1", "为什么不是数据库？", root, mention=None))

@@ -150,10 +150,7 @@ class Conversation:
     def _read(self, turn: Turn, text: str) -> Request:
         landscape, zone = self._landscape(turn), self.sources.zone(self._source(turn))
         now = self._usual_period(turn).end
-        try:
-            return parse_request(text, now=now, zone=zone, entities=landscape.entities, aliases=landscape.aliases)
-        except InputError as error:
-            raise InputError(say("service.bad_time", reason=error)) from None
+        return parse_request(text, now=now, zone=zone, entities=landscape.entities, aliases=landscape.aliases)
 
     def _begin(self, turn: Turn, text: str, request: Request) -> ChatReply:
         usual, earlier = self._usual_period(turn), turn.task
@@ -207,6 +204,7 @@ class Conversation:
         return self._begin(turn, question["text"], request)
 
     def _symptoms(self, turn: Turn, period: Period, text: str) -> list[tuple[str, str]]:
+        """Entities with recent alerts that still fire come first, and then those whose metrics show harm."""
         source = self._source(turn)
         firing = alerts.select().where(
             alerts.c.source == source,

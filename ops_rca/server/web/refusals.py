@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from ops_rca.render.service_pages import render_problem
+from ops_rca.report.phrases import phrase
 from ops_rca.report.wording import say
 from ops_rca.server.runs import Busy
 from ops_rca_connectors.errors import InputError
@@ -51,7 +52,7 @@ def refusal_of(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         return refuse(request, 422, _first_fault(error))
     if isinstance(error, InputError):
-        return refuse(request, 422, str(error))
+        return refuse(request, 422, phrase(str(error)) if is_page(request) else str(error))
     if isinstance(error, Busy):
         return refuse(request, 429, str(error), {"Retry-After": "30"})
     if isinstance(error, HTTPException):

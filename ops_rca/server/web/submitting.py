@@ -23,10 +23,7 @@ def submit(service: Service, kind: Kind, request: IncidentRequest, subject: str,
     settings, now = service.sources.settings(source), datetime.now(UTC)
 
     def read(text: str | None, after: datetime | None = None) -> datetime | None:
-        try:
-            return parse_time(text, now, settings.zone, day_first=settings.day_first, after=after) if text else None
-        except InputError as error:
-            raise InputError(say("service.bad_time", reason=error)) from None
+        return parse_time(text, now, settings.zone, day_first=settings.day_first, after=after) if text else None
 
     start = read(request.start)
     end = read(request.end, start)

@@ -51,7 +51,6 @@ messages:
   # Runs
   service.untitled: Diagnosis on {source}
   service.untitled_review: Review of a change on {source}
-  service.bad_time: '{reason}'
   service.start_after_end: start must be before end, and in the past
   service.busy: '{count} runs are already waiting; try again shortly'
   service.run.cut_off: it was cut off {count} times, as when a worker runs out of memory

@@ -45,7 +45,6 @@ messages:
   # Runs
   service.untitled: 排查数据源 {source}
   service.untitled_review: 评审数据源 {source} 的变更
-  service.bad_time: 无法识别时间，请写成“14:00”“昨天下午3点”或“40分钟前”这样的形式（{reason}）
   service.start_after_end: 开始时间必须早于结束时间，且不能晚于现在
   service.busy: 已有 {count} 个任务在排队，请稍后再试
   service.run.cut_off: 任务已中断 {count} 次，可能是工作进程内存不足
@@ -85,7 +84,7 @@ messages:
   service.filter.clear: 清除条件
   service.ask.title: 发起排查
   service.ask.text: 出了什么问题？
-  service.ask.example: 例如：checkout 从14:00开始很慢
+  service.ask.example: checkout 从14:00起变慢
   service.ask.send: 开始排查
   service.ask.more: 对象、时间和数据源
   service.ask.entity: 出现症状的对象

@@ -16,6 +16,8 @@ def upgrade() -> None:
     op.add_column("ops_rca_alerts", sa.Column("pagerduty_id", sa.Text))
 
     db = op.get_bind()
+    if db.dialect.name == "sqlite":
+        db.exec_driver_sql("PRAGMA secure_delete = on")  # or the old texts would stay in the file's free space
     alerts = sa.table("ops_rca_alerts", *map(sa.column, ("key", "summary", "entity")), sa.column("labels", sa.JSON))
     rows = db.execute(alerts.select()).all()
     # The entity is a label's value, so it is not given under the key that the redactor leaves alone.
