@@ -86,6 +86,16 @@ def test_a_model_lifts_a_suspicion_with_a_second_source_unless_a_victim_would_sh
     assert any("only on signs that a victim would show" in note for note in flawed.notes)
 
 
+def test_the_reports_language_changes_the_notes_and_not_the_prompts(drift):
+    script = offer(proposal("ghost", [CLOCK], [CPU]), proposal(drift.culprits[0], [CLOCK], [])), NOTHING
+    _, english = with_model(drift.bundle, *script)
+    with scripted_model(*script) as server:
+        report = diagnose(bundle=drift.bundle, config=server.settings(), language="zh")
+    assert len(server.prompts) == 2 and server.prompts == english.prompts
+    assert "模型的一个假设被舍弃：它提到的实体不存在。" in report.notes
+    assert not any("refute" in note for note in report.notes)
+
+
 def test_each_flaw_keeps_a_hypothesis_out_and_is_noted(drift):
     bundle, backend = drift.bundle, drift.culprits[0]
     flawed = {

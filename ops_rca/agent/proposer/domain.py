@@ -11,6 +11,7 @@ from ops_rca.agent.llm import Model
 from ops_rca.agent.proposer import briefing, proposals
 from ops_rca.agent.proposer.vetting import Standing, standing_of
 from ops_rca.agent.state import Decision
+from ops_rca.model.audience import addressing
 from ops_rca.model.hypothesis import Hypothesis
 from ops_rca.model.report import Report
 from ops_rca.reasoning.assessment import Assessment
@@ -78,7 +79,8 @@ class ProposingDomain(IncidentDomain):
         offered, vetted = state.offered if isinstance(state, ProposingState) else (), self._vetted[1]
         for one in offered:
             if one.mechanism and one not in vetted:
-                vetted[one] = standing_of(one, one.mechanism, base)
+                with addressing("en"):  # an objection goes back to the model
+                    vetted[one] = standing_of(one, one.mechanism, base)
         return [(one, vetted[one]) for one in offered if one.mechanism]
 
     def _ask(self, model: Model, state: ProposingState, readings: Readings, decisions: list[Decision]) -> Update:
@@ -87,9 +89,9 @@ class ProposingDomain(IncidentDomain):
         if assessment.judgement.verdict == "no_incident":
             return {"model_done": True}
         findings = briefing.unexamined(assessment, set(state.shown))
-        summary = briefing.summary(
-            assessment, findings, self._earlier(state, readings), is_first=not state.model_rounds
-        )
+        with addressing("en"):  # the report's language must not change what the model is asked
+            earlier = self._earlier(state, readings)
+            summary = briefing.summary(assessment, findings, earlier, is_first=not state.model_rounds)
         answer = model.ask(briefing.instructions(self.mechanisms), summary, proposals.Proposals, state.spent)
         offered, unusable = list(state.offered), list(state.unusable)
         for raw in answer.value.hypotheses[: proposals.MAX_PROPOSALS] if answer.value else []:

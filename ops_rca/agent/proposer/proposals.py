@@ -73,7 +73,7 @@ def parsed(raw: Any) -> Proposal:
     try:
         return Proposal.model_validate(raw)
     except ValidationError:
-        raise UnusableError(wording.say("model.unusable.language")) from None
+        raise UnusableError("it is not in the language of checks") from None
 
 
 def hypothesis_of(
@@ -81,7 +81,7 @@ def hypothesis_of(
 ) -> Hypothesis:
     """With a catalogue mechanism's name, or with no checks, it is only a place to try the catalogue at."""
     if proposal.origin not in entities:
-        raise UnusableError(wording.say("model.unusable.entity"))
+        raise UnusableError("it names an entity that does not exist")
     lead = Hypothesis(origin=proposal.origin, proposer=PROPOSER, proposer_words=_words(proposal))
     name = re.sub(r"[^a-z0-9]+", "_", proposal.name.lower()).strip("_").removeprefix("model_")[:40]
     if not proposal.requires or any(mechanism.name == name for mechanism in catalogue):
@@ -91,7 +91,7 @@ def hypothesis_of(
     requires = tuple(one.check for one in proposal.requires if one.check not in absences)
     refuting = [spec.Logged(role=check.role, phrase=check.phrase, at=check.at) for check in absences]
     if not requires:
-        raise UnusableError(wording.say("model.unusable.no_check"))
+        raise UnusableError("it has no check on the origin's own data")
     mechanism = Mechanism(
         name=f"{PROPOSER}_{name or 'hypothesis'}",
         title="a fault",
@@ -100,7 +100,7 @@ def hypothesis_of(
         refuted_by=(*(one.check for one in proposal.refuted_by), *refuting),
     )
     if unknown_roles(mechanism, roles):
-        raise UnusableError(wording.say("model.unusable.role"))
+        raise UnusableError("it names a role that does not exist")
     return lead.model_copy(update={"mechanism": mechanism})
 
 

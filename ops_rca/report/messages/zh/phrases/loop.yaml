@@ -98,6 +98,10 @@ phrases:
   'in its own words, "{words:text}"': "模型的原话：“{words}”"
   'in its own words, "{words:text}", expecting "{expected:text}"': "模型的原话：“{words}”，预期“{expected}”"
   nothing left its baseline there: 那里没有任何指标偏离基线
+  it is not in the language of checks: 它不符合检查项的写法
+  it names an entity that does not exist: 它提到的实体不存在
+  it has no check on the origin's own data: 它没有针对源头自身数据的检查项
+  it names a role that does not exist: 它提到的角色不存在
   it names a metric that does not exist there: 它提到的指标在那里不存在
   it has no check that could really refute it: 它没有真正能证伪自己的检查项
   a check that it requires fails: 它的一项必要检查不成立
