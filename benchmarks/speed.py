@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py [--peers-python PATH] [--only CASE ...] [--repeats N] [--keep FOLDER]
 
-Each side is timed as a whole process, and again from when its modules are imported. The peers need the `bench` dependency group.
-Exits 1 if a target is missed.
+Each side is timed as a whole process, and again from when its modules are imported.
+The peers need the `bench` dependency group. Exits 1 if a target is missed.
 """
 
 import argparse
