@@ -24,6 +24,7 @@ from ops_rca_connectors.reading import Change
 
 _QUOTED = 320  # characters of a log line
 _CLIPPED = 110
+_DERIVED = re.compile(r"^(?:mean|all of|caller minus callee)(?= )")  # our words before a series' own name
 _JOB = re.compile(r",job=[^,}]*")
 
 
@@ -82,7 +83,7 @@ def amount(value: float, unit: str = "") -> str:
     prefix = " kMGT"[scale].strip()
     if unit in ("", "%", "/s"):
         return f"{number}{prefix}{unit}"
-    return f"{number} {prefix}{unit}"
+    return f"{number} {prefix}{term(unit)}"
 
 
 def clipped(text: str, length: int = _CLIPPED) -> str:
@@ -101,7 +102,8 @@ def quoted(text: str, length: int = _QUOTED) -> str:
 
 def series(name: str) -> str:
     """The scrape job says no more than the entity does, so it is the first thing to go."""
-    return clipped(name if len(name) <= _CLIPPED else _JOB.sub("", name))
+    name = name if len(name) <= _CLIPPED else _JOB.sub("", name)
+    return clipped(_DERIVED.sub(lambda how: term(how[0]), name))
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:
@@ -139,7 +141,7 @@ def gist(finding: Finding, roles: Roles) -> str:
     if isinstance(finding, Stated):
         return worded(finding.gist, roles)
     is_unnamed = finding.role == "unknown"
-    title = clipped(finding.name, 50) if is_unnamed else term(roles[finding.role].title)
+    title = clipped(series(finding.name), 50) if is_unnamed else term(roles[finding.role].title)
     if finding.is_line:
         return say("gist.unusual_lines" if is_unnamed else "gist.lines", title=title)
     if finding.kind in ("silent", "vanished"):

@@ -41,7 +41,7 @@ messages:
   shows.state: "{gist} {when} ({name:series}{seen_by})"
   shows.chronic: "{title} at {level:amount} {when}{share} ({name:series}{seen_by})"
   shows.limit: "{gist} {when}: {level:amount} of {limit:amount} in use ({name:series})"
-  shows.vanished: "{name:clipped} vanished {when} while its other series go on"
+  shows.vanished: "{name:series} vanished {when} while its other series go on"
   shows.silent: 'stopped logging "{name:short}" at {last:clock} after {lines:count} such lines, while its other logs go on'
   shows.slower: "{route:clipped} slowed from {before:amount} to {level:amount} at {onset:interval} (medians of sampled access lines)"
   requests: requests
@@ -95,7 +95,7 @@ messages:
   check.both_ends: "{roles:titles} is {here:amount} on {port} and {there:amount} on {peer} {peer_port}"
   check.one_size: no probes of two sizes are running
   check.two_sizes: "{large_pass:percent} of {large:count}-byte probes pass, and {small_pass:percent} of {small:count}-byte probes"
-  check.steady: "{name:clipped} is alive and shows no lasting shift for the worse: {now:amount} now, {before:amount} before"
+  check.steady: "{name:series} is alive and shows no lasting shift for the worse: {now:amount} now, {before:amount} before"
   check.serves: its access log goes on, with no more failures than before and no plain slowdown
   path.holds: "{place} is on the affected path: {reason}"
   path.fails: "{place} is off the affected path: {reason}"

@@ -11,10 +11,10 @@ messages:
   again.all_gone: The symptom and its cause are gone.
   again.symptom_gone: The symptom is gone. No cause was measured.
   again.no_newer: This data is no newer than what the diagnosis read.
-  again.replaced: "{name:clipped} has ended, and another series took its place"
+  again.replaced: "{name:series} has ended, and another series took its place"
   again.ended: "that series of {metric} has ended, while the others go on"
   again.no_samples: "{metric} has no recent samples"
-  again.level: "{name:clipped} is at {now}; it was {then} in the incident and {usual} before"
+  again.level: "{name:series} is at {now}; it was {then} in the incident and {usual} before"
   again.no_request: no such request was logged lately
   again.timings: "such requests take {now}; they took {then} in the incident"
   again.no_logs: 'the logs could not be read for "{line}"'

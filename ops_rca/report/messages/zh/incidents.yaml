@@ -41,7 +41,7 @@ messages:
   shows.state: "{gist}，{when}（{name:series}{seen_by}）"
   shows.chronic: "{title}为 {level:amount}{share}，{when}（{name:series}{seen_by}）"
   shows.limit: "{gist}，已用 {level:amount}，上限 {limit:amount}，{when}（{name:series}）"
-  shows.vanished: "{name:clipped} 消失，{when}，而它的其他序列仍在上报"
+  shows.vanished: "{name:series} 消失，{when}，而它的其他序列仍在上报"
   shows.silent: "{last:clock} 起不再打印“{name:short}”（此前有 {lines:count} 条），其他日志仍在输出"
   shows.slower: "{route:clipped}耗时从 {before:amount} 增至 {level:amount}，始于 {onset:interval}（访问日志抽样的中位数）"
   requests: 请求
@@ -95,7 +95,7 @@ messages:
   check.both_ends: "{port} 的{roles:titles}为 {here:amount}，对端 {peer} {peer_port} 为 {there:amount}"
   check.one_size: 没有同时使用两种包长的拨测
   check.two_sizes: "{large:count} 字节的拨测成功率为 {large_pass:percent}，{small:count} 字节的为 {small_pass:percent}"
-  check.steady: "{name:clipped} 上报正常，没有持续恶化：当前 {now:amount}，此前 {before:amount}"
+  check.steady: "{name:series} 上报正常，没有持续恶化：当前 {now:amount}，此前 {before:amount}"
   check.serves: 访问日志持续输出，失败没有增多，也没有明显变慢
   path.holds: "{place} 在受影响的路径上：{reason}"
   path.fails: "{place} 不在受影响的路径上：{reason}"

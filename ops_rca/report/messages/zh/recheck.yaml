@@ -11,10 +11,10 @@ messages:
   again.all_gone: 症状和根因都已消除。
   again.symptom_gone: 症状已消失。根因未复测。
   again.no_newer: 这些数据并不比诊断时读到的更新。
-  again.replaced: "{name:clipped} 已中断，被另一条序列取代"
+  again.replaced: "{name:series} 已中断，被另一条序列取代"
   again.ended: "{metric} 的这条序列已消失，其他序列仍在上报"
   again.no_samples: "{metric} 最近没有采样点"
-  again.level: "{name:clipped} 当前为 {now}；故障期间为 {then}，故障前为 {usual}"
+  again.level: "{name:series} 当前为 {now}；故障期间为 {then}，故障前为 {usual}"
   again.no_request: 最近的日志里没有这类请求
   again.timings: "这类请求当前耗时 {now}；故障期间为 {then}"
   again.no_logs: "无法读取日志来复查“{line}”"

@@ -24,6 +24,12 @@ phrases:
   edges: 依赖边
   derived topology: 自动推断的拓扑
 
+  # How a series was derived, and its unit
+  mean: 均值
+  all of: 总计
+  caller minus callee: 调用方与被调方之差
+  cores: 核
+
   # How a run, a query or a reading ended
   confirmed: 已确认
   suspected: 疑似
