@@ -31,7 +31,7 @@ def test_the_setting_is_honoured_and_a_run_keeps_its_language(ops_rca, tiny, tmp
     (tmp_path / "ops-rca.toml").write_text('language = "zh"\n')
     monkeypatch.setenv("TZ", "Asia/Tokyo")
     told = ops_rca("diagnose", "--bundle", tiny)
-    assert "事实" in told.out and "时区 UTC+09:00" in told.out and "第 1 轮" in told.err
+    assert "事实" in told.out and "时区 Asia/Tokyo UTC+09:00" in told.out and "第 1 轮" in told.err
     (tmp_path / "ops-rca.toml").unlink()
     assert "故障复盘草稿" in ops_rca("postmortem", "last").out
     assert "Postmortem draft" in ops_rca("postmortem", "last", "--language", "en").out

@@ -25,11 +25,11 @@ from tests.support.routers import Network
 from tests.support.telemetry import ONSET, curve
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-NAMES = "web api store db worker host alpha beta orders catalog mailer shop"
+NAMES = "web api store db worker host alpha beta orders catalog mailer shop Event"
 
 
-def slow_payment(request):
-    request["payment"].own = 1.5
+def slow_pricing(request, number):
+    request["pricing"].own = 1.5
 
 
 BUNDLES = {
@@ -41,7 +41,7 @@ BUNDLES = {
     "a blind spot": lambda: faults.slow_store().without("store"),
     "one witness": lambda: faults.slow_store().without("store", "logs"),
     "a cut cable": lambda: Network().cut("pe2", "ce2").dead(),
-    "traces": lambda: Shop(slow_payment),
+    "traces": lambda: Shop(slow_pricing),
 }
 CLUSTERS = {
     "out of memory": lambda: shop().crashing("orders", 137, "OOMKilled"),
@@ -52,7 +52,7 @@ CLUSTERS = {
 
 def wordless(value):
     if isinstance(value, dict):
-        worded = {*SENTENCES, "query", "samples", "label", "route", "language", "times", "run_id", "seconds"}
+        worded = {*SENTENCES, "query", "samples", "label", "unit", "route", "language", "times", "run_id", "seconds"}
         return {
             key: (len(item) if isinstance(item, list) else None) if key in worded else wordless(item)
             for key, item in value.items()

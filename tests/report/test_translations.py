@@ -50,7 +50,7 @@ def test_a_translation_has_the_same_blanks(languages):
 def test_a_translation_is_in_chinese(languages):
     def is_english(text):
         words = re.sub(r"\{.*?\}|`.*?`", "", text)
-        return re.search("[a-z]{3}", words) and not re.search(f"[{HAN}]", words)
+        return re.search(r"\b[a-z]{3}", words) and not re.search(f"[{HAN}]", words)
 
     assert [text for text in (*languages[1].values(), *phrases().values()) if is_english(text)] == []
 

@@ -124,3 +124,17 @@ phrases:
   a series that vanished: 消失的序列
   an unrecognised signal: 未识别的信号
   bookkeeping: 内部计数
+
+  # Of wording.yaml and series.yaml
+  failed logins: 登录失败
+  data of an unexpected shape: 数据格式不符
+  slow statements: 慢语句
+  a prefix limit exceeded: 前缀数超过上限
+  a BGP session shut down: BGP 会话被关闭
+  a BGP session refused: BGP 会话被拒
+  a neighbour that fell silent: 邻居无响应
+  a routing daemon that died: 路由进程异常退出
+  a session coming up: 会话建立
+  routine protocol messages: 常规协议消息
+  packets whose TTL ran out: TTL 耗尽的报文
+  packets on a port: 端口报文数
