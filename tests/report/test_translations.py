@@ -85,7 +85,8 @@ def test_roles_that_differ_read_differently():
 
 
 def reasons_in(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    source = path.read_text(encoding="utf-8")
+    for node in ast.walk(ast.parse(source)) if any(name in source for name in (*_FIELDS, *_CALLS)) else ():
         match node:
             case ast.keyword(arg=name, value=value) | ast.Assign(targets=[ast.Name(id=name)], value=value):
                 values = [value] if name in _FIELDS else []
@@ -93,17 +94,34 @@ def reasons_in(path):
                 pass
             case _:
                 continue
-        for constant in (one for value in values for one in ast.walk(value) if isinstance(one, ast.Constant)):
-            if isinstance(constant.value, str) and re.search("[a-z]+ [a-z]+", constant.value):
-                yield from (piece.strip(" .,:()") for piece in constant.value.split("; "))
+        yield from (text for value in values for text in texts_in(value) if re.search("[a-z]+ [a-z]+", text))
+
+
+def texts_in(node):
+    """With `{}` for each blank."""
+    match node:
+        case ast.Constant(value=str(text)):
+            yield text
+        case ast.JoinedStr(values=pieces):
+            yield "".join(piece.value if isinstance(piece, ast.Constant) else "{}" for piece in pieces)
+        case _:
+            yield from (text for child in ast.iter_child_nodes(node) for text in texts_in(child))
+
+
+def is_translated(reason):
+    """As a whole, or, where it is put together at run time, in each of its pieces."""
+    with addressing("zh"):
+        if not re.search("[a-z]+ [a-z]+", phrase(reason.replace("{}", "7"))):
+            return True
+    return all(any(piece.strip(" .,:()") in key for key in phrases()) for piece in re.split(r"\{}|; ", reason))
 
 
 def test_every_reason_of_a_source_or_of_the_loop_has_a_translation():
     folders = [Path(ops_rca.__file__).with_name(name) for name in ("agent", "claims", "runs")]
     paths = [path for folder in (*folders, Path(ops_rca_connectors.__file__).parent) for path in folder.rglob("*.py")]
-    known, found = "\n".join(phrases()), [(text, path.name) for path in paths for text in reasons_in(path)]
+    found = [(text, path.name) for path in paths for text in reasons_in(path)]
     assert len(found) > 100
-    assert [(text, name) for text, name in found if text not in known] == []
+    assert [(text, name) for text, name in found if not is_translated(text)] == []
 
 
 @pytest.mark.parametrize(

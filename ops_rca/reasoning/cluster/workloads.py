@@ -184,7 +184,7 @@ def _state(workload: Workload, pod: Pod | None, cause: Cause, ready: int, wanted
     count = said("cluster.ready", kind=workload.kind, name=workload.name, ready=ready, wanted=wanted)
     if pod and pod.phase:
         restarts = sum(state.restarts for state in pod.containers)
-        idle = f"{pod.phase}, {restarts} restarts" if restarts else f"{pod.phase}, not ready"
+        idle = said("cluster.restarted" if restarts else "cluster.idle", phase=pod.phase, restarts=restarts)
         return said("cluster.ready.pod", count=count, pod=pod.name, text=cause.quote or idle)
     return said("cluster.ready.quoted", count=count, text=cause.quote) if cause.quote else count
 

@@ -7,6 +7,8 @@ messages:
   cluster.event: 'Event {reason} on {kind} {name} (×{count}): "{text:quoted}"'
   cluster.ready: "{kind} {name} has {ready} of {wanted} pods ready"
   cluster.ready.pod: "{count}; pod {pod}: {text:quoted}"
+  cluster.restarted: "{phase}, {restarts} restarts"
+  cluster.idle: "{phase}, not ready"
   cluster.ready.quoted: "{count}: {text:quoted}"
 
   # Scheduling

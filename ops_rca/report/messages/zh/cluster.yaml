@@ -7,6 +7,8 @@ messages:
   cluster.event: "{kind} {name} 的事件 {reason}（×{count}）：“{text:quoted}”"
   cluster.ready: "{kind} {name} 就绪的 Pod 为 {ready}/{wanted}"
   cluster.ready.pod: "{count}；Pod {pod}：{text:quoted}"
+  cluster.restarted: "{phase}，已重启 {restarts} 次"
+  cluster.idle: "{phase}，未就绪"
   cluster.ready.quoted: "{count}：{text:quoted}"
 
   # Scheduling

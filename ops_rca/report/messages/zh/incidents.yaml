@@ -9,7 +9,7 @@ messages:
   or: 或
   comma: 、
   semicolon: ；
-  more: "{names}及另外 {count} 个"
+  more: "{names}等（另有 {count} 个）"
   gist.up: "{title}增加"
   gist.down: "{title}下降"
   gist.lines: "日志显示{title}"

@@ -30,6 +30,7 @@ phrases:
   "{url} did not answer with JSON; is it the address of the API?": "{url} 返回的不是 JSON，请确认这是 API 地址"
   "{url} sent more than {size} MB in one answer": "{url} 的单次响应超过了 {size} MB"
   "{url} sent an answer of an unexpected shape ({error:text}); is the URL right?": "{url} 返回的数据结构不符合预期（{error}），请确认 URL 是否正确"
+  it is not text: 内容不是文本
   is the URL right?: 请确认 URL 是否正确
 
   # Metrics

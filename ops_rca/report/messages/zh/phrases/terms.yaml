@@ -65,6 +65,7 @@ phrases:
   rollback: 回滚
   restart: 重启操作
   scale: 扩缩容
+  firewall: 防火墙变更
   flag: 开关变更
   migration: 数据迁移
   maintenance: 维护
