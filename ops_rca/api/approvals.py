@@ -14,7 +14,7 @@ from ops_rca.agent.redaction import Redactor
 from ops_rca.agent.run import Progress, Run
 from ops_rca.agent.session import conduct
 from ops_rca.agent.settings import LoopSettings
-from ops_rca.api.recorded_runs import RunName, domain_of, open_run, reopened_sources, settings_of
+from ops_rca.api.recorded_runs import RunName, domain_of, language_for, open_run, reopened_sources, settings_of
 from ops_rca.model.report import Report
 from ops_rca_connectors.base import Connector
 from ops_rca_connectors.errors import InputError
@@ -64,8 +64,7 @@ def resume(
         except OSError as error:
             raise InputError(f"cannot write to {journal.folder}: {error.strerror}") from None
         writer.answer(answer.approved, answer.by)
-        # It goes on in the language that it began in.
-        settings = settings.model_copy(update={"language": journal.report.language})
+        settings = settings.model_copy(update={"language": language_for(journal.report, settings)})
         return conduct(run_again, answer, settings, writer, progress, can_pause=True)
 
 

@@ -61,7 +61,7 @@ def recheck_report(report: Report, connectors: Sequence[Connector], settings: Se
 def _recheck(
     journal: Journal, connectors: Sequence[Connector], settings: Settings, start: datetime, end: datetime
 ) -> Recheck:
-    with recorded_catalogue(journal) as (roles_files, _), addressing(language_for(journal, settings), UTC):
+    with recorded_catalogue(journal) as (roles_files, _):
         return _measure(journal.report, roles_files, connectors, settings, start, end)
 
 

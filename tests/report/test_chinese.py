@@ -25,7 +25,7 @@ from tests.support.routers import Network
 from tests.support.telemetry import ONSET, curve
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-NAMES = "web api store db worker host alpha beta orders catalog mailer shop Event"
+NAMES = "web api store db worker host alpha beta orders catalog mailer shop Event icmp ifOperStatus"
 
 
 def slow_pricing(request, number):
@@ -67,7 +67,7 @@ def assert_translated(english, chinese, given=""):
     if isinstance(chinese, ops_rca.Report):
         texts += render_text(chinese, width=10_000).splitlines()
         texts += render_markdown(chinese).partition("## 查询语句")[0].replace("\\", "").splitlines()
-        given += f" {chinese.incident and chinese.incident.title} {[one.samples for one in chinese.evidence if not chinese.incident]}"
+        given += f" {chinese.incident.title}" if chinese.incident else ""
     assert leftovers(texts, f"{NAMES} {given}") == {}
     assert leftovers(sentences(english.model_dump()), f"{NAMES} {given}"), "English would go unnoticed"
 
@@ -131,7 +131,8 @@ def test_a_users_own_words_stay_as_they_are(tmp_path):
     )
     (tmp_path / "own").mkdir()
     (tmp_path / "own" / "drift.yaml").write_text(
-        "name: clock_drift\ntitle: clock drift\nsigns: [drift]\npriority: 9\nrequires: [{check: shifted, role: drift}]\n"
+        "name: clock_drift\ntitle: clock drift\nsigns: [drift]\npriority: 9\n"
+        "requires: [{check: shifted, role: drift}]\n"
         "remedy: {operation: 'Restart chronyd on {entity}; then wait', verify: the clocks agree}\n"
     )
     system = faults.slow_store()

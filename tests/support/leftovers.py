@@ -9,7 +9,8 @@ from ops_rca.report.wording import catalogue
 SENTENCES = {"headline", "summary", "cause", "effect", "reason", "operation", "verify", "next_step", "read_as"}
 SENTENCES |= {"unmet_rules", "notes"}
 _VERBATIM = re.compile(
-    r"“.*”|`.*`|\{.*\}|（[-+].*|(?:kubectl|vtysh|nft|systemctl|show|display|ip|clear|reset|configure|system-view) [-\w].*"
+    r"“.*”|`.*`|\{.*\}|（[-+].*"
+    r"|(?:kubectl|vtysh|nft|systemctl|show|display|ip|clear|reset|configure|system-view) [-\w].*"
 )
 # Without a digit or a joint, which would make it a name.
 _WORD = re.compile(r"(?<![\w./:=@<\[-])[A-Za-z]{2,}(?![\w./:=@\]-])", re.ASCII)
@@ -18,7 +19,8 @@ _WORD = re.compile(r"(?<![\w./:=@<\[-])[A-Za-z]{2,}(?![\w./:=@\]-])", re.ASCII)
 def sentences(value, is_sentence=False):
     """Of a result's JSON."""
     if isinstance(value, dict):
-        skipped = ("incident", "changes", "check")
+        is_log_line = "at" in value and value.get("kind") == "error"  # on the timeline
+        skipped = ("incident", "changes", "check", *["summary"] * is_log_line)
         return [s for key, item in value.items() if key not in skipped for s in sentences(item, key in SENTENCES)]
     if isinstance(value, list):
         return [sentence for item in value for sentence in sentences(item, is_sentence)]

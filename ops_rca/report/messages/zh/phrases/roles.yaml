@@ -138,3 +138,5 @@ phrases:
   routine protocol messages: 常规协议消息
   packets whose TTL ran out: TTL 耗尽的报文
   packets on a port: 端口报文数
+  pods that cannot start: Pod 无法启动
+  failed health checks: 健康检查失败
