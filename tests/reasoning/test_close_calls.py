@@ -13,6 +13,7 @@ SOLVABLE = {
     "the audit log has a harmless command before the harmful one": ("mtu_unrecorded", 9002038),
     "two routes from the faulty device are equally short": ("link_flap", 9001027),
     "a busy port reaches line rate with no clear rise": ("congestion", 7000031),
+    "a busy port of unknown speed logs that it is full": ("congestion", 26000031),
     "a filter logs one port and starves another": ("acl_block", 7006032),
     "memory grows slightly and then runs out": ("memory_leak", 7003010),
 }
