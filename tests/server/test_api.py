@@ -56,7 +56,7 @@ def test_verify_and_review(server):
     assert "pool is full" in requests.get(verification["link"]).text
     review = server.finished(f"/v1/reviews/{diff['id']}")
     assert server.get(f"/v1/reviews/{diff['id']}/report").json()["edits"][0]["result"] == "masks_symptom"
-    assert "masks symptom" in requests.get(review["link"]).text
+    assert "masks the symptom" in requests.get(review["link"]).text
     assert server.get(f"/v1/diagnoses/{diff['id']}").status_code == 404
 
 
