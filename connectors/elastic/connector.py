@@ -1,5 +1,6 @@
 """Answer log queries from Elasticsearch or OpenSearch."""
 
+import re
 import threading
 import time
 from collections import defaultdict, deque
@@ -12,13 +13,14 @@ import numpy as np
 from ops_rca_connectors.elastic import freshness, sample
 from ops_rca_connectors.elastic.catalog import IndexCatalog, IndexDiscovery
 from ops_rca_connectors.elastic.count import MAX_BUCKETS, Tally, add_counts, steps_of
-from ops_rca_connectors.elastic.dsl import all_of, any_of, as_lucene, between, discover_link
+from ops_rca_connectors.elastic.dsl import all_of, any_of, as_lucene, between
 from ops_rca_connectors.elastic.layout import Layout
 from ops_rca_connectors.elastic.options import ElasticOptions
 from ops_rca_connectors.elastic.transport import Json, Transport
 from ops_rca_connectors.files.answers import iso
 from ops_rca_connectors.http import Http, SourceError
 from ops_rca_connectors.identity import Identity
+from ops_rca_connectors.links import discover_link
 from ops_rca_connectors.live import LiveConnector
 from ops_rca_connectors.log_names import LogNames
 from ops_rca_connectors.query import Inventory, LogCount, LogPattern, LogSample, Query, Window
@@ -155,12 +157,18 @@ class ElasticConnector(LiveConnector):
         for pattern in query.patterns:
             tally, native = tallies[pattern], self._native(catalog, pattern, query.window, pattern in loose)
             first, last = min(tally.moments, default=None), max(tally.moments, default=None)
-            dashboards = self.options.dashboards_url
-            link = discover_link(dashboards, native, query.window) if dashboards and native else None
+            link = self._link(native, query.window)
             counts.append(
                 PatternCount(pattern=pattern, counts=tally.counts, first=first, last=last, native=native, link=link)
             )
         return self._answer(query, any(count.first is not None for count in counts), gaps, counts=counts)
+
+    def _link(self, lucene: str, window: Window) -> str | None:
+        if not lucene or not (url := self.options.dashboards_url):
+            return None
+        product = self.transport.product()
+        is_new = product.flavour == "OpenSearch" and [*map(int, re.findall(r"\d+", product.version))] >= [2, 10]
+        return discover_link(url, lucene, window, self.options.dashboards_view, in_data_explorer=is_new)
 
     def _alike(self, pattern: LogPattern, window: Window) -> list[LogLine]:
         with self._lock:

@@ -4,11 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import quote
 
 from ops_rca_connectors.elastic.transport import Json
 from ops_rca_connectors.files.answers import iso
-from ops_rca_connectors.query import Window
 from ops_rca_connectors.templates import SERVED
 
 # What OpenTelemetry's SDKs and Filebeat's system module write where they know of no service.
@@ -136,9 +134,3 @@ def _quoted(text: str) -> str:
 
 def _escaped(field: str) -> str:
     return re.sub(r"([^\w.@])", r"\\\1", field)
-
-
-def discover_link(url: str, lucene: str, window: Window) -> str:
-    text = quote(lucene.replace("!", "!!").replace("'", "!'"), safe="")
-    times = f"(time:(from:'{iso(window.start)}',to:'{iso(window.end)}'))"
-    return f"{url.rstrip('/')}/app/discover#/?_g={times}&_a=(query:(language:lucene,query:'{text}'))"

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from ops_rca_connectors.endpoint import Endpoint
+from ops_rca_connectors.links import PageAddress
 
 
 class ElasticOptions(Endpoint):
@@ -16,4 +17,5 @@ class ElasticOptions(Endpoint):
     level_field: str | None = None
     message_field: str | None = None
     ingested_field: str | None = None
-    dashboards_url: str | None = Field(None, description="Kibana or OpenSearch Dashboards, for links in evidence.")
+    dashboards_url: PageAddress = Field(None, description="Kibana or OpenSearch Dashboards, for links in evidence.")
+    dashboards_view: str | None = Field(None, description="The id of the data view or index pattern that they open.")

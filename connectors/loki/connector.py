@@ -38,6 +38,7 @@ class LokiConnector(LiveConnector):
     ) -> None:
         """With `metrics`, an entity that the two sources spell differently gets the name it has there."""
         self.name = options.name
+        self.options = options
         self.identity = identity or Identity()
         self.http = Http(options)
         self.reader = Reader(options.level_label)
@@ -138,7 +139,8 @@ class LokiConnector(LiveConnector):
             moments = [moment for part in parts for moment in part.moments]
             first, last = min(moments, default=None), max(moments, default=None)
             total = np.sum([part.counts for part in parts], axis=0)
-            counts.append(PatternCount(pattern=pattern, counts=total, first=first, last=last, native="\n".join(own)))
+            native, link = "\n".join(own), self.options.explore_link("loki", own[0], query.window)
+            counts.append(PatternCount(pattern=pattern, counts=total, first=first, last=last, native=native, link=link))
         return counts
 
     def _late(self, entity: str, everything: Sequence[str], window: Window) -> list[Gap]:

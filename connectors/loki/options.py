@@ -5,12 +5,13 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from ops_rca_connectors.endpoint import Endpoint
+from ops_rca_connectors.links import InGrafana
 
 # LogQL cannot quote a label's name.
 Label = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 
 
-class LokiOptions(Endpoint):
+class LokiOptions(Endpoint, InGrafana):
     """A label that is not given is discovered."""
 
     name: str = "loki"

@@ -108,8 +108,8 @@ class PrometheusConnector(LiveConnector):
     def _series_of(
         self, entity: str, catalog: MetricCatalog, query: Series, points: int
     ) -> tuple[list[TimeSeries], list[Gap]]:
-        api, link_base = Api(self.http), self.options.url if self.options.links else None
-        reader = EntityReader(api, catalog, self._types, query, entity, points, link_base)
+        api = Api(self.http)
+        reader = EntityReader(api, catalog, self._types, query, entity, points, self.options.link)
         try:
             parts = reader.narrowed(reader.census(), query.limit)
             width = sum(part.width for part in parts)

@@ -4,9 +4,6 @@ import json
 import math
 import re
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
-from functools import lru_cache
-from urllib.parse import quote_plus, urlencode
 
 from ops_rca_connectors.query import Window
 
@@ -70,14 +67,3 @@ def duration(seconds: float) -> str:
 def whole(window: Window) -> str:
     """A range that, read at the window's end, holds its start too: Prometheus 3 leaves out a range's left edge."""
     return f"[{math.floor(window.length) + 1}s]"
-
-
-def graph_link(url: str, expression: str, window: Window) -> str:
-    return f"{url}/graph?g0.expr={quote_plus(expression)}&{_shown(window)}"
-
-
-@lru_cache(maxsize=16)
-def _shown(window: Window) -> str:
-    """Thousands of series share it."""
-    end = datetime.fromtimestamp(window.end, UTC).strftime("%Y-%m-%d %H:%M:%S")
-    return urlencode({"g0.tab": 0, "g0.range_input": whole(window)[1:-1], "g0.end_input": end})

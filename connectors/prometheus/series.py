@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -12,8 +13,8 @@ from ops_rca_connectors.prometheus.api import Api, Row
 from ops_rca_connectors.prometheus.catalog import Member, MetricCatalog
 from ops_rca_connectors.prometheus.metric_types import MetricTypes
 from ops_rca_connectors.prometheus.naming import HOST_LABELS, MESH_LABELS, WORKLOAD_LABELS
-from ops_rca_connectors.prometheus.promql import by, duration, equal_to, graph_link, one_of, selector, whole
-from ops_rca_connectors.query import Series
+from ops_rca_connectors.prometheus.promql import by, duration, equal_to, one_of, selector, whole
+from ops_rca_connectors.query import Series, Window
 from ops_rca_connectors.reading import TimeSeries
 
 POINTS_PER_REQUEST = 150_000  # decoded JSON takes about 150 bytes a point
@@ -53,7 +54,7 @@ class EntityReader:
     query: Series
     entity: str
     max_points: int
-    link_base: str | None
+    link: Callable[[str, Window], str | None]
 
     def census(self) -> list[Part]:
         parts = []
@@ -146,12 +147,17 @@ class EntityReader:
             rows = self._stepped(f"last_over_time({chosen}[{duration(step)}])", step)
         else:
             rows = self.api.instant(chosen + whole(self.query.window), self.query.window.end)
+        known: dict[str, set[str]] = defaultdict(set)
+        for row in rows:
+            known[row["metric"]["__name__"]].update(row["metric"].keys() - {"__name__"})
         for row in rows:
             labels = dict(row["metric"])
             metric = labels.pop("__name__")
             if metric == "up" and self._is_a_probers(labels):
                 continue
-            native = selector(equal_to(labels), metric)
+            # A label that it lacks is asked to be empty, or the query would also select the series that have it.
+            native = selector(equal_to({label: labels.get(label, "") for label in sorted(known[metric])}), metric)
+            native = f"last_over_time({native}[{duration(step)}])" if step else native
             yield from self._series(metric, labels, row.get("values", ()), self.types.stated(metric), native)
             for piece in ("count", "sum") if "histograms" in row else ():
                 points = [(time, histogram[piece]) for time, histogram in row["histograms"]]
@@ -171,9 +177,8 @@ class EntityReader:
         for row in self._stepped(expression({}), step):
             kind: Literal["rate"] | None = "rate" if is_counter else None
             labels, points = row["metric"], row.get("values", ())
-            yield from self._series(
-                part.metric, labels, points, kind or self.types.stated(part.metric), expression(labels)
-            )
+            native = expression({label: labels.get(label, "") for label in part.kept or ()})
+            yield from self._series(part.metric, labels, points, kind or self.types.stated(part.metric), native)
 
     def _stepped(self, expression: str, step: float) -> list[Row]:
         window = self.query.window
@@ -202,7 +207,7 @@ class EntityReader:
                 values=values[inside],
                 type=kind,
                 native=native,
-                link=self.link_base and graph_link(self.link_base, native, window),
+                link=self.link(native, window),
             )
 
     def _is_a_probers(self, labels: dict[str, str]) -> bool:

@@ -15,6 +15,7 @@ from ops_rca_connectors import files, registry
 from ops_rca_connectors.background import in_background
 from ops_rca_connectors.base import Connector
 from ops_rca_connectors.errors import InputError
+from ops_rca_connectors.links import InGrafana
 from ops_rca_connectors.openers import Opening
 from ops_rca_connectors.query import Inventory, Neighbours, Query, States, TraceSample, Window
 from ops_rca_connectors.reading import Reading
@@ -36,7 +37,10 @@ def open_sources(settings: Settings, entity: str | None = None, around: object =
     opening = Opening(options, known_entities)
     connectors, servers = opening.connectors, list[Connector]()
     for source in registry.configured(settings):
-        connectors += (opened := source.open(getattr(settings, source.name), opening))
+        given = getattr(settings, source.name)
+        if isinstance(given, InGrafana) and settings.grafana and not given.grafana_url:
+            given = given.model_copy(update={"grafana_url": settings.grafana.url})
+        connectors += (opened := source.open(given, opening))
         servers += opened if source.is_telemetry_server and source.kind != "traces" else []
         # Names and topology are looked up before and beside the guard, so a contradiction must stop here.
         for one in opened:

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import InstanceOf
 
+from ops_rca.model.figure import Figure
 from ops_rca.model.message import Message
 from ops_rca_connectors.query import Frozen, Window
 
@@ -72,6 +73,7 @@ class Finding(Frozen):
     guessed: bool = False  # its role comes from the words in a series' name, and from no pack or role file
     says: Saying | None = None
     other: str | None = None  # a second party that could as well be at fault, such as the one that turned it away
+    figures: tuple[Figure, ...] = ()  # the numbers that a report quotes of it
 
     @property
     def id(self) -> str:
@@ -84,6 +86,9 @@ class Finding(Frozen):
     @property
     def is_line(self) -> bool:
         return self.source_kind == "logs" and self.kind not in ("silent", "slower")
+
+    def figure(self, name: str) -> Figure | None:
+        return next((one for one in self.figures if one.name == name), None)
 
     def has_role(self, roles: tuple[str, ...]) -> bool:
         return self.role in roles or any(tag in roles for tag in self.tags)

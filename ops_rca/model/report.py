@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict
 
 from ops_rca.model.audience import Language, Times
+from ops_rca.model.figure import Figure
 from ops_rca.model.incident import Incident
 from ops_rca_connectors.query import SourceKind, Window
 
@@ -47,6 +48,7 @@ class Evidence(Part):
     window: Window | None = None
     onset: Window | None = None
     values: dict[str, float] = {}
+    figures: list[Figure] = []  # how to read each number of the summary off the result of the query
     charts: list[Chart] = []
     samples: list[str] = []  # quoted log lines, diffs or messages
     sample_times: list[AwareDatetime] = []  # of each log line

@@ -6,16 +6,20 @@ from typing import assert_never
 
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model import checks as spec
-from ops_rca.model.finding import Finding
-from ops_rca.model.message import Amount, Message, said
+from ops_rca.model.figure import Figure, figure
+from ops_rca.model.finding import Finding, Stated
+from ops_rca.model.message import Message, said
 from ops_rca.model.report import Result
 from ops_rca.reasoning import link_checks, service_checks
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.changes import ties, touches_port
+from ops_rca.reasoning.fullness import fullness
 from ops_rca.reasoning.proof import Proof, proof_of, recorded
 from ops_rca.reasoning.topology import port_key
-from ops_rca.signals.limits import NEAR_LIMIT, headroom
+from ops_rca.signals.limits import NEAR_LIMIT, against_its_limit, headroom
 from ops_rca.signals.stretches import MIN_BASELINE
+from ops_rca_connectors import log_queries
+from ops_rca_connectors.prometheus.formulas import formula, side_by_side
 from ops_rca_connectors.query import LogPattern, SourceKind, Window
 from ops_rca_connectors.reading import Change
 
@@ -138,7 +142,9 @@ def _logged(check: spec.Logged | spec.Absent, site: Site, case: Case) -> Proof:
         return _negative("unknown", check.at, site, case, "logs", said("check.logs_incomplete", what=what))
     everything = case.seen.tallies[LogPattern(entity=entities[0])]
     result: Result = "fails" if isinstance(check, spec.Logged) else "holds"
-    return _negative(result, check.at, site, case, "logs", said("check.not_logged", what=what), everything.count.native)
+    query, link = log_queries.listing(everything.count, case.scope.window)
+    proof = _negative(result, check.at, site, case, "logs", said("check.not_logged", what=what), query)
+    return replace(proof, link=link)
 
 
 def _near_limit(check: spec.NearLimit, site: Site, case: Case) -> Proof:
@@ -164,22 +170,11 @@ def _near_limit(check: spec.NearLimit, site: Site, case: Case) -> Proof:
     # Short of the nominal limit, only complete logs without a refusal show that no lower one was hit.
     sees = case.seen.sees
     clear = sees(usage.entity, "metrics") and (room.share < LIMITS.well_below or sees(usage.entity, "logs"))
-    return Proof(
-        "holds" if is_near or refused else "fails" if clear else "unknown",
-        usage.entity,
-        "metrics",
-        said(
-            "check.at_limit" if is_near else "check.at_lower_limit" if refused else "check.below_limit",
-            roles=(check.role,),
-            refusals=(refusal,),
-            peak=Amount(room.peak, usage.unit),
-            limit=Amount(room.limit, usage.unit),
-        ),
-        usage.native or usage.name,
-        signals=(usage.key,),
-        values={"peak": room.peak, "limit": room.limit},
-        link=usage.link,
-    )
+    result: Result = "holds" if is_near or refused else "fails" if clear else "unknown"
+    message, figures = fullness(room, refusal if refused else None)
+    values = {one.name: one.value for one in figures}
+    proof = Proof(result, usage.entity, "metrics", message, usage.name, signals=(usage.key,), values=values)
+    return proof.shown_by(against_its_limit(usage, case.signals(usage.entity), case.roles), *figures)
 
 
 def _in_time(check: spec.Precedes | spec.Overlaps, site: Site, case: Case) -> Proof:
@@ -211,38 +206,70 @@ def _in_time(check: spec.Precedes | spec.Overlaps, site: Site, case: Case) -> Pr
     message = said(
         code, one=(role,), other=(then.role,), at=then.entity, share=share, first=first.onset, then=then.onset
     )
-    queries = "\n".join(str(proof_of(finding, case).query) for finding in (first, then))
-    return Proof(result, first.entity, first.source_kind, message, queries, (first, then), values={"overlap": share})
+    proof = Proof(result, first.entity, first.source_kind, message, "", (first, then), values={"overlap": share})
+    return _with_both(proof, first, then, case)
+
+
+def _with_both(proof: Proof, first: Finding, then: Finding, case: Case) -> Proof:
+    """Two series go in one graph. No query spans metrics and logs, so otherwise it is that of the first."""
+    if all(f.source_kind == "metrics" and not isinstance(f, Stated) for f in (first, then)):
+        signals = [case.signal_by_key[finding.signal] for finding in (first, then)]
+        figures = (
+            one.model_copy(update={"name": f"{part}_{one.name}", "part": part})
+            for part, finding in (("first", first), ("then", then))
+            for one in finding.figures
+            if one.name in ("baseline", "level") and not finding.limit
+        )
+        both = side_by_side({"first": signals[0].formula, "then": signals[1].formula})
+        return replace(proof, query=first.name).shown_by(both, *figures)
+    own = proof_of(first, case)
+    return replace(proof, query=own.query, link=own.link, figures=own.figures)
 
 
 def _repeats(check: spec.Repeats, site: Site, case: Case) -> Proof:
     counted = [(f, _episodes(f, case)) for f in _findings_at(check.at, site, case) if f.has_role(check.role)]
     if not counted:
         return _negative("unknown", check.at, site, case, "metrics", said("check.not_shown", roles=check.role))
-    finding, times = max(counted, key=lambda pair: pair[1])
-    message = said("check.repeats", roles=(finding.role,), times=times, since=finding.onset.end)
-    result: Result = "holds" if times >= check.times else "fails"
-    return replace(proof_of(finding, case), result=result, message=message, values={"times": times}, check={})
+    finding, times = max(counted, key=lambda pair: pair[1].value)
+    since = times.window.start if finding.source_kind == "logs" else finding.onset.end
+    message = said("check.repeats", roles=(finding.role,), times=times.value, since=since)
+    result: Result = "holds" if times.value >= check.times else "fails"
+    proof = replace(proof_of(finding, case), result=result, message=message, values={"times": times.value}, check={})
+    if finding.source_kind != "metrics":
+        return proof
+    query = case.signal_by_key[finding.signal].formula
+    return proof.shown_by(formula("{} / 2", query) if _counts_both_ways(finding, case) else query, times)
 
 
-def _episodes(finding: Finding, case: Case) -> int:
-    if finding.source_kind == "logs":
-        return int(finding.level)
+def _counts_both_ways(finding: Finding, case: Case) -> bool:
+    """A carrier changes once as the link goes down, and again as it comes back."""
     signal = case.signal_by_key[finding.signal]
-    values = signal.values[signal.times >= finding.onset.start]
+    return signal.counts_events and finding.role in case.roles.having("either_end") and "down" not in signal.metric
+
+
+def _episodes(finding: Finding, case: Case) -> Figure:
+    start, end = finding.onset.start, case.scope.window.end
+    if finding.source_kind == "logs":
+        since = finding.figure("since")
+        return figure("times", int(finding.level), "lines", since.window.start if since else start, end)
+    signal = case.signal_by_key[finding.signal]
+    values = signal.values[signal.times >= start]
     if signal.counts_events:
-        both_ways = 2 if finding.role in case.roles.having("either_end") and "down" not in signal.metric else 1
-        return round(float(values.sum()) * signal.step / both_ways)
+        events = float(values.sum()) * signal.step / (2 if _counts_both_ways(finding, case) else 1)
+        return figure("times", round(events), "events", start, end)
     away = abs(values - finding.baseline) > abs(finding.level - finding.baseline) / 2
-    return int((away[1:] & ~away[:-1]).sum())
+    return figure("times", (away[1:] & ~away[:-1]).sum(), "departures", start, end)
 
 
 def change_proof(change: Change, site: Site) -> Proof:
+    lead = site.onset.end - change.timestamp
     return Proof(
         "holds",
         change.entity,
         "changes",
-        said("check.changed", change=change, lead=max(site.onset.end - change.timestamp, 0)),
+        said("check.changed", change=change, lead=max(lead, 0))
+        if lead > -1
+        else said("check.changed_after", change=change, lag=-lead),
         change.native or said("query.change", entity=change.entity, at=change.timestamp),
         samples=(change.diff[:_DIFF_SHOWN],) if change.diff else (),
         link=change.link,

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model import checks as spec
 from ops_rca.model.finding import Finding
-from ops_rca.model.message import Amount, Message, said
+from ops_rca.model.message import Message, said
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.checks import Site, change_proof, evaluate
+from ops_rca.reasoning.fullness import fullness
 from ops_rca.reasoning.proof import Proof, proof_of
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.episode import is_current
@@ -50,12 +51,10 @@ def _under_its_limit(finding: Finding, case: Case) -> Iterator[Disagreement]:
             if (
                 room
                 and room.share < LIMITS.well_below
-                and room.limit - room.peak > _RESERVE
+                and room.limit - room.high > _RESERVE
                 and "own" not in role.traits
             ):
-                message = said(
-                    "conflict.limit", roles=(finding.role,), peak=Amount(room.peak), limit=Amount(room.limit)
-                )
+                message = said("conflict.room", roles=(finding.role,), what=fullness(room)[0])
                 yield Disagreement(finding.entity, message, (proof_of(finding, case),))
 
 

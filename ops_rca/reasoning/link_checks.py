@@ -5,11 +5,13 @@ import re
 import numpy as np
 
 from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.figure import figure
 from ops_rca.model.message import Amount, said
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.proof import Proof
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.series import Signal
+from ops_rca_connectors.prometheus.formulas import side_by_side
 
 _SIZE_LABEL = re.compile(r"size|length|bytes|payload|mtu", re.IGNORECASE)
 
@@ -24,6 +26,7 @@ def on_path(entity: str, port: str | None, case: Case) -> Proof:
         said(f"path.{result}", place=port or entity, reason=said(f"path.{reason}", subject=case.subject)),
         traffic[0].native if traffic and traffic[0].native else said("query.links", entity=entity),
         signals=tuple(signal.key for signal in traffic),
+        link=traffic[0].link if traffic else None,
     )
 
 
@@ -49,9 +52,13 @@ def differs_across_link(role: str, entity: str, port: str | None, case: Case) ->
         entity,
         "metrics",
         said("check.both_ends", roles=(role,), here=Amount(here), there=Amount(there), **ends),
-        f"{near.native or near.name}\n{far.native or far.name}",
+        near.name,
         signals=(near.key, far.key),
         values={"here": here, "there": there},
+    ).shown_by(
+        side_by_side({"here": near.formula, "there": far.formula}),
+        figure("here", here, "last", near.times[0], near.times[-1], part="here"),
+        figure("there", there, "last", far.times[0], far.times[-1], part="there"),
     )
 
 
@@ -76,7 +83,11 @@ def size_dependent(case: Case) -> Proof:
         entity,
         "metrics",
         said("check.two_sizes", large=large[0], large_pass=large[1], small=small[0], small_pass=small[1]),
-        f"{large[2].native or large[2].name}\n{small[2].native or small[2].name}",
+        large[2].name,
         signals=(large[2].key, small[2].key),
         values={"small": small[1], "large": large[1]},
+    ).shown_by(
+        side_by_side({"large": large[2].formula, "small": small[2].formula}),
+        figure("large", large[1], "mean", since, large[2].times[-1], part="large"),
+        figure("small", small[1], "mean", since, small[2].times[-1], part="small"),
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.figure import figure
 from ops_rca.model.finding import Finding
 from ops_rca.model.message import Message, said
 from ops_rca.model.report import Result
@@ -49,15 +50,19 @@ def some_replicas(entity: str, found: Sequence[Finding], case: Case) -> Proof:
 def climbs(entity: str, found: Sequence[Finding], case: Case) -> Proof:
     measured = [f for f in found if f.source_kind == "metrics" and f.direction == "up" and not f.chronic]
     for finding in measured:
-        values = case.signal_by_key[finding.signal].values
+        signal = case.signal_by_key[finding.signal]
+        values = signal.values
         peak = int(np.argmax(values >= values[len(values) // 2 :].max()))
         foot = np.flatnonzero(values[:peak] <= finding.baseline)
-        steps = np.diff(values[foot[-1] if len(foot) else 0 : peak + 1])
+        first = foot[-1] if len(foot) else 0
+        steps = np.diff(values[first : peak + 1])
         rise = steps[steps > 0]
         is_gradual = len(rise) >= LIMITS.fan_out and rise.max() <= LIMITS.most * rise.sum()
         if is_gradual and -steps[steps < 0].sum() <= LIMITS.faint * rise.sum():
             message = said("check.climbs", finding=finding, steps=len(rise))
-            return replace(proof_of(finding, case), message=message, check={})
+            proof, span = proof_of(finding, case), (signal.times[first], signal.times[peak])
+            rises = figure("steps", len(rise), "rises", *span, part=proof.figures[0].part)
+            return replace(proof, message=message, check={}, figures=(*proof.figures, rises))
     return _verdict("fails" if measured else "unknown", entity, "metrics", said("check.not_climbing"))
 
 

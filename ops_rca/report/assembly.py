@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ops_rca.knowledge.weights import WEIGHTS
-from ops_rca.model import checks as spec
 from ops_rca.model.finding import is_dated
-from ops_rca.model.message import Amount, said
+from ops_rca.model.message import said
 from ops_rca.model.report import Action, Candidate, ChangeMark, Conflict, Dependency, Link, Report, RootCause
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.evidence import own_proofs
-from ops_rca.reasoning.proof import Proof, proof_of, recorded
+from ops_rca.reasoning.proof import Proof, proof_of, steady_proof
 from ops_rca.reasoning.quiet import measuring, serving
 from ops_rca.reasoning.ranking import Origin, weighted
 from ops_rca.report import wording
@@ -25,6 +24,7 @@ from ops_rca.report.standing import ruled_out, standing_of
 from ops_rca.report.timeline import timeline_of
 from ops_rca.report.unknowns import unknowns_of
 from ops_rca.report.wording import say
+from ops_rca_connectors import log_queries
 
 _CANDIDATES = 10
 _RULED_OUT = 8
@@ -131,23 +131,11 @@ def _steady(case: Case) -> Iterator[Proof]:
     if any(proof.source_kind == "metrics" for proof in case.account.health):
         return
     for signal in list({signal.metric: signal for signal in reversed(measuring(case))}.values())[::-1][:6]:
-        is_since = signal.times >= case.scope.noticed
-        now, before = (Amount(float(signal.values[part].mean()), signal.unit) for part in (is_since, ~is_since))
-        check = recorded(spec.Shifted(metric=signal.metric), signal.observer)
-        yield Proof(
-            "holds",
-            signal.observer,
-            "metrics",
-            said("check.steady", name=signal.name, now=now, before=before),
-            signal.native or signal.name,
-            signals=(signal.key,),
-            link=signal.link,
-            check=check | {"signal": signal.key, "finding": "steady"},
-        )
+        yield steady_proof(signal, case)
     for template in serving(case)[:1]:
-        count = case.seen.tallies[template.pattern].count
+        query, link = log_queries.listing(case.seen.tallies[template.pattern].count, case.scope.window)
         line = template.lines[0]
-        shown = Proof("holds", template.pattern.entity, "logs", said("check.serves"), count.native, link=count.link)
+        shown = Proof("holds", template.pattern.entity, "logs", said("check.serves"), query, link=link)
         yield replace(shown, samples=(line.message,), sample_times=(line.timestamp,))
 
 

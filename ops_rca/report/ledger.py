@@ -46,6 +46,7 @@ class Ledger:
                 window=self._case.scope.window,
                 onset=proof.findings[0].onset if proof.findings else None,
                 values=proof.values,
+                figures=list(proof.figures),
                 charts=self._charts.of(proof),
                 samples=[
                     sample if proof.change or proof.source_kind == "state" else _shortened(sample)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ops_rca.model.figure import figure
 from ops_rca.model.finding import Finding
 from ops_rca.model.report import Fact
 from ops_rca.reasoning.case import Case
@@ -10,6 +11,7 @@ from ops_rca.report import wording
 from ops_rca.report.wording import say
 from ops_rca.signals.access import route_in
 from ops_rca.signals.lifetimes import DIMENSIONS
+from ops_rca.signals.sizes import mean_within, share_of_requests
 from ops_rca_connectors.query import LogPattern
 
 _ROUTES = ("url_rule", "route", "handler", "uri", "path", "endpoint", "http_route", "operation")
@@ -37,12 +39,18 @@ def _in_all(harm: Finding, case: Case) -> Finding:
     metric, parts = case.signal_by_key[harm.signal].metric, counted_with(harm, case)
     if harm.nature != "failure" or len(parts) == 1:
         return harm
-    return harm.but(
-        name=say("fact.sum", count=len(parts), metric=metric),
-        baseline=sum(f.baseline for f in parts),
-        level=sum(f.level for f in parts),
-        share=min(sum(f.share or 0 for f in parts), 1),
-    )
+    # Typical levels do not add up, since the parts fail at different moments. Means do.
+    signals, beside = [case.signal_by_key[part.signal] for part in parts], case.seen.signals[harm.observer]
+    start, end = harm.onset.end, harm.ended or case.scope.window.end
+    if harm.chronic:
+        start = case.scope.noticed
+    figures = [
+        figure(name, sum(mean_within(signal, *span) for signal in signals), "mean", *span)
+        for name, span in (("baseline", (case.scope.window.start, harm.onset.start)), ("level", (start, end)))
+    ]
+    if shares := [one.value for signal in signals for one in share_of_requests(signal, start, end, beside, case.roles)]:
+        figures.append(figure("share", min(sum(shares), 1), "mean", start, end))
+    return harm.but(name=say("fact.sum", count=len(parts), metric=metric), figures=tuple(figures))
 
 
 def failing_requests(case: Case) -> Iterator[Fact]:

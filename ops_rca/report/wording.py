@@ -25,6 +25,8 @@ from ops_rca_connectors.reading import Change
 _QUOTED = 320  # characters of a log line
 _CLIPPED = 110
 _DERIVED = re.compile(r"^(?:mean|all of|caller minus callee)(?= )")  # our words before a series' own name
+_FULL = 0.999  # of a limit
+_MOSTLY = 2 / 3  # of the samples; a level that fewer have is not the series' own, and the sentence says so
 _JOB = re.compile(r",job=[^,}]*")
 
 
@@ -71,7 +73,7 @@ def duration(seconds: float) -> str:
     for size, unit in ((86_400, "days"), (3600, "hours"), (60, "minutes")):
         if seconds >= 2 * size:
             return say(unit, count=seconds / size)
-    return say("seconds", count=seconds)
+    return say("seconds", count=round(seconds))
 
 
 def amount(value: float, unit: str = "") -> str:
@@ -84,6 +86,13 @@ def amount(value: float, unit: str = "") -> str:
     if unit in ("", "%", "/s"):
         return f"{number}{prefix}{unit}"
     return f"{number} {prefix}{term(unit)}"
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only nothing is 0%."""
+    if 0 < share < 0.001 or 0.999 < share < 1 - 1e-9:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}" if 0 < share < 0.01 or 0.99 < share <= 0.999 else f"{share:.0%}"
 
 
 def clipped(text: str, length: int = _CLIPPED) -> str:
@@ -148,6 +157,8 @@ def gist(finding: Finding, roles: Roles) -> str:
         return title
     if (state := f"state.{finding.role}.{finding.direction}") in catalogue():
         return say(state)
+    if finding.limit and finding.level < _FULL * finding.limit:
+        return say("gist.near_limit" if finding.direction == "up" else "gist.nearly_used_up", title=title)
     if finding.limit:
         return say("gist.at_limit" if finding.direction == "up" else "gist.used_up", title=title)
     if finding.nature == "stall" and finding.is_testimony:
@@ -158,20 +169,11 @@ def gist(finding: Finding, roles: Roles) -> str:
 def describe(finding: Finding, roles: Roles) -> str:
     if isinstance(finding, Stated):
         return worded(finding.message, roles)
-    if finding.kind == "silent":
-        return say("shows.silent", name=finding.name, last=finding.onset.start, lines=finding.baseline)
     if finding.kind == "slower":
         times = {"before": Amount(finding.baseline, "s"), "level": Amount(finding.level, "s")}
         return say("shows.slower", route=finding.name or say("requests"), onset=finding.onset, **times)
-    if finding.is_line:
-        return say(
-            "shows.steady_lines" if finding.chronic else "shows.lines",
-            observer=f"{finding.observer} " if finding.is_testimony else "",
-            name=finding.name,
-            times=say("lines.once" if finding.level == 1 else "lines.times", count=finding.level),
-            since=finding.onset.end,
-            before=say("lines.before" if finding.baseline else "lines.never", count=finding.baseline),
-        )
+    if finding.source_kind == "logs":
+        return _describe_lines(finding)
     is_state = f"state.{finding.role}.{finding.direction}" in catalogue() and finding.role != "dark_port"
     kinds = {
         "vanished": finding.kind == "vanished",
@@ -181,20 +183,48 @@ def describe(finding: Finding, roles: Roles) -> str:
         "unnamed": finding.role == "unknown",
         "shift": True,
     }
-    when = "when.always" if finding.chronic else "when.over" if finding.ended else "when"
+    figures = {"baseline": finding.baseline, "level": finding.level} | {one.name: one.value for one in finding.figures}
     return say(
         f"shows.{next(kind for kind, fits in kinds.items() if fits)}",
         gist=gist(finding, roles),
         title=term(roles[finding.role].title),
         name=finding.name,
-        before=Amount(finding.baseline, finding.unit),
-        level=Amount(finding.level, finding.unit),
+        before=Amount(figures["baseline"], finding.unit),
+        level=Amount(figures["level"], finding.unit),
         limit=Amount(finding.limit or 0, finding.unit),
-        when=say(when, onset=finding.onset, ended=finding.ended),
-        share=say("share", share=finding.share)
-        if finding.share and finding.rate and finding.nature == "failure"
-        else "",
+        when=_when(finding, roles, is_state),
+        share=say("share", share=figures["share"]) if "share" in figures else "",
         seen_by=say("seen_by", observer=finding.observer) if finding.is_testimony else "",
+    )
+
+
+def _when(finding: Finding, roles: Roles, is_state: bool) -> str:
+    """Since when, and for how much of the time."""
+    code = "when.always" if finding.chronic else "when.over" if finding.ended else "when"
+    when, level = say(code, onset=finding.onset, ended=finding.ended), finding.figure("level")
+    if level and finding.kind == "state" and not finding.limit and level.value:
+        return say("when.averaged", when=when, level=Amount(level.value, finding.unit))
+    if level and abs(level.highest) < _MOSTLY and not (is_state and roles[finding.role].rare):
+        return say("when.partly", when=when, share=abs(level.highest))
+    return when
+
+
+def _describe_lines(finding: Finding) -> str:
+    before, since = finding.figure("before"), finding.figure("since")
+    assert before, "whatever finds lines counts them"
+    if not since:
+        return say("shows.silent", name=finding.name, last=before.window.end, lines=before.value)
+    # Rounded up, the time would leave the first line out.
+    start = math.floor(since.window.start)
+    if finding.kind == "silent":
+        return say("shows.dwindled", name=finding.name, since=start, lines=since.value, before=before.value)
+    return say(
+        "shows.steady_lines" if finding.chronic and before.value else "shows.lines",
+        observer=f"{finding.observer} " if finding.is_testimony else "",
+        name=finding.name,
+        times=say("lines.once" if since.value == 1 else "lines.times", count=since.value),
+        since=start,
+        before=say("lines.before" if before.value else "lines.never", count=before.value),
     )
 
 
@@ -214,7 +244,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "change": name_change,
     "clipped": clipped,
     "clock": clock,
-    "count": lambda value: f"{value:,.0f}",
+    "count": lambda value: f"{value:.2g}" if 0 < value < 1 else f"{value:,.0f}",
     "dated": dated,
     "duration": duration,
     "edits": describe_change,
@@ -222,7 +252,7 @@ _FORMS: dict[str, Callable[[Any], str]] = {
     "interval": interval,
     "iso": lambda time: moment(time).isoformat(),
     "listed": listed,
-    "percent": lambda share: f"{share:.0%}" if share >= 0.01 else f"{share:.1%}",
+    "percent": percent,
     "phrase": phrase,
     "phrases": lambda texts: listed([term(text) for text in texts]),
     "quoted": quoted,

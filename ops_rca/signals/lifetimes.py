@@ -8,8 +8,10 @@ import numpy as np
 
 from ops_rca.knowledge.outcomes import OUTCOME_LABEL
 from ops_rca.knowledge.roles import Roles
+from ops_rca.model.figure import figure
 from ops_rca.model.finding import Finding, Scope
 from ops_rca.signals.series import Signal
+from ops_rca_connectors.prometheus.formulas import formula
 from ops_rca_connectors.query import Window
 
 DIMENSIONS = (
@@ -56,14 +58,15 @@ def with_history(signals: Sequence[Signal], roles: Roles) -> list[Signal]:
             continue
         if born - elder.times[0] >= _LATE_STEPS * step:
             times, values = elder.times[elder.times < born], elder.values[elder.times < born]
+            query = formula(f"{{}} or ({{}} and on () vector(time()) < {born:.3f})", signal.formula, elder.formula)
         elif role.type != "gauge" and role.up in ("trouble", "fault", "retry", "queue"):
             times = born - step * np.arange(min(int((born - alive_since) / step), 2000), 1, -1)
-            values = np.zeros(len(times))
+            values, query = np.zeros(len(times)), formula("{} or on () vector(0)", signal.formula)
         else:
-            times = values = np.empty(0)
-        completed.append(
-            replace(signal, times=np.concatenate([times, signal.times]), values=np.concatenate([values, signal.values]))
-        )
+            completed.append(signal)
+            continue
+        times, values = np.concatenate([times, signal.times]), np.concatenate([values, signal.values])
+        completed.append(replace(signal, times=times, values=values, formula=query, own=signal))
     return completed
 
 
@@ -105,6 +108,7 @@ def vanished_in(signals: Sequence[Signal], scope: Scope) -> list[Finding]:
                     severity=_VANISHED,
                     guessed=signal.is_guessed,
                     significant=signal.role != "unknown" and bool(signal.values.any()),
+                    figures=(figure("baseline", np.median(signal.values), "median", signal.times[0], last),),
                 )
             )
     return findings

@@ -10,6 +10,7 @@ from ops_rca.knowledge.packs import GUESS, USER
 from ops_rca.knowledge.roles import Roles, words_in
 from ops_rca.signals.lifetimes import DIMENSIONS
 from ops_rca.signals.series import Array, Signal
+from ops_rca_connectors.prometheus.formulas import Formula, constant, formula, side_by_side, summed
 
 NEAR_LIMIT = 0.9  # real limits are lower than nominal ones: servers keep slots in reserve
 _FAR_ABOVE = 2.0
@@ -19,13 +20,26 @@ _SHARE_IN_USE = re.compile(r"(util[a-z]*|usage|used|use|saturation|full)_ratio$"
 
 @dataclass(frozen=True)
 class Headroom:
+    """The samples of a usage since some moment, with the limit that was in force at each."""
+
     usage: Signal
-    peak: float
-    limit: float
+    times: Array
+    used: Array
+    limits: Array
+    was_higher: bool  # before that moment
+
+    @property
+    def high(self) -> float:
+        """What a stray sample does not move."""
+        return float(np.quantile(self.used, 0.95))
+
+    @property
+    def limit(self) -> float:
+        return float(self.limits[-1])
 
     @property
     def share(self) -> float:
-        return self.peak / self.limit
+        return self.high / self.limit
 
 
 def limits_of(usage: Signal, signals: Sequence[Signal], roles: Roles) -> Array | None:
@@ -51,10 +65,14 @@ def limit_series(usage: Signal, signals: Sequence[Signal], roles: Roles) -> Sign
 
 
 def _alongside(limit: Signal, usage: Signal) -> Array:
-    values: Array = limit.values[np.maximum(limit.times.searchsorted(usage.times, "right") - 1, 0)]
+    return limit.values[np.maximum(limit.times.searchsorted(usage.times, "right") - 1, 0)] * _scale_of(limit)
+
+
+def _scale_of(limit: Signal) -> float:
+    """A link's speed is in bits or megabits, and its traffic in bytes."""
     if limit.role == "link_speed" and limit.unit != "B":
-        return values / 8 * (1e6 if "high_speed" in words_in(limit.metric) else 1)
-    return values
+        return (1e6 if "high_speed" in words_in(limit.metric) else 1) / 8
+    return 1
 
 
 def _whole_of(usage: Signal) -> float | None:
@@ -94,9 +112,22 @@ def used_of(usage: Signal, limits: Array, signals: Sequence[Signal], roles: Role
         return limits - usage.values
     if usage.role != "connections":
         return usage.values
-    # A server's limit covers all of its databases and users.
-    parts = [s for s in signals if s.metric == usage.metric and _same_server(s, usage)]
+    parts = _sharing_with(usage, signals)
     return np.asarray(np.sum([np.interp(usage.times, s.times, s.values, 0, 0) for s in parts], axis=0))
+
+
+def against_its_limit(usage: Signal, signals: Sequence[Signal], roles: Roles) -> Formula:
+    """The query for `used_of` and `limits_of`."""
+    if series := limit_series(usage, signals, roles):
+        limit = series.formula if (scale := _scale_of(series)) == 1 else formula(f"{{}} * {scale:g}", series.formula)
+    else:
+        limit = constant(_whole_of(usage) or 0)
+    used = usage.formula
+    if not roles[usage.role].up:
+        used = formula("scalar({}) - {}", limit, used)
+    elif usage.role == "connections" and (parts := _sharing_with(usage, signals))[1:]:
+        used = summed([(one.own or one).formula for one in parts])
+    return side_by_side({"value": used, "limit": limit})
 
 
 def headroom(role: str, signals: Sequence[Signal], since: float, roles: Roles) -> Headroom | None:
@@ -105,10 +136,13 @@ def headroom(role: str, signals: Sequence[Signal], since: float, roles: Roles) -
     for usage in signals:
         limits = limits_of(usage, signals, roles) if usage.role == role and usage.times[-1] >= since else None
         if limits is not None and np.isfinite(limits[-1]):
-            used = used_of(usage, limits, signals, roles)[usage.times >= since]
-            found.append(Headroom(usage, float(np.quantile(used, 0.95)), float(limits[-1])))
+            used, lately = used_of(usage, limits, signals, roles), usage.times >= since
+            was_higher = bool(used.max() > used[lately].max())
+            found.append(Headroom(usage, usage.times[lately], used[lately], limits[lately], was_higher))
     return max(found, key=lambda room: (room.share, float(room.usage.values.max())), default=None)
 
 
-def _same_server(one: Signal, other: Signal) -> bool:
-    return all(one.labels.get(key) == other.labels.get(key) for key in DIMENSIONS)
+def _sharing_with(usage: Signal, signals: Sequence[Signal]) -> list[Signal]:
+    """A server's limit covers all of its databases and users."""
+    alike = (one for one in signals if one.metric == usage.metric)
+    return [one for one in alike if all(one.labels.get(key) == usage.labels.get(key) for key in DIMENSIONS)]

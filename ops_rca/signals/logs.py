@@ -8,6 +8,7 @@ from http import HTTPStatus
 import numpy as np
 
 from ops_rca.knowledge.roles import Roles, level_rank
+from ops_rca.model.figure import Figure, figure
 from ops_rca.model.finding import Finding, Scope
 from ops_rca.signals.lines import quotation
 from ops_rca.signals.series import Array
@@ -47,6 +48,12 @@ class Tally:
 
     def bucket(self, time: float) -> int:
         return int(min(max((time - self.start) // self.step, 0), len(self.seen)))
+
+    def split(self, bucket: int, end: float) -> tuple[Figure, Figure]:
+        """Every line before that bucket and from it on, whether or not the time was quiet or the logs complete."""
+        before, since = self.count.counts[:bucket].sum(), self.count.counts[bucket:].sum()
+        moment = self.time(bucket) if before or self.count.first is None else self.count.first
+        return figure("before", before, "lines", self.start, moment), figure("since", since, "lines", moment, end)
 
 
 def surge_in(template: Template, tally: Tally, scope: Scope, roles: Roles) -> Finding | None:
@@ -103,6 +110,7 @@ def surge_in(template: Template, tally: Tally, scope: Scope, roles: Roles) -> Fi
         baseline=float(earlier),
         ended=tally.time(last + 1) if is_over else None,
         rate=float(during / max(span * tally.step, scope.grace)),
+        figures=tally.split(first, scope.window.end),
     )
 
 
@@ -115,6 +123,7 @@ def steady_in(template: Template, tally: Tally, everything: Tally, scope: Scope,
     always = Window(start=tally.start, end=tally.start)
     finding = _lines(template, always, lines, min(doublings(0, lines, 1.0), FAULT), roles)
     share = lines / max(everything.counts[since:].sum(), lines)
+    finding = finding.but(figures=tally.split(since, scope.window.end))
     return finding.but(kind="state", chronic=True, rate=lines / max(scope.incident.length, 1), share=share)
 
 
@@ -182,6 +191,9 @@ def silence_in(template: Template, tally: Tally, everything: Tally, scope: Scope
 
 
 def silent(template: Template, tally: Tally, last: float, sure: float, severity: float) -> Finding:
+    """`last` is the start of the last bucket with lines, or with more than a few."""
+    until = tally.count.last or last + tally.step
+    before, since = tally.split(tally.bucket(last + tally.step / 2) + 1, until)
     return Finding(
         signal=template.key,
         entity=template.pattern.entity,
@@ -196,6 +208,7 @@ def silent(template: Template, tally: Tally, last: float, sure: float, severity:
         onset=Window(start=last, end=sure),
         baseline=float(tally.counts.sum()),
         level=0.0,
+        figures=(before, since) if since.value else (figure("before", before.value, "lines", tally.start, until),),
         unit="lines",
         severity=severity,
         significant=severity >= _MATTERS,

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ops_rca.knowledge.outcomes import OUTCOME_LABEL
 from ops_rca.knowledge.packs import GUESS, Meaning, Reader
 from ops_rca.knowledge.roles import Roles, words_in
+from ops_rca_connectors.prometheus.formulas import Formula, as_read, between_samples, formula, kept_for, summed, union
 from ops_rca_connectors.reading import TimeSeries
 from ops_rca_connectors.templates import PORT_NAME
 
@@ -39,6 +40,8 @@ _TIME_UNITS = (
 )
 _ADDS_UP_TIME = re.compile(r"(seconds|_[mun]s|_[mu]secs?|_millis|_micros|_nanos)_(total|sum)$")
 _TIME_SPENT = re.compile(r"(.+)_duration_[a-z]*seconds_total")
+_EQUALS = {"is_one": 1, "is_six": 6, "is_eight": 8}
+_DATE_KEPT = 3600  # seconds for which a query shows a certificate's date after the probe last gave it
 _PORT_PREFIX = re.compile(rf"({PORT_NAME})[:. ]", re.IGNORECASE)
 _ALREADY_A_RATE = re.compile(r"(^|_)(rate|ratio|percent|pct|per_s\w*|bps|pps|qps|rps|tps|ops|average|avg|p\d\d)(_|$)")
 _COUNTER_NAME = re.compile(r"_(total|count|sum|bucket)$|^node_netstat|^if_(hc_)?(in|out)_|counters_")
@@ -59,10 +62,18 @@ class Signal:
     port: str | None = None
     counts_events: bool = False  # whole events, so low rates have counting noise
     derived: str = ""
-    native: str = ""
-    link: str | None = None
+    formula: Formula = field(default_factory=Formula)  # gives these values when pasted into the backend
     raw: Array = field(default_factory=lambda: np.empty(0))
     meaning: Meaning = field(default_factory=lambda: Meaning(role="unknown"))
+    own: "Signal | None" = None  # the same without the history that it was lent
+
+    @property
+    def native(self) -> str:
+        return self.formula.text
+
+    @property
+    def link(self) -> str | None:
+        return self.formula.link
 
     @property
     def is_guessed(self) -> bool:
@@ -172,21 +183,25 @@ def _from_plain(one: TimeSeries, rule: Meaning, roles: Roles) -> Iterator[Signal
     times, raw = _finite(one)
     if not len(times):
         return
-    values, unit, counts_events = raw, _unit_of(one.metric, rule), False
+    values, unit, counts_events, query = raw, _unit_of(one.metric, rule), False, as_read(one)
     if rule.read:
+        query = _read_formula(rule.read, one, raw)
         times, values = _read(rule.read, times, raw)
         unit = "s" if rule.read == "age" else ""
     elif one.type == "rate" or _is_counter(one, raw, rule, roles):
         if one.type != "rate":
             counts_events = bool((raw == np.round(raw)).all())
             times, values = _rate(times, raw)
+            query = _per_second_formula(one)
         if rule.role == "cpu" and (spent := rule.unit or _time_unit(one.metric)):
             values, unit, counts_events = values * SECONDS.get(spent, 1e-9), "cores", False
+            query = query if spent == "s" else formula(f"{{}} * {SECONDS.get(spent, 1e-9):g}", query)
         else:
             unit = f"{unit}/s"
     elif rule.role in ("latency", "call_latency"):  # no call takes no time: zero stands for "no calls"
         times, values = times[raw > 0], raw[raw > 0]
-    yield _signal(one, one.metric, rule, times, values, roles, unit=unit, counts_events=counts_events, raw=raw)
+        query = query if len(values) == len(raw) else formula("{} > 0", query)
+    yield _signal(one, one.metric, rule, times, values, roles, query, unit=unit, counts_events=counts_events, raw=raw)
 
 
 def _read(reader: Reader, times: Array, values: Array) -> tuple[Array, Array]:
@@ -203,12 +218,30 @@ def _read(reader: Reader, times: Array, values: Array) -> tuple[Array, Array]:
         return times, (values > 0).astype(float)
     if reader == "negated":
         return times, -values
-    return times, (values == {"is_one": 1, "is_six": 6, "is_eight": 8}[reader]).astype(float)
+    return times, (values == _EQUALS[reader]).astype(float)
+
+
+def _read_formula(reader: Reader, one: TimeSeries, values: Array) -> Formula:
+    """What `_read` does."""
+    query = as_read(one)
+    if reader == "age":
+        return formula(f"clamp_min(timestamp({{}}) - {{}}{' / 1000' * bool(values.max() > 1e11)}, 0)", query, query)
+    if reader == "not_expired" and values.max() > 1e9:
+        return formula("{} > bool time()", kept_for(_DATE_KEPT, query))
+    if reader == "changes":
+        return formula("abs({}) > bool 2", between_samples("idelta", one))
+    if reader in _EQUALS:
+        return formula(f"{{}} == bool {_EQUALS[reader]}", query)
+    return formula("-{}" if reader == "negated" else "{} > bool 0", query)
 
 
 def _per_second(one: TimeSeries) -> tuple[Array, Array]:
     times, values = _finite(one)
     return (times, values) if one.type == "rate" else _rate(times, values)
+
+
+def _per_second_formula(one: TimeSeries) -> Formula:
+    return as_read(one) if one.type == "rate" else between_samples("irate", one)
 
 
 def _from_pair(stem: str, total: TimeSeries, count: TimeSeries, roles: Roles) -> Iterator[Signal]:
@@ -218,9 +251,9 @@ def _from_pair(stem: str, total: TimeSeries, count: TimeSeries, roles: Roles) ->
             yield from _from_plain(total, summed, roles)
         return
     if (counted := roles.of_count(whole, stem, count.labels)).role != "ignored":
-        times, counts = _per_second(count)
+        (times, counts), query = _per_second(count), _per_second_formula(count)
         yield _signal(
-            count, count.metric, counted, times, counts, roles, unit="/s", counts_events=True, raw=count.values
+            count, count.metric, counted, times, counts, roles, query, unit="/s", counts_events=True, raw=count.values
         )
     yield from _from_quotient(stem, total, count, whole, roles)
 
@@ -234,9 +267,9 @@ def _from_quotient(name: str, total: TimeSeries, count: TimeSeries, meaning: Mea
     shared, in_sums, in_counts = np.intersect1d(sum_times, times, assume_unique=True, return_indices=True)
     busy = counts[in_counts] > 0
     means = sums[in_sums][busy] / counts[in_counts][busy]
-    native = f"{total.native} / {count.native}" if total.native.startswith(("rate(", "sum")) else total.native
-    signal = _signal(total, name, meaning, shared[busy], means, roles, unit=_unit_of(name, meaning), raw=means)
-    yield replace(signal, derived="" if is_quota else "mean", native=native)
+    query = formula("{} / ({} > 0)", *map(as_read if is_quota else _per_second_formula, (total, count)))
+    signal = _signal(total, name, meaning, shared[busy], means, roles, query, unit=_unit_of(name, meaning), raw=means)
+    yield replace(signal, derived="" if is_quota else "mean")
 
 
 def _from_buckets(stem: str, labels: dict[str, str], group: list[TimeSeries], roles: Roles) -> Iterator[Signal]:
@@ -255,7 +288,8 @@ def _from_buckets(stem: str, labels: dict[str, str], group: list[TimeSeries], ro
     edges = np.concatenate([[0], np.minimum(bounds, bounds[np.isfinite(bounds)].max(initial=0))])
     p95 = np.array([np.interp(0.95 * column[-1], [0, *column], edges) for column in below.T[busy]])
     meaning = meaning.but(role="latency") if meaning.role in ("traffic", "unknown") else meaning
-    signal = _signal(group[-1], stem, meaning, times[busy], p95, roles, unit=_unit_of(stem, meaning), raw=p95)
+    query = formula("histogram_quantile(0.95, {})", union([_per_second_formula(one) for one in group]))
+    signal = _signal(group[-1], stem, meaning, times[busy], p95, roles, query, unit=_unit_of(stem, meaning), raw=p95)
     yield replace(signal, labels=labels, derived="p95")
 
 
@@ -266,6 +300,7 @@ def _signal(
     times: Array,
     values: Array,
     roles: Roles,
+    query: Formula,
     *,
     unit: str,
     raw: Array,
@@ -274,7 +309,7 @@ def _signal(
     role = meaning.role
     port = _port_of(metric, one.labels, role, roles)
     if unit.startswith("ns"):
-        values, unit = values * 1e-9, unit.removeprefix("n")
+        values, unit, query = values * 1e-9, unit.removeprefix("n"), formula("{} / 1e9", query)
     if role == "link_traffic" and not port:
         role = "bytes"
     return Signal(
@@ -289,8 +324,7 @@ def _signal(
         port,
         counts_events,
         "",
-        one.native,
-        one.link,
+        query,
         raw,
         meaning,
     )
@@ -350,14 +384,13 @@ def _all_outcomes(signals: list[Signal], roles: Roles) -> Iterator[Signal]:
             times, places = np.unique(np.concatenate([signal.times for signal in group]), return_inverse=True)
             values = np.bincount(places, np.concatenate([signal.values for signal in group])).astype(float)
             labels = [pair for pair in served[0].labels.items() if not OUTCOME_LABEL.search(pair[0])]
-            native = "\n".join(signal.native for signal in group)
             yield replace(
                 served[0],
                 labels=dict(labels),
                 times=times,
                 values=values,
                 derived="all of",
-                native=native,
+                formula=summed([signal.formula for signal in group]),
                 raw=np.empty(0),
             )
 
@@ -371,4 +404,6 @@ def _transit_times(signals: list[Signal]) -> Iterator[Signal]:
             times, in_waited, in_served = np.intersect1d(waited.times, served[name].times, return_indices=True)
             if len(times):
                 values = np.maximum(waited.values[in_waited] - served[name].values[in_served], 0)
-                yield replace(waited, role="transit", times=times, values=values, derived="caller minus callee")
+                query = formula("clamp_min({} - {}, 0)", waited.formula, served[name].formula)
+                between = replace(waited, role="transit", derived="caller minus callee", formula=query)
+                yield replace(between, times=times, values=values)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ops_rca.knowledge.roles import Role, Roles
+from ops_rca.model.figure import figure
 from ops_rca.model.finding import Direction, Finding, Scope
 from ops_rca.signals.series import SECONDS, Array, Signal
 from ops_rca.signals.sizes import sized
@@ -139,6 +140,9 @@ def _measure(
     # A call is counted when it ends, which may be long after it began to be slow.
     unseen = min(level, 60.0) if signal.unit == "s" and role.harm == "delay" else 0.0
     since = max(times[foot - 1], searched_from(scope)[2])
+    breaks = np.flatnonzero(np.diff(earlier) > 1)
+    skipped = [Window(start=times[earlier[at] + 1], end=times[earlier[at + 1] - 1]) for at in breaks]
+    share_moved = len(deviants) / (last - first + 1)
     return Finding(
         signal=signal.key,
         entity=signal.entity,
@@ -159,6 +163,10 @@ def _measure(
         severity=lasted * trust * min(1.0, margin / (1.5 * _HABIT_MARGIN)) * (1 if moved else 0.6),
         significant=moved,
         guessed=signal.is_guessed,
+        figures=(
+            figure("baseline", centre, "median", times[earlier[0]], times[earlier[-1]], skipping=skipped),
+            figure("level", level, "median", times[first], times[last], highest=sign * share_moved),
+        ),
     )
 
 

@@ -4,7 +4,10 @@ import math
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from ops_rca.knowledge.roles import Role, Roles, words_in
+from ops_rca.model.figure import Figure, figure
 from ops_rca.model.finding import Finding
 from ops_rca.signals.series import SECONDS, Signal
 
@@ -18,6 +21,7 @@ _FELT_RATE = 0.05  # events a second
 _FELT_AMOUNTS = {"/s": _FELT_RATE, "cores": 0.05}
 _FELT_BACKLOG = 5.0
 _FROM_NOTHING = 3.0  # for a move off a flat zero, whose unit says nothing about its size
+_ROUNDING = 1.05
 _SHARE_NAME = re.compile(r"(^|_)(ratio|share|fraction)(_|$)")
 
 
@@ -34,6 +38,7 @@ def sized(finding: Finding, signal: Signal, beside: Sequence[Signal], roles: Rol
     """The shift with its size. `beside` are the signals of the same observer, which tell how many requests it had."""
     role, before, level = roles[finding.role], finding.baseline, finding.level
     seconds = rate = share = None
+    figures = finding.figures
     if finding.nature == "fault" or (role.rare and not role.floor):
         size = FAULT
     elif (unit := _seconds_in(signal, role, before)) is not None:
@@ -42,6 +47,8 @@ def sized(finding: Finding, signal: Signal, beside: Sequence[Signal], roles: Rol
     elif finding.nature in ("failure", "retry"):
         rate = level - before if signal.unit == "/s" else None
         share = failing_share(finding, signal, beside, roles)
+        if rate and share and finding.nature == "failure":
+            figures += share_of_requests(signal, finding.onset.end, finding.ended, beside, roles)
         if rate is None and share and (counts := requests_among(beside, roles)) and "liveness" not in role.traits:
             rate = share * sum(mean_within(s, finding.onset.end, finding.ended or math.inf) for s in counts)
         size = doublings(before, level, _FELT_RATE if rate else 0) if share is None else severity_of_share(share)
@@ -59,6 +66,7 @@ def sized(finding: Finding, signal: Signal, beside: Sequence[Signal], roles: Rol
         share=share,
         own=finding.nature == "fault" or (finding.flow == "trouble" and "own" in role.traits),
         says=role.says,
+        figures=figures,
     )
 
 
@@ -80,15 +88,44 @@ def failing_share(finding: Finding, signal: Signal, beside: Sequence[Signal], ro
         return (level - before) / (100 if signal.unit == "%" else 1)
     if signal.unit != "/s":
         return None
-    whole = [s for s in beside if s.metric == signal.metric and s.unit == "/s" and not s.derived]
-    if all(s.role == signal.role for s in whole):
-        whole = [s for s in requests_among(beside, roles) if s.unit == "/s"]
+    whole = _handled(signal, beside, roles)
     total_before = sum(mean_within(s, -math.inf, finding.onset.start) for s in whole)
     total = sum(mean_within(s, finding.onset.end, finding.ended or math.inf) for s in whole)
     if not total_before and not total:
         return None
     now = mean_within(signal, finding.onset.end, finding.ended or math.inf)
     return now / max(total, now) - (before / max(total_before, before) if before else 0)
+
+
+def _handled(failures: Signal, beside: Sequence[Signal], roles: Roles) -> list[Signal]:
+    whole = [s for s in beside if s.metric == failures.metric and s.unit == "/s" and not s.derived]
+    if all(s.role == failures.role for s in whole):
+        return [s for s in requests_among(beside, roles) if s.unit == "/s"]
+    return whole
+
+
+def requests_behind(failures: Signal, beside: Sequence[Signal], roles: Roles) -> list[Signal]:
+    """The rates that add up to all requests. The counter of requests may have failures of its own, which count too."""
+    metrics = {signal.metric for signal in _handled(failures, beside, roles)}
+    return [s.own or s for s in beside if s.metric in metrics and s.unit == "/s" and not s.derived]
+
+
+def share_of_requests(
+    failures: Signal, start: float, end: float | None, beside: Sequence[Signal], roles: Roles
+) -> tuple[Figure, ...]:
+    """All that failed in that time, where `failing_share` has only what was added. Nothing, if it is no share."""
+    end = end or float(failures.times[-1])
+
+    def events(signal: Signal) -> float:
+        """Replicas are scraped at other moments, so all are cut at the edges of the failures' samples."""
+        times = np.concatenate([[signal.times[0] - signal.step], signal.times])
+        counted = np.concatenate([[0], np.cumsum(signal.values * np.diff(times))])
+        return float(np.diff(np.interp([start - failures.step, end], times, counted))[0])
+
+    failed, requests = events(failures), sum(map(events, requests_behind(failures, beside, roles)))
+    if not 0 < failed <= _ROUNDING * requests:
+        return ()
+    return (figure("share", min(failed / requests, 1), "mean", start, end, per="requests"),)
 
 
 def requests_among(signals: Sequence[Signal], roles: Roles) -> list[Signal]:

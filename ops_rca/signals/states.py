@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ops_rca.knowledge.roles import Roles
+from ops_rca.model.figure import figure
 from ops_rca.model.finding import Direction, Finding, Scope
 from ops_rca.signals.limits import NEAR_LIMIT, limits_of, used_of
 from ops_rca.signals.series import Signal
-from ops_rca.signals.sizes import FAULT, doublings, failing_share, mean_within, severity_of_share
+from ops_rca.signals.sizes import FAULT, doublings, failing_share, mean_within, severity_of_share, share_of_requests
 from ops_rca.signals.stretches import MIN_BASELINE, quiet, reference
 from ops_rca_connectors.query import Window
 
@@ -86,9 +87,15 @@ def _at_limit(
     freed = int(np.flatnonzero(full)[-1]) + 1
     # Usage that hovers at its limit dips now and then, so only room since before the alert ends the state.
     is_over = len(full) - freed >= MIN_BASELINE and signal.times[freed] < scope.noticed - scope.grace
+    # The limit may have changed since, so it is the one that was in force while it was reached.
+    limit, reached = float(np.median(limits[first:][full[first:]])), (signal.times[first], signal.times[freed - 1])
     yield state.but(
         ended=float(signal.times[freed]) if is_over else None,
-        limit=float(limits[-1]),
+        limit=limit,
+        figures=(
+            figure("level", state.level, "median", *reached, highest=full[first:freed].mean()),
+            figure("limit", limit, "median", *reached, part="limit"),
+        ),
         chronic=not first or bool(len(usual) and full[usual].mean() > 0.5),
         own=is_own,
         nature="fault" if is_own else state.nature,
@@ -101,9 +108,10 @@ def _plain_failure(signal: Signal, signals: Sequence[Signal], scope: Scope, role
         return
     level = mean_within(signal, scope.noticed, scope.window.end)
     usual = mean_within(signal, signal.times[0], scope.noticed)
+    figures = (figure("level", level, "mean", scope.noticed, scope.window.end),)
     if role.up == "fault":  # a counter of what only a fault brings about, such as corrupt frames
         if signal.counts_events and min(level, usual) * scope.incident.length >= _PLAIN_EVENTS:
-            yield _finding(signal, "up", always, 0, level, roles).but(chronic=True, own=True)
+            yield _finding(signal, "up", always, 0, level, roles).but(chronic=True, own=True, figures=figures)
         return
     if "liveness" in role.traits:
         state, share = _finding(signal, "down", always, 1, level, roles), 1 - level
@@ -117,14 +125,17 @@ def _plain_failure(signal: Signal, signals: Sequence[Signal], scope: Scope, role
     # What is failing now has to have been failing all along, or the lack of a shift means that it is a blip.
     if share >= PLAIN_FAILURE and (usual < 1 - share / 2 if state.direction == "down" else usual > level / 2):
         rate = level if signal.unit == "/s" else None
-        yield state.but(chronic=True, share=share, rate=rate, severity=severity_of_share(share))
+        of_requests = share_of_requests(signal, scope.noticed, None, signals, roles) if rate else ()
+        state = state.but(chronic=True, figures=(*figures, *of_requests))
+        yield state.but(share=share, rate=rate, severity=severity_of_share(share))
 
 
 def _ramp(signal: Signal, scope: Scope, roles: Roles) -> Iterator[Finding]:
     """A leak or a backlog that climbs through the window has no baseline to stand out from. It dates from its foot."""
     role = roles[signal.role]
     since = int(signal.times.searchsorted(max((past.end for past in scope.earlier), default=0)))
-    times, values = signal.times[since:], signal.values[since:] * (1 if role.up else -1)
+    sign = 1 if role.up else -1
+    times, values = signal.times[since:], signal.values[since:] * sign
     stop = int(np.argmax(values)) if len(values) else 0
     if stop < _RAMP_SAMPLES - 1 or times[stop] < scope.began - scope.grace or role.type != "gauge":
         return
@@ -136,4 +147,8 @@ def _ramp(signal: Signal, scope: Scope, roles: Roles) -> Iterator[Finding]:
         foot = stop * int(np.argmax(climbs > 0.05)) // _RAMP_PARTS
         onset = Window(start=times[foot], end=times[foot + stop // 3])
         ramp = _finding(signal, "up" if role.up else "down", onset, abs(parts[0]), abs(values[stop]), roles)
-        yield ramp.but(kind="shift", severity=size, chronic=is_harm and not foot and not since)
+        figures = (
+            figure("baseline", sign * parts[0], "median", times[0], times[stop // _RAMP_PARTS]),
+            figure("level", sign * values[stop], "max" if role.up else "min", times[0], times[-1]),
+        )
+        yield ramp.but(kind="shift", severity=size, chronic=is_harm and not foot and not since, figures=figures)

@@ -12,7 +12,9 @@ import yaml
 import ops_rca_scenarios as scenarios
 from ops_rca.api.diagnosis import diagnose
 from ops_rca.config import load_settings
+from ops_rca.model.report import Report
 from tests.support.live import first_candidate, outcome
+from tests.support.pasting import Reader, scrape_interval
 from tests.support.proxies import forward, serving
 from tests.support.servers import live_bundle
 
@@ -23,6 +25,12 @@ RECORDED = Path(__file__).parents[2] / "fixtures/live"
 
 def culprits(bundle):
     return yaml.safe_load((bundle / "expect.yaml").read_text())["causes"][0]["entity"]
+
+
+def assert_queries_give_the_quoted_numbers(report, bundle, live):
+    reader = Reader(scrape_interval(bundle), live.prometheus, live.elasticsearch)
+    assert reader.faults_in(report) == []
+    assert reader.checked["figures"]
 
 
 @pytest.mark.parametrize(
@@ -36,6 +44,7 @@ def test_two_urls_give_the_cause_of_a_recorded_case(case, label, layout, cause, 
     with live_bundle(RECORDED / case, label, layout) as live:
         command = [Path(sys.executable).with_name("ops-rca"), "diagnose", *live.arguments, "--format", "json"]
         report = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
+        assert_queries_give_the_quoted_numbers(Report.model_validate(report), RECORDED / case, live)
     assert report["verdict"] == "confirmed"
     assert [(found["entity"], found["mechanism"]) for found in report["root_causes"]] == [cause]
 
@@ -45,6 +54,7 @@ def test_live_and_files_agree_where_nothing_may_be_confirmed(name, tmp_path):
     bundle = scenarios.simulate(name, 1, tmp_path / "case")
     with live_bundle(bundle) as live:
         report = diagnose(live.title, **live.keywords)
+        assert_queries_give_the_quoted_numbers(report, bundle, live)
     assert report.verdict != "confirmed"
     assert outcome(report) == outcome(diagnose(bundle=bundle))
 
@@ -54,8 +64,15 @@ def test_a_fault_that_an_average_or_a_short_baseline_would_hide_is_found(name, t
     bundle = scenarios.simulate(name, 1, tmp_path / "case")
     with live_bundle(bundle) as live:
         report = diagnose(live.title, **live.keywords)
+        assert_queries_give_the_quoted_numbers(report, bundle, live)
     assert report.verdict == "confirmed"
     assert {first_candidate(report), *(cause.entity for cause in report.root_causes)} == set(culprits(bundle))
+
+
+def test_the_queries_of_a_recorded_network_fault_give_its_numbers():
+    bundle = Path(scenarios.__file__).parent / "recorded/carrier"
+    with live_bundle(bundle) as live:
+        assert_queries_give_the_quoted_numbers(diagnose(live.title, devices=bundle, **live.keywords), bundle, live)
 
 
 def test_a_retry_storm_among_200_services_and_a_staging_copy(tmp_path):
@@ -76,6 +93,19 @@ class TestOneRetryStorm:
 
     def test_without_a_topology_file_the_culprit_ranks_first(self, live):
         assert first_candidate(diagnose(live.title, **{**live.keywords, "topology": None})) == "settle-svc"
+
+    def test_a_wrong_query_or_number_would_be_seen(self, live):
+        report = diagnose(live.title, **live.keywords)
+        rate = next(one for one in report.evidence if one.query.startswith("irate(") and one.figures)
+        lines = next(one for one in report.evidence if one.source_kind == "logs" and one.figures)
+        wrong = [
+            rate.model_copy(update={"query": rate.query.replace("irate(", "last_over_time(")}),
+            rate.model_copy(update={"summary": f"{rate.summary}, at most 171"}),
+            lines.model_copy(update={"query": lines.query.replace(" AND ", " OR ")}),
+        ]
+        reader = Reader(scrape_interval(RECORDED / "consumer-retries"), live.prometheus, live.elasticsearch)
+        for evidence, words in zip(wrong, (", not ", "171 is none", "lines, not"), strict=True):
+            assert words in "".join(reader.faults_in(report.model_copy(update={"evidence": [evidence]})))
 
     @pytest.mark.parametrize("backend", ["prometheus", "elasticsearch"])
     @pytest.mark.parametrize("trouble", ["dies", "stalls", "refuses the login"])

@@ -123,7 +123,7 @@ def test_odd_names_stay_literal_and_the_evidence_query_runs(store):
     url = store(lines(ODD, 'say "hi" to a/b') + lines(ODD, "other") + lines("a", 'say "hi" to a/b'))
     (found,) = count(logs_at(url, dashboards_url="http://127.0.0.1:1"), ODD, "say", "a/b", level="info").counts
     assert found.counts.sum() == requests.get(f"{url}/_count", {"q": found.native}).json()["count"] == 120
-    assert found.link.startswith("http://127.0.0.1:1/app/discover#")
+    assert found.link.startswith("http://127.0.0.1:1/app/data-explorer/discover#")
 
 
 def test_an_index_that_matches_nothing_is_blind_and_named(store):

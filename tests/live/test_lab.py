@@ -8,10 +8,11 @@ import requests
 
 from ops_rca.api.diagnosis import diagnose
 from ops_rca_scenarios.labs import processes
-from ops_rca_scenarios.labs.monitoring import INDEX
+from ops_rca_scenarios.labs.monitoring import INDEX, SCRAPE_SECONDS
 from ops_rca_scenarios.labs.run import LABS, outage
 from tests.support import servers
 from tests.support.live import first_candidate
+from tests.support.pasting import Reader
 
 pytestmark = pytest.mark.xdist_group("live")
 
@@ -21,6 +22,8 @@ def test_both_real_faults_are_traced_and_nothing_is_left_behind():
     try:
         with servers.installed(), outage(list(LABS), 30, 24, print, url) as ongoing:
             reports = [diagnose(one.title, **ongoing.question(one)) for one in ongoing.experiments]
+            reader = Reader(SCRAPE_SECONDS, ongoing.prometheus, ongoing.elasticsearch)
+            assert [fault for report in reports for fault in reader.faults_in(report)] == []
     finally:
         requests.delete(f"{url}/{INDEX}")
     assert [first_candidate(report) for report in reports] == [one.cause for one in ongoing.experiments]

@@ -24,7 +24,7 @@ def total(metric, rate, **labels):
 
 def room(role, *raw):
     found = headroom(role, signals_of(raw, ROLES), NOTICED, ROLES)
-    return found and (pytest.approx(found.peak), found.limit)
+    return found and (pytest.approx(found.high), found.limit)
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_usage_that_was_always_at_its_limit_is_chronic():
 def test_a_servers_limit_covers_all_of_its_databases():
     raw = [flat("pg_stat_database_numbackends", 5, 48, datname=name) for name in ("orders", "stock")]
     room = headroom("connections", signals_of([*raw, flat("pg_settings_max_connections", 100)], ROLES), NOTICED, ROLES)
-    assert (room.peak, room.limit, room.share) == (96, 100, 0.96)
+    assert (room.high, room.limit, room.share) == (96, 100, 0.96)
 
 
 def test_usage_without_a_limit_has_no_headroom():

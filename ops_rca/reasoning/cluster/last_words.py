@@ -8,6 +8,7 @@ from ops_rca.model.message import said
 from ops_rca.reasoning.account import stated
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.cluster.trouble import Trouble
+from ops_rca_connectors import log_queries
 from ops_rca_connectors.query import Window
 
 _FATAL = re.compile(r"(?i)\b(?:fatal|panic|crit|emerg)")
@@ -33,11 +34,12 @@ def last_words(trouble: Trouble, case: Case) -> Iterator[Stated]:
     ]
     for _, line, template in sorted(ranked, key=lambda row: row[0])[-1:]:
         tally = case.seen.tallies.get(template.pattern)
-        query = (tally.count.native if tally else "") or trouble.cause.look or trouble.look
+        query, link = log_queries.listing(tally.count, case.scope.window) if tally else ("", None)
+        query = query or trouble.cause.look or trouble.look
         message, when = (
             said("cluster.crash.logged", line=line.message),
             Window(start=line.timestamp, end=line.timestamp),
         )
         yield stated(
             "unavailable", trouble.entity, message, message, query, when, samples=(line.message,), read_from="logs"
-        )
+        ).but(link=link)

@@ -5,6 +5,7 @@ import shlex
 import numpy as np
 
 from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.figure import figure
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Account, Defect, Repair, stated
 from ops_rca.reasoning.case import Case
@@ -50,9 +51,13 @@ def _defect(signal: Signal, case: Case) -> Defect | None:
         for words in (("scale", path, f"--replicas={before}"), ("rollout", "status", path))
     )
     message = said("cluster.zero.metric", name=signal.name, before=before, onset=onset)
+    figures = (
+        figure("baseline", before, "last", signal.times[0], onset.start),
+        figure("level", 0, "last", onset.end, signal.times[-1]),
+    )
     finding = stated(
         "defect", entity, said("cluster.zero"), message, signal.native or signal.name, onset, read_from="metrics"
-    )
+    ).but(link=signal.link, figures=figures)
     repair = Repair("scale", said("cluster.zero.mend", command=scale), said("cluster.verify.rollout", command=status))
     near = [
         c for c in case.seen.changes if c.entity == entity and onset.start - LIMITS.skew <= c.timestamp <= onset.end

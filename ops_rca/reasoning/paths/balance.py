@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ops_rca.knowledge.roles import words_in
-from ops_rca.model.message import Message
+from ops_rca.model.figure import Figure, figure
+from ops_rca.model.message import Message, said
 from ops_rca.reasoning.paths.net import End
 from ops_rca.reasoning.paths.watch import Watch
 from ops_rca.reasoning.proof import Proof
 from ops_rca.signals.series import Array, Signal
+from ops_rca_connectors.prometheus.formulas import Formula, formula, side_by_side, summed
 
 _INWARD = re.compile(r"(?:^|_)(?:in|rx|receive|received)(?:_|$)")
 _LEAST_SHARE = 0.02
@@ -22,11 +24,15 @@ class Shortfall(NamedTuple):
     share: float
     rate: float
     signals: tuple[Signal, ...]
+    query: Formula
+    figures: tuple[Figure, ...]
+    is_net: bool  # of a difference that was there in quiet time too
 
     def proof(self, entity: str, message: Message) -> Proof:
-        query = "\n".join(signal.native or signal.name for signal in self.signals)
-        drawn = tuple(signal.key for signal in self.signals[:2])
-        return Proof("holds", entity, "metrics", message, query, signals=drawn, values={"share": self.share})
+        message = said("net.beyond_usual", what=message) if self.is_net else message
+        drawn, values = tuple(signal.key for signal in self.signals[:2]), {"share": self.share}
+        proof = Proof("holds", entity, "metrics", message, self.signals[0].name, signals=drawn, values=values)
+        return proof.shown_by(self.query, *self.figures)
 
 
 def counters(watch: Watch, entity: str, port: str | None, *, inward: bool, role: str = "packets") -> list[Signal]:
@@ -78,7 +84,16 @@ def _shortfall(given: list[Signal], passed: list[Signal], watch: Watch, least: i
     if not is_lasting or share < _LEAST_SHARE or lost.sum() < max(_BEYOND_NOISE * noise, _LEAST_COUNT * least):
         return None
     busiest = sorted(signals, key=lambda signal: -float(watch.lately(signal).mean()))
-    return Shortfall(min(share, 1), float(lost.sum() / (last - began)), tuple(busiest))
+    share, rate = min(share, 1), float(lost.sum() / (last - began))
+    offered, arrived = (summed([(one.own or one).formula for one in side]) for side in (given, passed))
+    missing = formula(f"{{}} - {{}} {'-' if drift >= 0 else '+'} {abs(drift):.4g}", offered, arrived)
+    span = began + given[0].step, last  # a rate is stamped at the end of its interval
+    figures = (
+        figure("share", share, "mean", *span, part="lost", per="sent"),
+        figure("rate", rate, "mean", *span, part="lost"),
+    )
+    query = side_by_side({"lost": missing, "sent": offered})
+    return Shortfall(share, rate, tuple(busiest), query, figures, abs(drift) > _LEAST_SHARE * rate)
 
 
 def _total(signals: list[Signal], times: Array) -> Array:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.figure import figure
 from ops_rca.model.message import said
 from ops_rca.reasoning.account import Repair
 from ops_rca.reasoning.paths.adjacencies import lines_about, mismatch, unexplained_loss
@@ -62,8 +63,13 @@ def _flapping(cable: Cable, watch: Watch) -> Suspect | None:
     first = float(min([*falls, *logged]))
     onset = Window(start=first - (states[0].step if states else 0), end=first)
     what = said("net.flapping", peer=cable.far.entity, times=times)
-    message = said("net.flaps", port=port, times=times, since=max(first, since))
-    proofs = [watch.measured(entity, Move(states[0], 1, 0, onset), message)] if falls else []
+    proofs = []
+    if falls:
+        # The series misses a flap that falls between two samples, and its own evidence says only what it shows.
+        seen = [time for time in falls if time >= since] or falls
+        message = said("net.flaps", port=port, times=len(seen), since=seen[0] - states[0].step)
+        count = figure("times", len(seen), "falls", states[0].times[states[0].times < seen[0]][-1], seen[-1])
+        proofs = [watch.measured(entity, Move(states[0], 1, 0, onset, (count,)), message)]
     if not falls and (counted := watch.rise(watch.at(cable.near, "link_down") + watch.at(cable.far, "link_down"))):
         proofs = [watch.measured(entity, counted)]
     return Suspect(

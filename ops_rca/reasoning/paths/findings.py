@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ops_rca.model.figure import figure
 from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.message import Message, said
 from ops_rca.reasoning.account import stated
@@ -9,6 +10,7 @@ from ops_rca.reasoning.paths.flows import Flow
 from ops_rca.reasoning.paths.suspect import Suspect
 from ops_rca.reasoning.paths.watch import Watch
 from ops_rca.reasoning.proof import Proof
+from ops_rca_connectors.prometheus.formulas import side_by_side, union
 from ops_rca_connectors.query import Window
 
 
@@ -42,7 +44,7 @@ def _onset(watch: Watch) -> Window:
 
 def _read_as(finding: Stated, proof: Proof) -> Stated:
     read = {"read_from": proof.source_kind, "drawn": proof.signals, "witness": proof.witness, "samples": proof.samples}
-    return finding.model_copy(update=read)
+    return finding.model_copy(update=read | {"link": proof.link, "figures": proof.figures})
 
 
 def kinds_of(flows: Sequence[Flow]) -> list[str]:
@@ -55,8 +57,24 @@ def pairs_of(flows: Sequence[Flow]) -> list[str]:
     return sorted({"–".join(sorted((flow.source, flow.destination))) for flow in flows})
 
 
-def of_probes(entity: str, message: Message, flows: Sequence[Flow]) -> Proof:
-    worst = next(
-        flow.signal for flow in sorted(flows, key=lambda flow: (flow.source != entity, -flow.bad)) if flow.signal
-    )
-    return Proof("holds", entity, "metrics", message, worst.native or worst.name, (), (worst.key,), link=worst.link)
+def of_probes(entity: str, message: Message, flows: Sequence[Flow], others: Sequence[Flow] = ()) -> Proof:
+    """The query has a line for each probe. `others` are those that the message sets against them."""
+    probed = sorted((flow for flow in flows if flow.signal), key=lambda flow: (flow.source != entity, -flow.bad))
+    signals = [flow.signal for flow in probed if flow.signal]
+    span = min(flow.signal.times[-flow.samples] for flow in probed if flow.signal), max(s.times[-1] for s in signals)
+    proof = Proof("holds", entity, "metrics", message, signals[0].name, (), (signals[0].key,))
+    query, part = union([flow.query for flow in probed]), "harmed" if others else ""
+    bad, samples = sum(flow.bad for flow in probed), sum(flow.samples for flow in probed)
+    figures = [
+        figure("probes", len(probed), "series", *span, part=part),
+        figure("samples", samples, "samples", *span, part=part),
+        figure("bad", bad, "zeros", *span, part=part),
+        figure("good", samples - bad, "nonzeros", *span, part=part),
+    ]
+    if others:
+        passing, failing = ([flow.query for flow in others if flow.is_harmed == harmed] for harmed in (False, True))
+        rest = {"other, passing": passing, "other, failing": failing}
+        query = side_by_side({part: query} | {name: union(queries) for name, queries in rest.items() if queries})
+        figures.append(figure("others", len(others), "series", *span, part="other"))
+        figures.append(figure("passing", len(passing), "series", *span, part="other, passing"))
+    return proof.shown_by(query, *figures)

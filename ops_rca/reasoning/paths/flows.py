@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -11,8 +11,8 @@ import numpy as np
 from ops_rca.knowledge.weights import LIMITS
 from ops_rca.model.finding import Finding
 from ops_rca.reasoning.paths.net import Address, Net, address_of
-from ops_rca.signals.series import Array, Signal
-from ops_rca.signals.stretches import Mask
+from ops_rca.signals.series import Signal
+from ops_rca_connectors.prometheus.formulas import Formula, formula
 from ops_rca_connectors.query import Window
 
 _TARGET = re.compile(r"(?:(\w+)://)?(?:\[([\da-f:]+)\]|([\w.-]+))(?::(\d+))?", re.IGNORECASE)
@@ -40,6 +40,7 @@ class Flow:
     signal: Signal | None = None  # the probe's success
     bad: int = 0  # of its samples since the incident was noticed, those that failed or were slow
     samples: int = 0
+    query: Formula = field(default_factory=Formula)  # 0 where a sample is bad, and else 1
     testimony: Finding | None = None  # where there is no probe
     origin: Address | None = None  # the sender's address, where the source is only the router in front of it
 
@@ -98,8 +99,15 @@ def _probed(net: Net) -> Iterator[Flow]:
 def _measured(flow: Flow, success: Signal, duration: Signal | None, net: Net) -> Flow:
     scope, times = net.case.scope, success.times
     failed = success.values < 0.5
-    is_bad = failed | _is_slow(times, duration, scope.noticed)
-    is_now = times >= scope.noticed
+    is_bad, is_now, query = failed, times >= scope.noticed, success.formula
+    if not np.isin(success.values, (0, 1)).all():
+        query = formula("{} >= bool 0.5", query)
+    if duration and duration.times[0] < scope.noticed:
+        limit = _slow_from(duration, scope.noticed)
+        is_bad = failed | np.isin(times, duration.times[duration.values > limit])
+        if (is_bad & ~failed).any():
+            query = formula(f"{{}} * ({{}} <= bool {limit:.6g})", query, duration.formula)
+    flow = replace(flow, query=query)
     bad, samples = int(is_bad[is_now].sum()), int(is_now.sum())
     if not bad:
         return replace(flow, health="well", samples=samples)
@@ -116,12 +124,9 @@ def _measured(flow: Flow, success: Signal, duration: Signal | None, net: Net) ->
     return replace(flow, health=health, onset=onset, bad=bad, samples=samples)
 
 
-def _is_slow(times: Array, duration: Signal | None, noticed: float) -> Mask:
-    if duration is None or duration.times[0] >= noticed:
-        return np.zeros(len(times), dtype=bool)
+def _slow_from(duration: Signal, noticed: float) -> float:
     usual = float(np.quantile(duration.values[duration.times < noticed], 0.25))
-    limit = max(_SLOW * usual, usual + 2 * LIMITS.felt_delay)
-    return np.isin(times, duration.times[duration.values > limit])
+    return max(_SLOW * usual, usual + 2 * LIMITS.felt_delay)
 
 
 def _placed(flows: list[Flow], net: Net) -> list[Flow]:

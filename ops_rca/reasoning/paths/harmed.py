@@ -167,7 +167,7 @@ class Harmed:
             proof = Proof("holds", entity, "state", shown.words, look)
         return harm_of(entity, said("net.fails", source=first.source, target=first.destination), proof, self._watch)
 
-    def _probes_like(self, first: Flow) -> tuple[Message, list[Flow]]:
+    def _probes_like(self, first: Flow) -> tuple[Message, list[Flow], list[Flow]]:
         alike = [flow for flow in self._asked if pairs_of([flow]) == pairs_of([first])]
         bad = [flow for flow in alike if flow.is_harmed]
         good = [kind for kind in kinds_of(alike) if kind not in kinds_of(bad)]
@@ -180,7 +180,7 @@ class Harmed:
             bad=sum(flow.bad for flow in bad),
             samples=sum(flow.samples for flow in bad),
         )
-        return message, bad
+        return message, bad, [flow for flow in alike if flow.signal and not flow.is_harmed and first.health == "dead"]
 
     def _path_proofs(self, entity: str, lead: Charge, shown: Shown) -> Iterator[Proof]:
         """Routing tables show its part in the harm; a way taken from the cables only places it."""
@@ -195,7 +195,7 @@ class Harmed:
             rest = [j.flow for j in self._journeys if j.flow.signal and j not in lead.journeys]
             passing = sum(not flow.is_harmed for flow in rest)
             message = said("net.borne_out", count=len(probed), ends=pairs_of(probed), passing=passing, rest=len(rest))
-            yield replace(of_probes(entity, message, probed), signals=(), witness=probed[0].source)
+            yield replace(of_probes(entity, message, probed, rest), signals=(), witness=probed[0].source)
 
     def _links(
         self, defects: list[Defect], leads: list[Charge], symptom: Finding, aside: list[Finding]

@@ -3,19 +3,22 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model.figure import Figure, figure
 from ops_rca.model.message import Amount, Message, said
 from ops_rca.reasoning.changes import edited_lines, is_undone
 from ops_rca.reasoning.paths.filters import Drop
 from ops_rca.reasoning.paths.net import End, Net, Prefix, line_of, prefix_of
-from ops_rca.reasoning.proof import Proof
+from ops_rca.reasoning.proof import Proof, until_it_ends
 from ops_rca.reasoning.topology import port_key
 from ops_rca.signals.series import Array, Signal
 from ops_rca.signals.templates import Template
+from ops_rca_connectors import log_queries
 from ops_rca_connectors.devices.model import Line
 from ops_rca_connectors.query import Window
 from ops_rca_connectors.reading import Change, LogLine
@@ -33,6 +36,7 @@ class Move(NamedTuple):
     before: float
     now: float
     onset: Window | None
+    figures: tuple[Figure, ...] = ()
 
 
 class Said(NamedTuple):
@@ -75,13 +79,20 @@ class Watch:
         """A level or a state: its last value, and when it took that."""
         others = np.flatnonzero(signal.values != signal.values[-1])
         now = float(signal.values[-1])
+        level = figure("level", now, "last", signal.times[0], signal.times[-1])
         if not len(others):
-            return Move(signal, now, now, None)
+            return Move(signal, now, now, None, (level,))
         last = others[-1]
         # Counts settle in several steps, so the level before is the one of quiet time.
         usual = self.usual(signal)
-        before = float(np.median(usual)) if len(usual) and np.median(usual) != now else float(signal.values[last])
-        return Move(signal, before, now, Window(start=signal.times[last], end=signal.times[last + 1]))
+        before = figure("baseline", signal.values[last], "last", signal.times[0], signal.times[last])
+        before = self._usually(signal) if len(usual) and np.median(usual) != now else before
+        onset = Window(start=signal.times[last], end=signal.times[last + 1])
+        return Move(signal, before.value, now, onset, (before, level))
+
+    def _usually(self, signal: Signal) -> Figure:
+        times = signal.times[(signal.times > self.calm) & (signal.times < self.began)]
+        return figure("baseline", np.median(self.usual(signal)), "median", times[0], times[-1])
 
     def down(self, signals: list[Signal]) -> Move | None:
         """The first of these states that is down now."""
@@ -122,7 +133,8 @@ class Watch:
             if now > 3 * before and (lately > 2 * before).mean() >= LIMITS.most:
                 first = signal.times[is_high & (signal.times >= min(self.began, signal.times[-1]))][0]
                 onset = Window(start=first - signal.step, end=first) if len(usual) else None
-                moves.append(Move(signal, before, now, onset))
+                level = figure("level", now, "mean", signal.times[-len(lately)], signal.times[-1])
+                moves.append(Move(signal, before, now, onset, (self._usually(signal), level) if onset else (level,)))
         return max(moves, key=lambda move: move.now - move.before, default=None)
 
     def is_new(self, onset: Window | None) -> bool:
@@ -192,31 +204,20 @@ class Watch:
 
     def measured(self, entity: str, move: Move, message: Message | None = None) -> Proof:
         """The move as evidence about the entity, whoever reports it."""
-        signal = move.signal
+        signal, query = move.signal, move.signal.formula
         levels = {"before": Amount(move.before, signal.unit), "now": Amount(move.now, signal.unit)}
         where = {"observer": signal.observer, "name": signal.name}
         if math.isnan(move.now):
-            message = said("net.vanished", onset=move.onset, **where)
+            message, query = said("net.vanished", onset=move.onset, **where), until_it_ends(signal)
+        elif not message and move.onset:
+            message = said("net.moved", onset=move.onset, **where, **levels)
+        elif not message and move.figures[-1].statistic == "mean":
+            message = said("net.averages", since=move.figures[-1].window.start, **where, **levels)
         elif not message:
-            message = (
-                said("net.moved", onset=move.onset, **where, **levels)
-                if move.onset
-                else said("net.stands", **where, **levels)
-            )
+            message = said("net.stands", **where, **levels)
         values = {"baseline": move.before, "level": 0 if math.isnan(move.now) else move.now}
-        query = signal.native or signal.name
-        return Proof(
-            "holds",
-            entity,
-            "metrics",
-            message,
-            query,
-            (),
-            (signal.key,),
-            values,
-            link=signal.link,
-            witness=signal.observer,
-        )
+        proof = Proof("holds", entity, "metrics", message, signal.name, (), (signal.key,), values)
+        return replace(proof, witness=signal.observer).shown_by(query, *move.figures)
 
     def quoted(self, entity: str, found: list[Said], most: int = 2) -> list[Proof]:
         """The first line of each kind, as evidence about the entity."""
@@ -224,7 +225,7 @@ class Watch:
         proofs = []
         for template, line in [one for one in found if one in firsts.values()][:most]:
             tally = self.case.seen.tallies.get(template.pattern)
-            query, link = (tally.count.native, tally.count.link) if tally else ("", None)
+            query, link = log_queries.listing(tally.count, self.case.scope.window) if tally else ("", None)
             message = said("net.logged", observer=line.entity, line=line.message, at=line.timestamp)
             query = query or " ".join(template.pattern.words)
             proofs.append(

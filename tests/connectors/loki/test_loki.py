@@ -12,6 +12,7 @@ from ops_rca.knowledge.roles import Roles
 from ops_rca.signals.templates import templates_in
 from ops_rca_connectors import Inventory, LogCount, LogPattern, LogSample, Neighbours, Window
 from ops_rca_connectors.files import open_logs
+from ops_rca_connectors.log_queries import counting
 from ops_rca_connectors.topology.connector import DerivedTopology
 from tests.connectors import conformance
 from tests.connectors.conformance import HOSTILE, START, WINDOW
@@ -58,6 +59,18 @@ class TestLoki(conformance.LogsConformance):
         form = {"query": count.native, "start": int(WINDOW.start), "end": int(WINDOW.end), "limit": 1000}
         streams = connector.http.json("GET", "/loki/api/v1/query_range", params=form)["data"]["result"]
         assert sum(len(stream["values"]) for stream in streams) == count.counts.sum() == 60
+
+    def test_the_query_in_evidence_counts_the_lines_since_a_moment(self, connector):
+        patterns = LogPattern(entity="checkout", level="ERROR"), LogPattern(entity="checkout", level="INFO")
+        errors, others = self.count(connector, *patterns).counts
+        # An entity whose streams need two selectors has two lines.
+        both = errors.model_copy(update={"native": f"{errors.native}\n{others.native}"})
+        since = Window(start=errors.first + 0.001, end=WINDOW.end)
+        logged = [one.level for one in conformance.LINES if one.entity == "checkout" and one.timestamp > errors.first]
+        for count, lines in ((errors, logged.count("ERROR")), (both, logged.count("ERROR") + logged.count("INFO"))):
+            form = {"query": counting(count, since)[0], "time": int(WINDOW.end)}
+            (row,) = connector.http.json("GET", "/loki/api/v1/query", params=form)["data"]["result"]
+            assert float(row["value"][1]) == lines > 0
 
 
 @pytest.mark.parametrize(
@@ -237,7 +250,11 @@ class TestWithLokisOwnEngine:
         return server.queries, counts, [line for labels, _, line, _ in entries if "checkout" in labels["pod"]]
 
     def test_every_query_parses(self, asked):
-        for query in dict.fromkeys([*asked[0], *odd_queries()[1]]):
+        count = asked[1][0]
+        shown = [
+            counting(count.model_copy(update={"native": "\n".join([count.native] * n)}), WINDOW)[0] for n in (1, 2)
+        ]
+        for query in dict.fromkeys([*asked[0], *shown, *odd_queries()[1]]):
             done = subprocess.run([LOGCLI, "fmt"], input=query, text=True, capture_output=True, check=False)
             assert done.returncode == 0, (query, done.stderr)
 

@@ -39,18 +39,18 @@ messages:
   shows.shift: "{gist} from {before:amount} to {level:amount} {when}{share} ({name:series}{seen_by})"
   shows.unnamed: "{gist} from {before:amount} to {level:amount} {when}{seen_by}"
   shows.state: "{gist} {when} ({name:series}{seen_by})"
-  shows.chronic: "{title} at {level:amount} {when}{share} ({name:series}{seen_by})"
+  shows.chronic: "{title} {when}{share} ({name:series}{seen_by})"
   shows.limit: "{gist} {when}: {level:amount} of {limit:amount} in use ({name:series})"
   shows.vanished: "{name:series} vanished {when} while its other series go on"
   shows.silent: 'stopped logging "{name:short}" at {last:clock} after {lines:count} such lines, while its other logs go on'
   shows.slower: "{route:clipped} slowed from {before:amount} to {level:amount} at {onset:interval} (medians of sampled access lines)"
   requests: requests
   shows.lines: '{observer}logged "{name:quoted}" {times} from {since:clock}, {before}'
-  shows.steady_lines: '{observer}logged "{name:quoted}" {times} since it was noticed, and as often before'
+  shows.steady_lines: '{observer}logged "{name:quoted}" {times} from {since:clock}, {before}; that is no surge'
   lines.once: once
   lines.times: "{count:count} times"
-  lines.before: "against {count:count} before"
-  lines.never: never before
+  lines.before: "against {count:count} before in this window"
+  lines.never: never before in this window
   change.name: '{kind:phrase} "{summary:summary}" at {at:clock}'
   change.edits: "{name} ({edits})"
   seconds: "{count:count} s"
@@ -64,9 +64,9 @@ messages:
   change_of: "change of {settings:settings}"
   change_before: change just before the onset
   check.unmeasured: "no complete series measures {what}"
-  check.not_up: "{what} did not rise"
-  check.not_down: "{what} did not fall"
-  check.not_shifted: "{what} did not shift"
+  check.not_up: "{what} did not rise by enough to matter"
+  check.not_down: "{what} did not fall by enough to matter"
+  check.not_shifted: "{what} did not shift by enough to matter"
   check.logs_incomplete: "the logs are too incomplete to show {what}"
   check.not_logged: "its logs are complete and show no new {what}"
   check.no_limit: "no series gives {roles:titles} together with a limit"
@@ -85,7 +85,7 @@ messages:
   check.not_changed: "no {what} is recorded"
   check.some_replicas: "{roles:titles} moved only on {label} {values:listed}, and not on the other replicas"
   check.all_replicas: no replica is worse off than the others
-  check.climbs: "{finding:describe}, in {steps:count} steps and without falling back"
+  check.climbs: "{finding:describe}, in {steps:count} steps and hardly falling back"
   check.not_climbing: nothing that it holds climbs steadily
   check.not_stated: "no state that was read shows {title:phrase}"
   check.no_stray_address: no error names an address on which nothing listened before
@@ -95,7 +95,7 @@ messages:
   check.both_ends: "{roles:titles} is {here:amount} on {port} and {there:amount} on {peer} {peer_port}"
   check.one_size: no probes of two sizes are running
   check.two_sizes: "{large_pass:percent} of {large:count}-byte probes pass, and {small_pass:percent} of {small:count}-byte probes"
-  check.steady: "{name:series} is alive and shows no lasting shift for the worse: {now:amount} now, {before:amount} before"
+  check.steady: "{name:series} is alive and shows no lasting shift for the worse: on average {now:amount} now, {before:amount} before"
   check.serves: its access log goes on, with no more failures than before and no plain slowdown
   path.holds: "{place} is on the affected path: {reason}"
   path.fails: "{place} is off the affected path: {reason}"
@@ -118,8 +118,7 @@ messages:
   # Conflicts
   conflict.clock_ahead: "the logs' clock seems about {hours:count} h ahead of the metrics', so the logs were not used"
   conflict.clock_behind: "the logs' clock seems about {hours:count} h behind the metrics', so the logs were not used"
-  conflict.limit: "its logs show {roles:titles}, but its metrics show at most {peak:amount} of {limit:amount} in use"
-  conflict.unmirrored: "its logs show {roles:titles}, but its metrics show none"
+  conflict.unmirrored: "its logs show {roles:titles}, but its metrics show no such shift"
   conflict.setting: "a change set its {roles:titles} to {value}, but its metrics never show that value"
 
   # The six rules

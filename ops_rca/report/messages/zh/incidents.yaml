@@ -39,18 +39,18 @@ messages:
   shows.shift: "{gist}，从 {before:amount} 变为 {level:amount}{share}，{when}（{name:series}{seen_by}）"
   shows.unnamed: "{gist}，从 {before:amount} 变为 {level:amount}，{when}{seen_by}"
   shows.state: "{gist}，{when}（{name:series}{seen_by}）"
-  shows.chronic: "{title}为 {level:amount}{share}，{when}（{name:series}{seen_by}）"
+  shows.chronic: "{title}{share}，{when}（{name:series}{seen_by}）"
   shows.limit: "{gist}，已用 {level:amount}，上限 {limit:amount}，{when}（{name:series}）"
   shows.vanished: "{name:series} 消失，{when}，而它的其他序列仍在上报"
   shows.silent: "{last:clock} 起不再打印“{name:short}”（此前有 {lines:count} 条），其他日志仍在输出"
   shows.slower: "{route:clipped}耗时从 {before:amount} 增至 {level:amount}，始于 {onset:interval}（访问日志抽样的中位数）"
   requests: 请求
   shows.lines: "{observer}自 {since:clock} 起打印“{name:quoted}”{times}，{before}"
-  shows.steady_lines: "{observer}自发现故障以来打印“{name:quoted}”{times}，频率与此前相当"
+  shows.steady_lines: "{observer}自 {since:clock} 起打印“{name:quoted}”{times}，{before}，不属于突增"
   lines.once: 1 次
   lines.times: "共 {count:count} 次"
-  lines.before: "此前为 {count:count} 次"
-  lines.never: 此前从未出现
+  lines.before: "本时间窗内此前为 {count:count} 次"
+  lines.never: 本时间窗内此前从未出现
   change.name: "{at:clock} 的{kind:phrase}“{summary:summary}”"
   change.edits: "{name}（{edits}）"
   seconds: "{count:count} 秒"
@@ -64,8 +64,8 @@ messages:
   change_of: "{settings:settings}相关的变更"
   change_before: 紧挨在异常之前的变更
   check.unmeasured: "没有完整的指标序列能衡量{what}"
-  check.not_up: "{what}没有增加"
-  check.not_down: "{what}没有下降"
+  check.not_up: "{what}没有明显增加"
+  check.not_down: "{what}没有明显下降"
   check.not_shifted: "{what}没有明显变化"
   check.logs_incomplete: "日志缺失太多，无法判断是否有{what}"
   check.not_logged: "日志完整，其中没有新出现的{what}"
@@ -85,7 +85,7 @@ messages:
   check.not_changed: "记录中没有{what}"
   check.some_replicas: "{roles:titles}只在 {label} {values:listed} 上异常，其他副本正常"
   check.all_replicas: 没有哪个副本明显比其他副本差
-  check.climbs: "{finding:describe}，连续上涨 {steps:count} 段，从未回落"
+  check.climbs: "{finding:describe}，上涨 {steps:count} 段，几乎没有回落"
   check.not_climbing: 它占用的资源都没有持续上涨
   check.not_stated: "已读取的状态中没有{title:phrase}的迹象"
   check.no_stray_address: 报错中没有出现此前无人监听的地址
@@ -95,7 +95,7 @@ messages:
   check.both_ends: "{port} 的{roles:titles}为 {here:amount}，对端 {peer} {peer_port} 为 {there:amount}"
   check.one_size: 没有同时使用两种包长的拨测
   check.two_sizes: "{large:count} 字节的拨测成功率为 {large_pass:percent}，{small:count} 字节的为 {small_pass:percent}"
-  check.steady: "{name:series} 上报正常，没有持续恶化：当前 {now:amount}，此前 {before:amount}"
+  check.steady: "{name:series} 上报正常，没有持续恶化：当前平均 {now:amount}，此前平均 {before:amount}"
   check.serves: 访问日志持续输出，失败没有增多，也没有明显变慢
   path.holds: "{place} 在受影响的路径上：{reason}"
   path.fails: "{place} 不在受影响的路径上：{reason}"
@@ -118,7 +118,6 @@ messages:
   # Conflicts
   conflict.clock_ahead: "日志的时钟似乎比指标快约 {hours:count} 小时，因此没有采用日志"
   conflict.clock_behind: "日志的时钟似乎比指标慢约 {hours:count} 小时，因此没有采用日志"
-  conflict.limit: "日志中出现{roles:titles}，但指标显示最多只用了 {peak:amount}，上限为 {limit:amount}"
   conflict.unmirrored: "日志中出现{roles:titles}，但指标上没有体现"
   conflict.setting: "有变更把{roles:titles}设为 {value}，但指标中从未出现这个值"
 

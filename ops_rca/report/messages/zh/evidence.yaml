@@ -1,0 +1,15 @@
+version: 1
+messages:
+  limit.near: "{roles:titles}接近上限：峰值{peak:amount}，上限{limit:amount}"
+  limit.brief: "{roles:titles}峰值达到{peak:amount}（上限{limit:amount}），但只是瞬时的：95% 的采样不超过{high:amount}"
+  limit.changed: "{roles:titles}在{at:clock}最接近上限，当时为{peak:amount}，上限{limit:amount}；上限于{changed:clock}从{before:amount}调整为{now:amount}"
+  limit.since: "自{since:clock}起，{what}"
+  conflict.room: "日志中出现{roles:titles}，但从指标看，{what}"
+  check.changed_after: "{change:edits}，发生在异常开始之后{lag:duration}"
+  net.beyond_usual: "{what}；已扣除这些计数器平时的差值"
+  net.averages: "{observer}上的{name:series}自{since:clock}起平均为{now:amount}"
+  gist.near_limit: "{title}接近上限"
+  gist.nearly_used_up: "{title}即将耗尽"
+  when.partly: "{when}，出现在 {share:percent} 的采样中"
+  when.averaged: "{when}，发现故障以来平均为 {level:amount}"
+  shows.dwindled: "{since:clock} 起几乎不再打印“{name:short}”（此后 {lines:count} 条，此前 {before:count} 条），其他日志仍在输出"
