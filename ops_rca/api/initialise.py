@@ -79,6 +79,8 @@ def initialise(
 def _lines(settings: Settings, probes: Sequence[Probe], folder: Path) -> Iterator[str]:
     yield "# Settings of ops-rca; `ops-rca doctor` checks them. Secrets stay in the environment or in files."
     yield f"version = {VERSION}"
+    if "language" in settings.model_fields_set:
+        yield f'language = "{settings.language}"'
     examples = {"timezone": '"Europe/Berlin"', "changes": '["../deploy-repo"]', "topology": f'["{TOPOLOGY}"]'}
     for key, example in examples.items():
         yield f"{key} = {_toml(value, folder)}" if (value := getattr(settings, key)) else f"# {key} = {example}"

@@ -23,9 +23,11 @@ def cite_all(
             is_refuter = any(proof is other for other in refuters)
             bearings.setdefault(ledger.cite([proof])[0], _bearing(_is_for(proof, outcome, is_refuter), outcome))
     for cause in assessment.judgement.causes if outcomes else ():
-        meaning = _bearing(_is_named(cause, outcomes[0], assessment), outcomes[0])
+        is_named = _is_named(cause, outcomes[0], assessment)
         for proof in own_proofs(cause, assessment.case):
-            bearings.setdefault(ledger.cite([proof])[0], meaning if proof.result == "holds" else "undecided")
+            # What another cause does to its victims may be the very thing that the claim describes.
+            bears = proof.result == "holds" and (is_named or proof.entity == cause.entity)
+            bearings.setdefault(ledger.cite([proof])[0], _bearing(is_named if bears else None, outcomes[0]))
     return bearings
 
 

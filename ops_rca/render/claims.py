@@ -54,7 +54,9 @@ def render_review(review: Review, color: bool = False, width: int = 100, zone: t
         shown = in_zone(review, zone)
         counts = Counter(edit.result for edit in shown.edits)
         lines = [styled(review_opening(shown), "1;32" if set(counts) == {"addresses_cause"} else "1;33", color)]
-        tally = say("comma").join(about(say(f"edit.{result}"), str(count)) for result, count in counts.items())
+        tally = say("comma").join(
+            say("text.tally", result=say(f"edit.{result}"), count=count) for result, count in counts.items()
+        )
         lines += _labelled(say("text.edits"), tally, width)
         lines += _labelled(say("text.diagnosis"), diagnosis_of(shown), width)
         for edit in shown.edits:

@@ -23,6 +23,14 @@ def code(text: str) -> str:
     return f"{fence} {plain(text)} {fence}" if "`" in text else f"`{plain(text)}`"
 
 
+def with_query(item: str, query: str) -> str:
+    """A list's item. A query of several lines keeps them, or it could not be pasted."""
+    if "\n" not in query:
+        return f"- {item} {code(query)}"
+    fence = "`" * max(3, max(map(len, re.findall("`+", query)), default=0) + 1)
+    return "\n  ".join([f"- {item}", fence, *map(plain, query.split("\n")), fence])
+
+
 def render_markdown(report: Report, zone: tzinfo = UTC) -> str:
     with addressing(report.language, zone):
         return _markdown(report)
@@ -49,5 +57,5 @@ def _markdown(report: Report) -> str:
                 lines += [f"    - {code(quote)}" for quote in quotations(evidence)]
     if report.evidence:
         lines += ["", f"## {say('text.queries')}", ""]
-        lines += [f"- {evidence.id}: {code(evidence.query)}" for evidence in report.evidence]
+        lines += [with_query(f"{evidence.id}:", evidence.query) for evidence in report.evidence]
     return "\n".join([*lines, "", escape(outline.footer)]) + "\n"

@@ -6,7 +6,7 @@ from ops_rca.agent.journal import Feedback, Header
 from ops_rca.model.audience import audience
 from ops_rca.model.report import Candidate, Evidence, Link, Report, RootCause
 from ops_rca.render.bearing import bearing
-from ops_rca.render.markdown import code, escape
+from ops_rca.render.markdown import code, escape, with_query
 from ops_rca.render.outline import about
 from ops_rca.render.runs import title_of
 from ops_rca.report.local_times import in_zone, moment, zone_name
@@ -120,7 +120,7 @@ def _actions(report: Report, header: Header) -> Iterator[str]:
 
 def _cited(evidence: Evidence) -> str:
     said = about(say(f"bearing.{bearing(evidence)}"), _observed(evidence))
-    return f"- **{escape(evidence.id)}** {said} {code(evidence.query)}"
+    return with_query(f"**{escape(evidence.id)}** {said}", evidence.query)
 
 
 def _observed(evidence: Evidence) -> str:

@@ -1,7 +1,11 @@
 import pytest
 
+from ops_rca.api.claims import verify_claim
+from ops_rca.api.diagnosis import prepare
+from ops_rca.model.report import Evidence, Report, RuledOut
 from ops_rca.render.markdown import render_markdown
 from ops_rca.render.text import render_text
+from tests.support.built_faults import full_database, retry_storm
 from tests.support.telemetry import ONSET, slow_backend
 
 
@@ -31,3 +35,42 @@ def test_telemetry_stays_text(tmp_path):
     assert "\x1b" not in text + markdown
     for markup in (" <img", "[click](", "@here", "\n# heading"):
         assert markup not in markdown
+
+
+@pytest.fixture(scope="module")
+def storm(tmp_path_factory):
+    return retry_storm().write(tmp_path_factory.mktemp("storm"))
+
+
+@pytest.mark.parametrize("render", [render_text, render_markdown])
+def test_a_true_sentence_is_marked_with_what_it_means_and_never_as_failing(render):
+    true = Evidence(id="e1", source_kind="metrics", entity="db", query="a\nb", result="fails", summary="stayed low")
+    rival = true.model_copy(update={"id": "e2", "result": "holds", "summary": "retries came first"})
+    out = RuledOut(entity="db", mechanism=None, reason="no", evidence=["e1", "e2"], against=["e2"])
+    lines = render(Report(verdict="confirmed", evidence=[true, rival], ruled_out=[out])).splitlines()
+    marked = [line for line in lines if "stayed low" in line or "retries came first" in line]
+    assert len(marked) == 2 and all("rules out" in line and "fails" not in line for line in marked)
+    assert render is render_text or lines[lines.index("- e1:") + 1 :][:4] == ["  ```", "  a", "  b", "  ```"]
+
+
+@pytest.mark.parametrize("render", [render_text, render_markdown])
+def test_an_unknown_verdict_shows_facts_unmet_rules_leads_and_what_would_settle_each(render):
+    report = full_database().report()
+    shown = " ".join(render(report).replace("\\", "").split())
+    leads = [lead for lead in report.candidates if lead.status == "open"][:3]
+    assert report.verdict == "unknown" and report.unmet_rules and leads
+    wanted = [report.facts[0].summary, *report.unmet_rules, *(f"To settle it: {lead.next_step}" for lead in leads)]
+    assert [text for text in wanted if text not in shown] == []
+
+
+@pytest.mark.parametrize(
+    ("claim", "meanings"),
+    [
+        ("worker has a retry storm", {"worker": {"supports"}, "db": {"supports"}}),
+        ("it is not a retry storm", {"worker": {"rules_out"}, "db": {"rules_out"}}),
+        ("the database pool is full", {"worker": {"rules_out"}, "db": {"supports", "undecided"}}),
+    ],
+)
+def test_evidence_bears_on_the_claim_as_it_was_made(storm, claim, meanings):
+    answer = verify_claim(claim, *prepare(bundle=storm))
+    assert {name: {answer.bearings[e.id] for e in answer.evidence if e.entity == name} for name in meanings} == meanings

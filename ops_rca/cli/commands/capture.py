@@ -8,6 +8,7 @@ import typer
 
 from ops_rca.cli.output import PlainFormat, PlainFormatOption, emit_json, progress_printer, write
 from ops_rca.cli.source_options import Sources, source_options
+from ops_rca.model.audience import addressing
 from ops_rca.render.safe import plain
 
 if TYPE_CHECKING:
@@ -39,7 +40,8 @@ def capture(
     if format == "json":
         emit_json(result)
     else:
-        write("\n".join(map(plain, _summary(result, out / FILE_NAME))))
+        with addressing(result.report.language):
+            write("\n".join(map(plain, _summary(result, out / FILE_NAME))))
     if not result.matches:
         raise typer.Exit(1)
 
@@ -53,16 +55,13 @@ def _expectation(report: "Report") -> str:
 
 
 def _summary(result: "Capture", expectation: Path) -> list[str]:
-    lines = [f"Saved {len(result.entities)} entities to {result.folder} ({result.size_bytes / 1e3:,.0f} kB, redacted)."]
-    if result.matches:
-        lines.append(f"The bundle gives the live answer, {result.live}.")
-    else:
-        lines.append(f"The bundle does NOT give the live answer. Live: {result.live}. Offline: {result.offline}.")
+    from ops_rca.report.wording import say
+
+    lines = [
+        say("cli.saved", count=len(result.entities), folder=result.folder, size=result.size_bytes / 1e3),
+        say("cli.same_answer" if result.matches else "cli.other_answer", live=result.live, offline=result.offline),
+    ]
     if result.left_out:
         names = ", ".join(result.left_out[:8]) + (", ..." if len(result.left_out) > 8 else "")
-        lines.append(f"Left out for size, and blind in the bundle: {names}. Raise --max-mb to keep them.")
-    return [
-        *lines,
-        f"Report: ops-rca diagnose --bundle {shlex.quote(str(result.folder))}",
-        f"Next:   once the cause is known, fill in {expectation}. Read the files before you share them.",
-    ]
+        lines.append(say("cli.left_out", names=names))
+    return [*lines, say("cli.report", folder=shlex.quote(str(result.folder))), say("cli.fill_in", file=expectation)]

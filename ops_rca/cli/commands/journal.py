@@ -144,45 +144,59 @@ def feedback(
     note: Annotated[str, typer.Option(metavar="TEXT", help="What the next reader should know.")] = "",
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write the scenario.")] = None,
     config: ConfigOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Record a run's true cause, and keep its data as a regression scenario."""
     from ops_rca.api import feedback as api
+    from ops_rca.report import wording
 
     if no_incident == (entity is not None) or (no_incident and mechanism):
         raise InputError("say what happened: either --entity NAME, with --mechanism if you know it, or --no-incident")
-    result = api.feedback(_named(run), _settings(config), entity=entity, mechanism=mechanism, note=note, folder=out)
-    lines = [
-        f"Recorded. The run had said {'the same' if result.agrees else 'otherwise'}.",
-        *result.notes,
-        f"Run the scenario with: ops-rca eval {shlex.quote(result.feedback.scenario or '')}",
-    ]
+    settings = _settings(config, language)
+    with addressing(settings.language):
+        result = api.feedback(_named(run), settings, entity=entity, mechanism=mechanism, note=note, folder=out)
+        lines = [
+            wording.say("cli.agrees" if result.agrees else "cli.disagrees"),
+            *result.notes,
+            wording.say("cli.scenario", folder=shlex.quote(result.feedback.scenario or "")),
+        ]
     write("\n".join(map(plain, lines)))
 
 
 def approve(
-    run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, timezone: ZoneOption = None
+    run: RunArgument,
+    format: FormatOption = Format.text,
+    config: ConfigOption = None,
+    language: LanguageOption = None,
+    timezone: ZoneOption = None,
 ) -> None:
     """Allow the high-risk calls that a run waits for, and finish it."""
-    _answer(run, True, format, config, timezone)
+    _answer(run, True, format, config, language, timezone)
 
 
 def deny(
-    run: RunArgument, format: FormatOption = Format.text, config: ConfigOption = None, timezone: ZoneOption = None
+    run: RunArgument,
+    format: FormatOption = Format.text,
+    config: ConfigOption = None,
+    language: LanguageOption = None,
+    timezone: ZoneOption = None,
 ) -> None:
     """Refuse the high-risk calls that a run waits for, and finish it."""
-    _answer(run, False, format, config, timezone)
+    _answer(run, False, format, config, language, timezone)
 
 
-def _answer(run: str, approved: bool, format: Format, config: Path | None, timezone: str | None) -> None:
+def _answer(
+    run: str, approved: bool, format: Format, config: Path | None, language: str | None, timezone: str | None
+) -> None:
     from ops_rca.api import approvals
     from ops_rca.api.recorded_runs import open_run, settings_of
 
     journal = open_run(_named(run), _settings(config))
-    settings = _settings(config) if config else settings_of(journal)
+    settings = _settings(config or settings_of(journal), language, timezone)
     emit(
         approvals.resume(journal.folder, approved, _user(), settings, progress=progress_printer()),
         format,
-        _settings(settings, timezone=timezone).zone,
+        settings.zone,
     )
 
 

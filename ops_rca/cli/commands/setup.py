@@ -1,16 +1,17 @@
 """`ops-rca init` and `ops-rca doctor`."""
 
 import shlex
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ops_rca.cli.output import PlainFormat, PlainFormatOption, emit_json, progress_printer, width, write
-from ops_rca.cli.source_options import Sources, source_options
+from ops_rca.cli.source_options import Sources, source_options, zone_of
+from ops_rca.render.columns import wrapped
 from ops_rca.render.safe import plain
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def init(
     write("\n".join(map(plain, lines)))
 
 
-@source_options(without=("model",))
+@source_options(without=("model", "language"))
 def doctor(sources: Sources, format: PlainFormatOption = PlainFormat.text) -> None:
     """Show what the sources see, and the blind spots."""
     from ops_rca.api.doctor import examine
@@ -61,14 +62,17 @@ def doctor(sources: Sources, format: PlainFormatOption = PlainFormat.text) -> No
     if format == "json":
         emit_json(checkup)
     else:
-        write("\n".join(map(plain, _checkup(checkup, has_focus="entity" in sources))))
+        write("\n".join(map(plain, _checkup(checkup, zone_of(sources), has_focus="entity" in sources))))
 
 
-def _checkup(checkup: "Checkup", has_focus: bool) -> Iterator[str]:
+def _checkup(checkup: "Checkup", zone: tzinfo, has_focus: bool) -> Iterator[str]:
+    from ops_rca.report.local_times import shifted, zone_name
+
     yield checkup.headline
-    window = f"{checkup.start:%Y-%m-%d %H:%M} to {checkup.end:%Y-%m-%d %H:%M} UTC"
+    start, end = checkup.start.astimezone(zone), checkup.end.astimezone(zone)
+    window = f"{start:%Y-%m-%d %H:%M} to {end:%Y-%m-%d %H:%M} {zone_name(zone, start)}"
     yield f"Looked at {window}. Settings: {checkup.config or 'no file'}."
-    yield from checkup.notes
+    yield from (shifted(note, zone, start) for note in checkup.notes)
     if checkup.blind_spots:
         yield from ("", "Blind spots")
     for number, spot in enumerate(checkup.blind_spots, 1):
@@ -139,12 +143,4 @@ def _some(names: Sequence[str], most: int) -> str:
 
 
 def _wrapped(lead: str, text: str) -> Iterable[str]:
-    columns, indent = max(width(), len(lead) + 30), " " * len(lead)
-    return textwrap.wrap(
-        plain(text),
-        columns,
-        initial_indent=lead,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    return wrapped(text, lead, width())

@@ -10,3 +10,12 @@ messages:
   cli.replay_matches: The replay matches the recorded report.
   cli.replay_differs: "The replay differs from the recorded report ({verdict}) in: {fields}."
   cli.unanswered: "This version of ops-rca planned {count} queries that the journal cannot answer."
+  cli.agrees: Recorded. The run had said the same.
+  cli.disagrees: Recorded. The run had said otherwise.
+  cli.scenario: "Run the scenario with: ops-rca eval {folder}"
+  cli.saved: "Saved {count} entities to {folder} ({size:count} kB, redacted)."
+  cli.same_answer: "The bundle gives the live answer, {live}."
+  cli.other_answer: "The bundle does NOT give the live answer. Live: {live}. Offline: {offline}."
+  cli.left_out: "Left out for size, and blind in the bundle: {names}. Raise --max-mb to keep them."
+  cli.report: "Report: ops-rca diagnose --bundle {folder}"
+  cli.fill_in: "Next:   once the cause is known, fill in {file}. Read the files before you share them."

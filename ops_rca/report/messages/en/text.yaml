@@ -56,6 +56,7 @@ messages:
   text.about: "{subject}: {text}"
   text.aside: "{text} ({aside})"
   text.label: "**{label}:** {text}"
+  text.tally: "{result}: {count}"
   text.cited: "{text} ({id}, {bearing})"
   text.since.at: "{at:dated}"
   text.since.early: "{at:dated}, {lead:duration} before it was noticed"

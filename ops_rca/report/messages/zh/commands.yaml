@@ -10,3 +10,12 @@ messages:
   cli.replay_matches: 回放结果与存档的报告一致。
   cli.replay_differs: "回放结果与存档的报告（{verdict}）不一致的字段：{fields}。"
   cli.unanswered: "当前版本的 ops-rca 计划了 {count} 个存档中没有答案的查询。"
+  cli.agrees: 已记录，与那次诊断的结论一致。
+  cli.disagrees: 已记录，与那次诊断的结论不同。
+  cli.scenario: "运行该回归场景：ops-rca eval {folder}"
+  cli.saved: "已把 {count} 个对象的数据保存到 {folder}（{size:count} kB，已脱敏）。"
+  cli.same_answer: "数据包的结论与在线诊断一致：{live}。"
+  cli.other_answer: "注意：数据包的结论与在线诊断不一致。在线：{live}；离线：{offline}。"
+  cli.left_out: "因体积限制未保存，在数据包中看不到：{names}。调大 --max-mb 可保留。"
+  cli.report: "查看报告：ops-rca diagnose --bundle {folder}"
+  cli.fill_in: "下一步：查明根因后填写 {file}。分享前请先检查文件内容。"

@@ -56,6 +56,7 @@ messages:
   text.about: "{subject}：{text}"
   text.aside: "{text}（{aside}）"
   text.label: "**{label}**：{text}"
+  text.tally: "{count} 处{result}"
   text.cited: "{text}（{id}，{bearing}）"
   text.since.at: "{at:dated}"
   text.since.early: "{at:dated}，比发现时间早 {lead:duration}"

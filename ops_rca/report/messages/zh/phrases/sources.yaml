@@ -153,6 +153,7 @@ phrases:
   is not laid out as its format has it: 结构不符合该格式
 
   # Captured bundles
+  left out of the capture to keep it small: 为控制体积没有留存
   only the captured series were ranked: 只对已留存的序列做了排序
   "captured data is no longer in {file}": "留存的数据已不在 {file} 中"
   "captured traces are no longer in {file}": "留存的调用链已不在 {file} 中"
