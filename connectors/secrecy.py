@@ -55,7 +55,7 @@ _ABOUT = re.compile(
     r"|namespace|region|bucket|cache|usage|location|rotation|interval|command|image|py|go|js|ts|java|rb|ya?ml)$"
 )
 _NO_SECRET = re.compile(
-    r"(?: (?:no|ask|skip|use|has|is|prompt|require|allow|show) (?:\w+ )?(?:pass(?:word)?|token|auth)"
+    r"(?: (?:no|ask|skip|use|has|is|prompt|require|allow|show) (?:\w+ )?(?:pass(?:word)?|token|auth|secret)"
     r"|(?:proxy|cgi|wsgi|grpc|memcached|by|first|second|render) pass|oldpwd|nopasswd"
     r"| (?:existing|pull|tls|external|sealed) secrets?"
     r"| (?:page|next|continuation|continue|cancellation|fencing|[eb]os|pad|unk|stop|max|min|per|first) tokens?"

@@ -10,8 +10,8 @@ MAX_WORDS = 24
 
 # Whole tokens are masked, so that what is left splits into the same terms as the line does in a full-text index.
 _TOKEN = r"[A-Za-z0-9_./:@%+#?&$*~-]"
-# A pseudonym takes the user's name before it along, since an index has `user:password` as one term.
-_VARIABLE_TOKEN = rf"(?:[A-Za-z0-9_.+-]+://)?(?:[A-Za-z0-9_.-]+:)?\[[a-z]+-[0-9a-f]{{6}}\]|{_TOKEN}*[0-9]{_TOKEN}*"
+# A pseudonym takes along what is joined to it, since the source has `-pSECRET` or `user:SECRET` as one term.
+_VARIABLE_TOKEN = rf"{_TOKEN}*\[[a-z]+-[0-9a-f]{{6}}\]|{_TOKEN}*[0-9]{_TOKEN}*"
 PORT_NAME = (
     r"(?:eth|swp|en[ops]|bond|port-?channel|bundle-ether|eth-trunk|ae|[gx]e-|et-|gi|te|hu|[0-9]*x?ge"
     r"|[a-z]*ethernet|[a-z]*gige)[0-9]+(?:[/.s][0-9]+)*"

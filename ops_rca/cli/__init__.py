@@ -30,6 +30,9 @@ def main() -> None:
     try:
         build_app()(prog_name="ops-rca")
     except InputError as error:
-        message = "".join(char if char.isprintable() or char == "\n" else " " for char in str(error))
+        from ops_rca.agent.redaction import Redactor
+
+        text = Redactor.of().text(str(error))  # it may quote a URL or a row of a file
+        message = "".join(char if char.isprintable() or char == "\n" else " " for char in text)
         print(f"ops-rca: {message}", file=sys.stderr)
         sys.exit(2)

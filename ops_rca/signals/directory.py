@@ -14,7 +14,7 @@ from ops_rca_connectors.reading import Address
 
 __all__ = ["Directory", "is_numeric"]
 
-_HOST_PORT = re.compile(r"(?:\w+://)?([\w.-]+)(?::(\d+))?")
+_HOST_PORT = re.compile(r"(?:\w+://(?:[^/@\s]*@)?)?([\w.-]+)(?::(\d+))?")
 _DECORATION = re.compile(r"^(?:be|bk|backend|upstream|svc)[-_]|[-_](?:be|backend|pool|cluster|svc|service)$|[-_]?\d+$")
 _PEER_LABEL = re.compile(
     r"peer|target|upstream|backend|proxy|service|server|dependency|destination|callee|remote|client_name"

@@ -5,14 +5,32 @@ from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from pydantic import BaseModel
 
 from ops_rca.agent.redaction import PSEUDONYM, Redactor
 from ops_rca.agent.settings import Redaction
+from ops_rca_connectors.cluster.model import Cluster, Node, Policy, Requirement
 from ops_rca_connectors.devices.model import Device, Line, Port, Setting
 from ops_rca_connectors.errors import InputError
-from ops_rca_connectors.query import Series, States, Window
+from ops_rca_connectors.files import open_bundle
+from ops_rca_connectors.files.answers import grep
+from ops_rca_connectors.prometheus.promql import equal_to, graph_link, selector
+from ops_rca_connectors.query import (
+    Changes,
+    LogCount,
+    LogPattern,
+    LogSample,
+    Neighbours,
+    Series,
+    States,
+    TraceSample,
+    Window,
+)
 from ops_rca_connectors.reading import Change, Gap, LogLine, Reading, TimeSeries
+from ops_rca_connectors.router import Router
 from ops_rca_connectors.secrecy import withheld
+from tests.support.command import FIRST, LAST
+from tests.support.planted import leaks_in, planted_bundle, planted_cluster, planted_devices
 from tests.support.toy import WINDOW
 
 
@@ -113,6 +131,18 @@ def test_every_text_of_a_reading_is_redacted_but_no_entity_name(redactor):
     assert redacted.series[1] is plain
 
 
+def test_a_label_is_hidden_in_the_query_that_selects_by_it(redactor):
+    labels = {"password": 'it\'s "up"', "job": "api"}
+    natives = {selector(equal_to(labels), "up"): 'job="api"', grep(["m.csv"], ["up", *labels.values()]): "-Fiw api"}
+    for native, kept in natives.items():
+        link = graph_link("http://prometheus", native, WINDOW)
+        one = TimeSeries(entity="api", metric="up", labels=labels, times=[1], values=[1], native=native, link=link)
+        reading = Reading(query=Series(window=WINDOW, entities=()), source="x", status="complete", series=(one,))
+        [clean] = redactor.reading(reading).series
+        assert clean.labels["password"] in clean.native and kept in clean.native
+        assert (clean.native.count("up"), clean.link) == (1, None)
+
+
 def test_a_key_is_context_for_its_value(redactor):
     redacted = redactor.data({"login": {"password": "hunter", "tries": 3}, "entity": "a@example.com"})
     assert PSEUDONYM.fullmatch(redacted["login"]["password"])
@@ -139,7 +169,7 @@ def test_a_bad_pattern_is_named(tmp_path):
 def test_texts_and_patterns_that_make_a_backtracking_engine_hang(tmp_path):
     redactor = Redactor(Redaction(patterns={"slow": "^(a+)+$"}), tmp_path)
     hints = " x@y.z password: token: --token ://a@ phone eyJ value: +123456789 !"
-    for unit in ("a", "a.", "1 ", "eyJ", "://a:", "phone1", "-\n", "password "):
+    for unit in ("a", "a.", "1 ", "eyJ", "://a:", "phone1", "-\n", "password ", "token:", "insert into a(b)values"):
         assert redactor.text(unit * 10_000 + hints).endswith("!")
 
 
@@ -149,3 +179,50 @@ def test_the_lines_of_a_device_are_redacted(redactor):
     reading = Reading(query=States(window=Window(start=0, end=1)), source="x", status="complete", devices=(device,))
     cleaned = redactor.reading(reading).devices[0].ports[0].settings["mtu"]
     assert (cleaned.value, "ann@" in cleaned.line.text) == ("1400", False)
+
+
+def planted_in(value):
+    """With a secret added to every string, at any depth."""
+    if isinstance(value, BaseModel):
+        fields = {name: item for name, item in value if name not in ("query", "words", "routes")}
+        return value.model_copy(update={name: planted_in(item) for name, item in fields.items()})
+    if isinstance(value, dict):
+        return {key: planted_in(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return tuple(map(planted_in, value))
+    return f"{value} password=PLANT" if isinstance(value, str) and not value.startswith("PLANT") else value
+
+
+def test_whichever_field_a_plug_in_puts_a_secret_in(redactor, tmp_path):
+    bundle = planted_devices(tmp_path / "bundle")
+    planted_cluster(planted_bundle(bundle) / "kubernetes.json")
+    window = Window(start=FIRST, end=LAST)
+    counted = LogCount(window=window, patterns=(LogPattern(entity="web"),), step=600)
+    queries = [kind(window=window, entities=("web", "api")) for kind in (Series, LogSample, Changes, Neighbours)]
+    queries += [counted, States(window=window), TraceSample(window=window, limit=3)]
+    readings = Router(open_bundle(bundle).connectors).read_all(queries)
+    parts = ("series", "lines", "counts", "changes", "edges", "devices", "clusters", "traces")
+    assert all(any(getattr(reading, part) for reading in readings) for part in parts)
+    for reading in readings:
+        assert leaks_in(repr(redactor.reading(planted_in(reading)))) == []
+
+
+def test_a_selector_still_matches_the_label_that_was_hidden(redactor):
+    policy = Policy(name="p", pods=(Requirement(key="api-key", values=("hunter",)),))
+    cluster = Cluster(policies=(policy,), nodes=(Node(name="n", labels={"api-key": "hunter"}),))
+    [clean] = redactor.reading(
+        Reading(query=States(window=WINDOW), source="x", status="complete", clusters=(cluster,))
+    ).clusters
+    assert clean.policies[0].pods[0].values[0] == clean.nodes[0].labels["api-key"] != "hunter"
+
+
+def test_the_shape_of_a_document_is_context_too(redactor):
+    document = {
+        "env": [{"name": "DB_PASSWORD", "value": "hunter"}, {"name": "MODE", "value": "fast"}],
+        "args": ["--token", "hunter", "--mode", "fast"],
+        "object": {"kind": "Secret", "data": {"dsn": "hunter"}},
+        "headers": {"Authorization": "Bearer hunter", "Cookie": "id=hunter"},
+        "password": 123456,
+    }
+    clean = json.dumps(redactor.data(document))
+    assert not re.search("hunter|123456", clean) and clean.count("fast") == 2

@@ -82,7 +82,8 @@ RULES = (
         "auth|setuser| on |requirepass",
         (
             matching(
-                rf"""(?:(?<![\w-])AUTH|"auth"(?= ")|(?m:^|> )auth(?= default))"?(?: ["']?[\w.-]{{1,64}}+["']?)?? """
+                r"""(?:(?:(?<![\w-])(?<![a-z] )|(?<=cli )|(?<=command ))AUTH|"auth"(?= ")|(?m:^|> )auth(?= default))"""
+                r"""["]?(?: ["']?[\w.-]{1,64}+["']?)?? """
                 rf"""{_REDIS_WORD}(?=[ \r]*+(?m:$)|(?<=["'])[,)}}\]]| SETNAME)""",
                 lambda word: is_value(word) and (is_opaque(word) or word.islower()),
             ),

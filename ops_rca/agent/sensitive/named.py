@@ -22,7 +22,7 @@ _WRAPPED = (
     r"""(?:\[ ?|(?:Secret\w*|String|PASSWORD|password|Some)\(|\{\s{0,40}+"value": ?|\(["'][^"'\n]{0,128}+["'], ?)"""
     r"""(?=["'])|(?:&|!!)[a-z_-]{1,40}+ (?=\S)"""
 )
-_SCHEME = r"""(?i)\[?["']?(?:bearer|basic|token|api-?key|negotiate|ntlm|splunk|ssws|bot|key|geniekey|oauth)[ +]"""
+_SCHEME = r"""(?i)\[?f?["']?(?:bearer|basic|token|api-?key|negotiate|ntlm|splunk|ssws|bot|key|geniekey|oauth)[ +]"""
 _NEXT_ARGUMENT = r"""["']?,\s{0,60}+(?:[-+] {1,60}+)?(?=["'])|["']?\r?\n[-+ ]{0,60}?- (?!-)"""
 _FALLBACK = r"""(?:["'\])]{0,2} (?:\|\||\?\?|or) |, <<)(?=["'])"""
 _SETTER = r"(?i)(?:^|\.)(?:set|with)_?[a-z]|\.password$"
@@ -62,7 +62,9 @@ def _after(text: str, at: int, name: str, lead: str) -> tuple[list[Span], int]:
         if opens_line and (block := list(lines_under(text, sign.end(), len(lead), name))):
             return block, at
         value, accepted = _assigned(text, sign[0], sign.end(), name, lead, opens_line)
-    elif (is_flag or lead.endswith(('("', "('"))) and (gap := compiled(_NEXT_ARGUMENT).match(text, at)):
+    elif (is_flag or compiled(r"""\w\(["']$""").search(lead[-3:])) and (
+        gap := compiled(_NEXT_ARGUMENT).match(text, at)
+    ):
         value = value_at(text, gap.end())
         accepted = bool(value and value.text[:1] != "-" and is_secret(value.text, name) and not _is_a_name(value.text))
     elif gap := compiled(r"""\((?=["'])""" if compiled(_SETTER).search(name) else _FALLBACK).match(text, at):
@@ -94,8 +96,10 @@ def _assigned(text: str, sign: str, at: int, name: str, lead: str, opens_line: b
     if scheme := compiled(_SCHEME).match(text, at):
         value = value_at(text, scheme.end())
         is_a_header = "auth" in name.lower()
-        if value and (is_a_header or is_opaque(value.text)):
-            return value, is_value(value.text) and not is_code(text, value) and not _is_a_name(value.text)
+        if not value or is_a_header or "bearer" in scheme[0].lower() or is_opaque(value.text):
+            return value, bool(
+                value and is_value(value.text) and not is_code(text, value) and not _is_a_name(value.text)
+            )
     if not (value := value_at(text, at)):
         return None, False
     if compiled(r"AWS4-|Digest$|OAuth$").match(value.text):  # their parameters follow, each with a name
@@ -148,6 +152,7 @@ def _is_a_variable(text: str, value: Value, sign: str, name: str, lead: str) -> 
     if name.lstrip("-").startswith(("self.", "this.")) or lead.endswith(("const ", "let ", "var ")) or ":=" in sign:
         return True
     is_an_argument = text[value.after : value.after + 1] in (",", ")") and ("(" in lead or not lead.strip("+- "))
+    is_an_argument = is_an_argument or (sign[0] in "\"'" and text[value.after : value.after + 1] in (",", "}"))
     is_a_namesake = sign == " = " and value.text.endswith(f"_{name.lstrip('-')}") and not value.text.startswith("my")
     return is_a_namesake or (is_an_argument and bool(secrecy(value.text)))
 

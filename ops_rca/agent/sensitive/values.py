@@ -27,7 +27,7 @@ _STATE = frozenset(_STATES.split())
 _PLAIN = _STATE.union(_SENTENCE_WORDS.split())
 _CJK = r"\u3000-\u303f\u4e00-\u9fff\uff00-\uffef“”"
 _QUOTED = (
-    r'(?:[bruEN]|@)?(?:"""((?:[^"]|"(?!""))*+)|"((?:[^"\\\n]|\\.)*+)'
+    r'(?:[brfu]{1,2}|[EN@])?(?:"""((?:[^"]|"(?!""))*+)|"((?:[^"\\\n]|\\.)*+)'
     r"|'((?:[^'\\\n]|\\.|''(?=\w))*+)|`([^`\n]*+)|[“「]([^“「”」\n]*+))[\"'`”」]?"
 )
 # It ends at a space, at the next `name=` of a list, or where a string or an element around it closes.
@@ -52,10 +52,12 @@ _ORDINARY = (
 _CALL = (
     r"[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+!?"
     r"""(?:\(\)|[(\[](?:["':]|$|[A-Za-z_][A-Za-z_.]*+\d{0,2}[,)\](= ]))"""
+    r"|(?:[a-z_]++(?:\.[A-Za-z_]++)*+|[A-Z][a-z]{3}[A-Za-z]*+)[(\[].*[)\]]"
 )
 _MEMBER = (
     r"[$&*]?(?:self|this|os|sys|settings|config|cfg|conf|env|process|var|local|data|module|request|req|args|opts"
     r"|options|secrets|props|params|ctx|app|form|body|[a-z]+_[a-z_]+)(?:\.|->)[A-Za-z_][\w.]*"
+    r"|[a-z_]+\.(?:[a-z]+_[a-z_]+|(?:[A-Z][a-z]+){2,})"
 )
 _LONGEST_PLAIN = 256
 
@@ -122,7 +124,7 @@ def is_secret(text: str, name: str, *, stands_alone: bool = True) -> bool:
     """For a value that is set under this name."""
     level = secrecy(name)
     if level == Secrecy.PASSWORD:
-        return is_value(text, stands_alone=stands_alone) and not (text.isdecimal() and len(text) < 3)
+        return is_value(text, stands_alone=stands_alone) and not compiled(r"\d\d?(?:\.\d+)?").fullmatch(text)
     if level == Secrecy.KEY:
         is_an_object = name.lower() == "secret" and compiled(r"[a-z0-9-]+/[a-z0-9.-]+|[a-z-]+-(?:tls|cert)").fullmatch(
             text

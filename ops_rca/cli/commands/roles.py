@@ -26,11 +26,14 @@ def roles(
     format: PlainFormatOption = PlainFormat.text,
 ) -> None:
     """Say what each series in a file is taken to mean."""
+    from ops_rca.agent.redaction import Redactor
     from ops_rca.api.roles import roles_in_file
     from ops_rca.config import load_settings
     from ops_rca.knowledge.roles import Roles
 
-    found = roles_in_file(file, Roles.load(load_settings(config).roles_files))
+    settings = load_settings(config)
+    found = roles_in_file(file, Roles.load(settings.roles_files))
+    found = found.model_validate(Redactor.of(settings).data(found.model_dump()))
     if format == "json":
         emit_json(found)
     else:

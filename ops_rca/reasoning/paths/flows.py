@@ -15,7 +15,7 @@ from ops_rca.signals.series import Signal
 from ops_rca_connectors.prometheus.formulas import Formula, formula
 from ops_rca_connectors.query import Window
 
-_TARGET = re.compile(r"(?:(\w+)://)?(?:\[([\da-f:]+)\]|([\w.-]+))(?::(\d+))?", re.IGNORECASE)
+_TARGET = re.compile(r"(?:(\w+)://(?:[^/@\s]*@)?)?(?:\[([\da-f:]+)\]|([\w.-]+))(?::(\d+))?", re.IGNORECASE)
 _WORD = re.compile(r"[\w.:-]*\w")
 _PROTOCOLS = {"icmp": "icmp|ping", "udp": "udp|dns", "tcp": "tcp|http|ssh|tls|grpc|smtp"}
 _SERVICES = {"ssh": 22, "smtp": 25, "dns": 53, "https": 443, "http": 80, "diameter": 3868, "sip": 5060}

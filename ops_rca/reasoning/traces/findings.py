@@ -18,7 +18,7 @@ from ops_rca_connectors.reading import Edge
 if TYPE_CHECKING:
     from ops_rca.reasoning.case import Case
 
-_ADDRESS = re.compile(r"(?:\w+://)?([\w.-]+)(?::(\d+))?")
+_ADDRESS = re.compile(r"(?:\w+://(?:[^/@\s]*@)?)?([\w.-]+)(?::(\d+))?")
 _FELT_SECONDS = 0.01
 
 
