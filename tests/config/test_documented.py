@@ -5,6 +5,7 @@ import pytest
 
 from ops_rca.agent.settings import Budget, GuardPolicy, Redaction, Retention
 from ops_rca.config import Settings, load_settings, settings
+from ops_rca.server.options import ServerOptions
 from ops_rca_connectors.changes.options import GitOptions
 from ops_rca_connectors.cluster_options import ClusterOptions
 from ops_rca_connectors.identity import Identity
@@ -22,8 +23,12 @@ def test_every_setting_is_documented():
     } == set()
 
 
+def values_of(loaded):
+    return loaded.model_dump() | {"server": ServerOptions.read(loaded.server)}
+
+
 @pytest.mark.parametrize("example", re.findall(r"```toml\n(.*?)```", TEXT, re.DOTALL), ids=lambda text: text.split()[0])
 def test_the_examples_load_and_those_called_defaults_are(example, tmp_path):
     (tmp_path / "ops-rca.toml").write_text(example, encoding="utf-8")
-    settings_shown = load_settings(tmp_path / "ops-rca.toml").model_dump()
-    assert (settings_shown == Settings().model_dump()) == ("# the defaults" in example.lower())
+    are_defaults = values_of(load_settings(tmp_path / "ops-rca.toml")) == values_of(Settings())
+    assert are_defaults == ("# the defaults" in example.lower())
