@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ops_rca_connectors.capture.writer import write_bundle
     from ops_rca_connectors.files.bundle import Bundle, open_bundle
     from ops_rca_connectors.files.changes import open_changes
     from ops_rca_connectors.files.exports import open_exports
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
     from ops_rca_connectors.files.metrics import open_metrics
     from ops_rca_connectors.files.options import ReadOptions
     from ops_rca_connectors.files.topology import open_topology
-    from ops_rca_connectors.files.writer import write_bundle
 
 __all__ = [
     "Bundle",
@@ -25,21 +25,12 @@ __all__ = [
     "write_bundle",
 ]
 
-_HOMES = {
-    "Bundle": "bundle",
-    "ReadOptions": "options",
-    "open_bundle": "bundle",
-    "open_changes": "changes",
-    "open_exports": "exports",
-    "write_bundle": "writer",
-    "open_logs": "logs",
-    "open_metrics": "metrics",
-    "open_topology": "topology",
-}
+_HOMES = {"Bundle": ".bundle", "ReadOptions": ".options", "write_bundle": "..capture.writer"}
+_HOMES |= {name: f".{name.removeprefix('open_')}" for name in __all__ if name.startswith("open_")}
 
 
 def __getattr__(name: str) -> Any:
     # Lazy, so that reading a configuration file does not import polars.
     if name in _HOMES:
-        return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return getattr(importlib.import_module(_HOMES[name], __name__), name)
     raise AttributeError(name)

@@ -10,15 +10,15 @@ from typing import get_args
 import polars as pl
 
 from ops_rca_connectors.base import Connector
+from ops_rca_connectors.capture.replay import as_captured
+from ops_rca_connectors.capture.sidecar import SIDECAR, check_version, read_sidecar
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files.answers import Missing
-from ops_rca_connectors.files.captured import as_captured
 from ops_rca_connectors.files.formats.intake import listed, quoted
 from ops_rca_connectors.files.formats.naming import Naming
 from ops_rca_connectors.files.formats.records import cell_text
 from ops_rca_connectors.files.formats.times import Clock
 from ops_rca_connectors.files.options import DEFAULTS, ReadOptions
-from ops_rca_connectors.files.sidecar import SIDECAR, check_version, read_sidecar
 from ops_rca_connectors.files.text import PathName, parse_json, plain_key, read_text
 from ops_rca_connectors.openers import Opening
 from ops_rca_connectors.query import SourceKind

@@ -9,7 +9,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import chardet
 from xopen import xopen
 
 from ops_rca_connectors.errors import InputError
@@ -97,7 +96,8 @@ def utf8(name: object, blocks: Iterable[bytes]) -> Iterator[bytes]:
     """Blocks of valid UTF-8 without a byte-order mark. A stray byte becomes U+FFFD."""
     rest = iter(blocks)
     first = next(rest, b"")
-    encoding, decoder = _encoding(name, _START.findall(first[:5000])[0].translate(_TERMINAL_CODES)), None
+    start, decoder = _START.findall(first[:5000])[0].translate(_TERMINAL_CODES), None
+    encoding = "ascii" if start.isascii() and b"\0" not in start else _encoding(name, start)
     for number, block in enumerate(chain([first], rest)):
         if encoding == "ascii" and not block.isascii():
             encoding = _encoding(name, b"".join(word[0] + b" " for word in islice(_FOREIGN_WORD.finditer(block), 8)))
@@ -108,6 +108,8 @@ def utf8(name: object, blocks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _encoding(name: object, sample: bytes) -> str:
+    import chardet  # only now, since it takes longer to load than most files do
+
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if not found:
         raise InputError(f"{name}: is binary data, not text ({_ADVICE})")

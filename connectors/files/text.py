@@ -43,13 +43,18 @@ def read_yaml(path: PathName) -> Any:
 
 
 def read_toml(path: PathName) -> dict[str, Any]:
-    return parse_toml(read_text(path), path)
-
-
-def read_document(path: PathName) -> Any:
-    """JSON or TOML if the file's name says so, else YAML."""
-    suffix = Path(str(path).lower().removesuffix(".gz")).suffix
-    return read_json(path) if suffix == ".json" else read_toml(path) if suffix == ".toml" else read_yaml(path)
+    text = read_text(path)
+    # tomllib takes quadratic time over the parts of a dotted key.
+    if re.search(rf"(?m)^[ \t\[]*+(?:[^.=\n#]++\.){{{limits.NESTING}}}", text):
+        raise too_deep(path)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise too_deep(path) from None
+    except ValueError as error:
+        if found := re.fullmatch(r"(?s)(.*) \(at line (\d+), column \d+\)", str(error)):
+            raise InputError(f"{path}, line {found[2]}: not valid TOML: {found[1]}") from None
+        raise InputError(f"{path}: not valid TOML: {error}") from None
 
 
 def parse_json(text: str, name: object, first_line: int = 1) -> Any:
@@ -93,20 +98,6 @@ def too_deep(place: object) -> InputError:
     return InputError(f"{place}: nested more than {limits.NESTING} levels deep, which is the limit")
 
 
-def parse_toml(text: str, name: object) -> dict[str, Any]:
-    # tomllib takes quadratic time over the parts of a dotted key.
-    if re.search(rf"(?m)^[ \t\[]*+(?:[^.=\n#]++\.){{{limits.NESTING}}}", text):
-        raise too_deep(name)
-    try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise too_deep(name) from None
-    except ValueError as error:
-        if found := re.fullmatch(r"(?s)(.*) \(at line (\d+), column \d+\)", str(error)):
-            raise InputError(f"{name}, line {found[2]}: not valid TOML: {found[1]}") from None
-        raise InputError(f"{name}: not valid TOML: {error}") from None
-
-
 def parse_yaml(text: str, name: object, *, only_text: bool = False) -> Any:
     """Plain data only. An empty text is None, and a key given twice is an error.
 
@@ -114,6 +105,7 @@ def parse_yaml(text: str, name: object, *, only_text: bool = False) -> Any:
     """
     import yaml
 
+    text = re.sub(r"(?m)^```\w*\r?$", "", text)  # pasted from a chat
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
         _check_yaml(yaml.parse(text, loader), name)

@@ -1,8 +1,8 @@
 """The `spans.csv` of a captured bundle holds only samples. It must not be counted as if it held every span."""
 
 from ops_rca_connectors.base import Connector
+from ops_rca_connectors.capture.sidecar import RecordedReading, Sidecar
 from ops_rca_connectors.files.answers import status_of
-from ops_rca_connectors.files.sidecar import RecordedReading, Sidecar
 from ops_rca_connectors.live import covers
 from ops_rca_connectors.query import Query, SpanCount, TraceSample
 from ops_rca_connectors.reading import Gap, Reading

@@ -7,7 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files.answers import Origin
 from ops_rca_connectors.files.formats import fields, records
 from ops_rca_connectors.files.formats.fields import LINE
@@ -17,7 +16,6 @@ from ops_rca_connectors.files.formats.numbers import Numbers
 from ops_rca_connectors.files.formats.tables import event_frames, lacking, no_header
 from ops_rca_connectors.files.formats.times import EARLIEST, LATEST, Clock
 from ops_rca_connectors.files.options import ReadOptions
-from ops_rca_connectors.files.text import parse_json
 from ops_rca_connectors.live import MALFORMED
 from ops_rca_connectors.traces import jaeger_json, otlp, table, zipkin
 from ops_rca_connectors.traces.conventions import Row, kind_of
@@ -161,9 +159,4 @@ def _documents(intake: Intake) -> Iterator[tuple[int | None, Any]]:
         yield from ((None, document) for document in records.documents(intake))
         return
     for chunk in intake.chunks():
-        for number, line in enumerate(chunk.data.decode().split("\n"), chunk.line):
-            try:
-                if line.strip():
-                    yield number, parse_json(line, "")
-            except InputError as error:
-                intake.lose(number, str(error).partition(": ")[2])
+        yield from records.json_lines(intake, chunk)

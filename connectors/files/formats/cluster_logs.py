@@ -1,4 +1,4 @@
-"""Logs as a cluster gives them: Kubernetes Events, and Loki's lines with their labels."""
+"""Logs as a cluster gives them: Kubernetes Events, OpenTelemetry's records, and Loki's lines with their labels."""
 
 import re
 from collections.abc import Iterator
@@ -23,8 +23,29 @@ def records_in(intake: Intake, document: Any) -> Iterator[Any]:
         yield from _entries(intake, data.get("result"))
         return
     for record in records.document_records(intake, document):
+        if isinstance(record, dict) and "scopeLogs" in record:
+            yield from _log_records(intake, record)
+            continue
         subject = record.get("involvedObject") or record.get("regarding") if isinstance(record, dict) else None
         yield from _repeats(record, subject) if isinstance(subject, dict) else [record]
+
+
+def _log_records(intake: Intake, logs: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those of one resource, in OTLP's JSON."""
+
+    def attributes(holder: dict[str, Any]) -> dict[str, Any]:
+        return {one["key"]: next(iter(one["value"].values()), None) for one in holder.get("attributes", ())}
+
+    try:
+        resource = attributes(logs.get("resource", {}))
+        return [
+            {**resource, **one, "attributes": attributes(one), "body": next(iter(one.get("body", {}).values()), "")}
+            | {"timeUnixNano": int(one.get("timeUnixNano", 0)) or one.get("observedTimeUnixNano")}
+            for scope in logs["scopeLogs"]
+            for one in scope.get("logRecords", ())
+        ]
+    except (TypeError, KeyError, ValueError, AttributeError):
+        raise intake.error("is not laid out as OTLP's logs are") from None
 
 
 def _entries(intake: Intake, streams: Any) -> list[dict[str, Any]]:

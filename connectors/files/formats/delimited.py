@@ -11,7 +11,7 @@ import polars as pl
 from ops_rca_connectors.files import limits
 from ops_rca_connectors.files.formats import fields
 from ops_rca_connectors.files.formats.fields import LINE
-from ops_rca_connectors.files.formats.intake import Intake, lines_of, numbered
+from ops_rca_connectors.files.formats.intake import Intake, numbered
 from ops_rca_connectors.files.stream import Chunk
 
 SEPARATORS = ",;\t|"
@@ -83,6 +83,7 @@ class Table:
         places = {name: place for place, name in enumerate(self._names) if not name.startswith("\0")}
         self._named = list(places)
         self._least = 1 + max(places[name] for name in needed or self._named)
+        self._filled = self._least - 1 if needed else 0  # a whole row has a cell from here on; a wide table has holes
         self._numeric = list(numeric)
         self._text = dict.fromkeys(self._names, pl.String)
         intake.separator, intake.header_line = header.separator, header.line
@@ -90,15 +91,9 @@ class Table:
     def frames(self) -> Iterator[pl.DataFrame]:
         for chunk in self._whole_rows():
             frame = None if self._header.spaced else self._clean(chunk)
-            if frame is None:
-                quoted = b'"' in chunk.data or self._header.spaced or len(self._names) > 200
-                frame = self._row_by_row(chunk) if quoted else self._line_by_line(chunk)
+            frame = self._row_by_row(chunk) if frame is None else frame
             if frame.height:
-                yield (
-                    frame.select(frame[name] for name in (*self._named, LINE))
-                    if len(self._named) < len(self._names)
-                    else frame
-                )
+                yield frame.drop(name for name in self._names if name.startswith("\0"))
 
     def _whole_rows(self) -> Iterator[Chunk]:
         """Chunks below the header that do not end inside a quoted cell."""
@@ -151,25 +146,13 @@ class Table:
         heights = pl.sum_horizontal(pl.col(pl.String).str.count_matches("\n", literal=True)).cast(pl.Int64) + 1
         return frame.with_columns((heights.cum_sum() - heights + chunk.line).alias(LINE))
 
-    def _line_by_line(self, chunk: Chunk) -> pl.DataFrame:
-        separator, width, text = self._header.separator, len(self._names), pl.col("text")
-        lines = lines_of(chunk).filter(text.str.strip_chars(f"{separator} \t") != "", ~text.str.starts_with("```"))
-        counts = lines["text"].str.count_matches(separator, literal=True) + 1
-        filled = lines["text"].str.strip_chars_end(separator + " ").str.count_matches(separator, literal=True) + 1
-        short = counts < self._least
-        if lines.height and self._intake.is_open_line(lines[LINE][-1]):
-            short = (counts < width) | (filled < self._least)
-        lines = self._intake.drop(lines, short | (filled > width), f"has {{}} cells, and the header {width}", counts)
-        cells = lines["text"].str.split_exact(separator, width - 1).struct.rename_fields(self._names).struct.unnest()
-        return cells.with_columns(pl.all().replace("", None)).with_columns(lines[LINE])
-
     def _row_by_row(self, chunk: Chunk) -> pl.DataFrame:
         width, rows, numbers = len(self._names), [], []
         for line, cells in self._rows(chunk):
             if not any(cell.strip() for cell in cells) or cells[0].startswith("```"):
                 continue
-            least = width if self._intake.is_open_line(line) else self._least
-            if len(cells) < least or any(cell.strip() for cell in cells[width:]):
+            is_cut = self._intake.is_open_line(line) and (len(cells) < width or not any(cells[self._filled :]))
+            if is_cut or len(cells) < self._least or any(cell.strip() for cell in cells[width:]):
                 self._intake.lose(line, f"has {len(cells)} cells, and the header {width}")
             else:
                 rows.append([cell or None for cell in cells[:width]] + [None] * (width - len(cells)))

@@ -25,7 +25,7 @@ VALUE = _names("value metric_value val 值 数值")
 MESSAGE = _names("""
     message msg body_text body short_message log_processed_message log_processed_msg json_message json_msg log line
     text text_payload json_payload_message json_payload_msg rendered_message message_template event_original event
-    raw 消息 内容
+    log_message raw 消息 内容
 """)
 LEVEL = _names("""
     level log_level severity severity_text level_name error_severity levelname loglevel lvl detected_level

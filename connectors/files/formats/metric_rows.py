@@ -115,11 +115,7 @@ class _MetricFile:
             frame = intake.drop(frame, frame[_METRIC].is_null(), "names no metric")
         else:
             frame, labels = self._melted(frame, others)
-        values = self._numbers.values(frame[_VALUE], frame[_METRIC], frame[LINE])
-        frame = intake.drop(
-            frame.with_columns(values.alias(_VALUE)), values.is_null(), "cannot read the value {}", frame[_VALUE]
-        )
-        if not frame.height:
+        if not (frame := self._valued(frame)).height:
             return
         # A header in capitals had its labels capitalised too.
         lower = bool(value and metric and metric != metric.lower() and all(name[0].isupper() for name in labels))
@@ -131,8 +127,15 @@ class _MetricFile:
             is_legend |= self._file_name.is_panel
         keys = pl.DataFrame([frame[name].cast(pl.String) for name in (_METRIC, *labels)])
         series = self._series(keys, is_legend, lower)
-        frame = intake.drop(frame.with_columns(series.alias(_SERIES)), series < 0, "names no entity or no metric")
-        intake.kept += frame.height
+        self._keep(intake.drop(frame.with_columns(series.alias(_SERIES)), series < 0, "names no entity or no metric"))
+
+    def _valued(self, frame: pl.DataFrame) -> pl.DataFrame:
+        cells = frame[_VALUE]
+        values = self._numbers.values(cells, frame[_METRIC], frame[LINE]).alias(_VALUE)
+        return self._intake.drop(frame.with_columns(values), values.is_null(), "cannot read the value {}", cells)
+
+    def _keep(self, frame: pl.DataFrame) -> None:
+        self._intake.kept += frame.height
         self._collector.add(frame[_SERIES].to_numpy(), frame[_TIME].to_numpy(), frame[_VALUE].to_numpy())
 
     def _labels(self, frame: pl.DataFrame, columns: list[str]) -> list[str]:
@@ -177,15 +180,10 @@ class _MetricFile:
         firsts = hashes.arg_unique()
         distinct = hashes.gather(firsts)
         digests = distinct.to_list()
-        places = (
-            ()
-            if all(map(known.__contains__, digests))
-            else zip(starts[firsts.to_numpy()].tolist(), digests, strict=True)
-        )
-        new = [(row, digest) for row, digest in places if digest not in known]
+        new = [pair for pair in zip(starts[firsts.to_numpy()].tolist(), digests, strict=True) if pair[1] not in known]
         names = [name.lower() if lower else name for name in keys.columns[1:]]
         found = [
-            (metric, {name: cell for name, cell in zip(names, cells, strict=True) if cell})
+            (metric, {name: _label(name, cell) for name, cell in zip(names, cells, strict=True) if cell})
             for metric, *cells in keys[[row for row, _ in new]].iter_rows()
         ]
         self._find_entity_label(cells | (split_selector(metric) or ("", {}))[1] for metric, cells in found)
@@ -281,13 +279,7 @@ class _MetricFile:
             ]
         schema = {LINE: pl.Int64, _SERIES: pl.Int32, _METRIC: pl.String, "time": pl.String, _VALUE: pl.String}
         frame = pl.DataFrame(rows, schema, orient="row")
-        frame = self._clock.timed(intake, frame, frame["time"], _TIME)
-        values = self._numbers.values(frame[_VALUE], frame[_METRIC], frame[LINE])
-        frame = intake.drop(
-            frame.with_columns(values.alias(_VALUE)), values.is_null(), "cannot read the value {}", frame[_VALUE]
-        )
-        intake.kept += frame.height
-        self._collector.add(frame[_SERIES].to_numpy(), frame[_TIME].to_numpy(), frame[_VALUE].to_numpy())
+        self._keep(self._valued(self._clock.timed(intake, frame, frame["time"], _TIME)))
 
 
 @lru_cache(maxsize=1024)
@@ -296,6 +288,11 @@ def _are_plain(labels: tuple[str, ...]) -> bool:
     return not fields.having(labels, (*fields.NAMESPACE, *fields.ENVIRONMENT)) and not any(
         label.startswith((LABEL_PREFIX, "labels.")) for label in labels
     )
+
+
+def _label(name: str, cell: str) -> str:
+    """pandas writes a status as `503.0` once its column has an empty cell."""
+    return cell.removesuffix(".0") if name.endswith(("code", "status")) else cell
 
 
 def _is_series(record: Any) -> bool:

@@ -25,6 +25,7 @@ SMALL_PIECE = 2**15
 _DECORATION = ("```", "//", "#")
 _ENVELOPE = re.compile(
     r'"(?:resultType|hits|edges)"\s*:\s*["{\[]|"errorType"\s*:|"values"\s*:\s*\[|"(?:involvedObject|regarding)"\s*:\s*\{'
+    r'|^\{\s*"\w+"\s*:\s*\[\s*\{'
 )
 # The few lines of a log that have an exception are seldom among its first.
 _RARE_KEYS = r'(?:race|stack|traceback|exc_info|err[mM]sg|"thrown|"@[lx])":|"err(?:or)?": ?\{?|"error\.|"[Ee]xception'
@@ -139,8 +140,7 @@ class JsonLines:
         for chunk in self._intake.chunks():
             self._check_nesting(chunk)
             self._sample(chunk)
-            frame = pl.concat(self._pieces(chunk), how="diagonal")
-            if frame.height:
+            if (frame := pl.concat(self._pieces(chunk), how="diagonal")).height:
                 yield frame
 
     def _check_nesting(self, chunk: Chunk) -> None:
@@ -173,20 +173,14 @@ class JsonLines:
                     self._singly |= isinstance(value, list) or len(self._paths) > limits.FIELDS
 
     def _pieces(self, chunk: Chunk) -> Iterator[pl.DataFrame]:
-        data = chunk.data
+        middle = chunk.data.find(b"\n", len(chunk.data) // 2) + 1
         if not self._singly and (frame := self._clean(chunk)) is not None:
             yield frame
-        elif self._singly or len(data) <= SMALL_PIECE or chunk.height < 16:
-            yield frame_of(self._intake, self._records(chunk), self._wanted)
+        elif self._singly or not SMALL_PIECE < middle < len(chunk.data):
+            yield frame_of(self._intake, json_lines(self._intake, chunk), self._wanted)
         else:
-            start, line = 0, chunk.line
-            while start < len(data):
-                end = data.find(b"\n", start + len(data) // 16) + 1 or len(data)
-                if end - start == len(data):
-                    yield frame_of(self._intake, self._records(chunk), self._wanted)
-                else:
-                    yield from self._pieces(Chunk(data[start:end], line))
-                start, line = end, line + data.count(b"\n", start, end)
+            yield from self._pieces(first := Chunk(chunk.data[:middle], chunk.line))
+            yield from self._pieces(Chunk(chunk.data[middle:], chunk.line + first.height))
 
     def _clean(self, chunk: Chunk) -> pl.DataFrame | None:
         if not chunk.data.startswith(b"{") or not self._paths:
@@ -204,13 +198,14 @@ class JsonLines:
             return None
         return numbered(frame, chunk.line)
 
-    def _records(self, chunk: Chunk) -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(chunk.data.decode().split("\n"), chunk.line):
-            if (line := line.strip().removesuffix(",")) and not line.startswith(_DECORATION):
-                try:
-                    yield number, parse_json(line, "")
-                except InputError as error:
-                    self._intake.lose(number, str(error).partition(": ")[2])
+
+def json_lines(intake: Intake, chunk: Chunk) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(chunk.data.decode().split("\n"), chunk.line):
+        if (line := line.strip().removesuffix(",")) and not line.startswith(_DECORATION):
+            try:
+                yield number, parse_json(line, "")
+            except InputError as error:
+                intake.lose(number, str(error).partition(": ")[2])
 
 
 def _schema(paths: list[KeyPath]) -> dict[str, Any]:

@@ -48,16 +48,16 @@ _EPOCH = r"1[0-9]{9}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?(?-u:\b)"
 _TIME = rf"[A-Z][a-z]{{2}} [A-Z][a-z]{{2}} +[0-9]+ [0-9:.]{{8,}}(?: [A-Z]{{3,4}})? 20[0-9]{{2}}|{TIMESTAMP}"  # `date`'s
 # After the time, a container runtime puts the stream, Grafana the time once more, and logcli the labels.
 _TIME_FIRST = (
-    rf"^{_SOURCE}[\[(]?(?P<time>{_TIME}|{_EPOCH})(?-u:\b)[\])]?(?: (?:stdout|stderr) [FP]|\t[0-9T:.-]{{23}}Z)?"
+    rf"^{_SOURCE}[\[(\x22]?(?P<time>{_TIME}|{_EPOCH})(?-u:\b)[\])\x22]?(?: (?:stdout|stderr) [FP]|\t[0-9T:.-]{{23}}Z)?"
     rf'(?: (?P<{LABELS}>\{{(?:[A-Za-z0-9_]+="(?:[^"\\]|\\.)*"(?:, )?)*\}}) +|[ \t]|[:,|;] ?|)'
 )
-_TIME_INSIDE = rf"^(?P<before>[^ \t].{{0,80}}?[ \t|]|[A-Z]{{4,5}}|)\[?(?P<time>{_TIME})\]?:? ?"
+_TIME_INSIDE = rf"^(?P<before>[^ \t].{{0,80}}?[ \t|:]|[A-Z]{{4,5}}|)\[?(?P<time>{_TIME})\]?:? ?"
 _KLOG = r"^(?P<letter>[IWEF])(?P<month>(?:20[0-9]{2})?[01][0-9])(?P<time>[0-3][0-9] [0-9:]{8}\.[0-9]+) +[0-9]+ "
 _LEVEL_FIRST = (
     rf"^[-| \t]*(?:\[ *(?i:{_LEVELS}) *\]|(?:{_LEVELS})(?-u:\b)\]?|(?i:{_LEVELS})\t)(?::? +[-|] |:|\|)?[ \t]*"
 )
 _LEVEL_INSIDE = (
-    rf"^.{{0,100}}?(?:(?:^|[ \t\[|])({_LEVELS})(?:[ \t\]:|]|$)|[\[<] *((?i:{_LEVELS})) *[\]>]|[a-z][.:]({_LEVELS}):)"
+    rf"^.{{0,100}}?(?:(?:^|[ \t\[|])({_LEVELS})(?:[ \t\]:|]|$)|[\[<] *((?i:{_LEVELS})) *[\]>]|[a-z\]][.:]({_LEVELS}):)"
 )
 _FRR_LEVEL = r"^(emergencies|alerts|critical|errors|warnings|notifications|informational|debugging): [A-Z0-9]+: "
 _STACK = (
@@ -198,7 +198,7 @@ def _records(lines: pl.DataFrame, is_known: Callable[[str], object], common: str
 
 def read_as_text(frame: pl.DataFrame) -> pl.DataFrame:
     """Loki and Docker keep a line as the program wrote it, so its level and its message are still inside."""
-    line = fields.text_of(frame, ["line", "log"]).str.replace_all(ESCAPES, "")
+    line = fields.text_of(frame, ["line", "log"]).str.replace_all(ESCAPES, "").str.replace_all("\xa0", " ")
     level = fields.text_of(frame, fields.LEVEL).replace("unknown", None)
     text = _take_level(pl.DataFrame({"rest": line, "level": pl.repeat(None, len(line), dtype=pl.String, eager=True)}))
     text = text.select(level=pl.coalesce(level, "level", _level_inside(pl.col("rest"))), message="rest")

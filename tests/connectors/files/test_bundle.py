@@ -166,7 +166,7 @@ def test_a_staging_copy_under_the_same_name_is_kept_apart(tmp_path):
         ("metrics.csv", "timestamp,entity,metric,value\n\n1772618400,a,b,x\n", "line 3: cannot read the value 'x'"),
         ("metrics.csv.gz", b"\x1f\x8b\x08\0" + b"\xff" * 40, "metrics.csv.gz: cannot be read: .* damaged"),
         ("metrics.csv", bytes(range(8)) * 100, "is binary data"),
-        ("metrics.csv", b"PK\x03\x04", "save it as CSV"),
+        ("metrics.csv", b"PK\x03\x04\x14\0\0\0", "save it as CSV"),
         ("logs.jsonl", '{"timestamp": 1772618400, "entity": "a"}\n', "logs.jsonl, line 1: has no `message`"),
         ("logs.jsonl", '{"timestamp": 1772618400, "message": "a"}\n', "logs.jsonl, line 1: has no `entity`"),
         ("logs.jsonl", '\n{"a": oops}\n{"b": oops}\n', "logs.jsonl, line 2: not valid JSON"),

@@ -140,6 +140,7 @@ def test_changes_from_a_spreadsheet(tmp_path):
         '{"data": [{"parent": "a", "child": "b", "callCount": 7}]}',
         "edges:\n  - {from: a, to: b}\n",
         "a: [b]\nb:\n",
+        "```yaml\na: [b]\n```\n",
         '```json\n{\n"edges": [\n{"from": "a", "to": "b"},\n{"from": "a", "to": "b"}\n]}\n```\n',
         "Map\nFrom;To\na;b\n",
     ],

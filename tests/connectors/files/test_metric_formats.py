@@ -207,3 +207,8 @@ def test_any_label_that_holds_a_known_entity_names_the_entity(tmp_path):
 def test_date_and_time_in_two_columns(tmp_path):
     path = write(tmp_path / "api.csv", "Date;Time;load\n04.03.2026;10:00:00;0,5\n")
     assert samples_of(open_metrics(path, UTC_FILES)) == {("api", "load"): [(T, "0.5")]}
+
+
+def test_a_status_as_pandas_writes_it(tmp_path):
+    path = write(tmp_path / "m.csv", f"timestamp,entity,metric,value,code,le\n{T},api,n,1,503.0,1.0\n")
+    assert list(samples_of(open_metrics(path))) == [("api", "n", ("code", "503"), ("le", "1.0"))]

@@ -83,6 +83,15 @@ def test_json(tmp_path, name, layout):
     assert (lines_of(logs), losses_of(logs)) == ([(T, "api", level, "no: full")], [])
 
 
+def test_records_inside_one_line(tmp_path):
+    record = {"observedTimeUnixNano": f"{T}000000000", "severityNumber": 17, "body": {"stringValue": "full"}}
+    resource = {"attributes": [{"key": "service.name", "value": {"stringValue": "api"}}]}
+    otlp = {"resourceLogs": [{"resource": resource, "scopeLogs": [{"logRecords": [record]}]}]}
+    cloudwatch = {"events": [{"timestamp": T * 1000, "message": "full"}], "nextForwardToken": "f/1"}
+    assert lines_of(open_logs(write(tmp_path / "logs", json_lines([otlp])))) == [(T, "api", "ERROR", "full")]
+    assert lines_of(open_logs(write(tmp_path / "api", json_lines([cloudwatch])))) == [(T, "api", None, "full")]
+
+
 def test_serilog_writes_a_level_only_where_it_is_not_information(tmp_path):
     records = [{"@t": T + n, "@m": "ok"} for n in range(200)] + [{"@t": T + 200, "@m": "no", "@l": "Error"}]
     assert lines_of(open_logs(write(tmp_path / "api.clef", json_lines(records))))[-1][2] == "Error"

@@ -7,7 +7,7 @@ from xopen import xopen
 
 from ops_rca_connectors import InputError
 from ops_rca_connectors.files.stream import utf8
-from ops_rca_connectors.files.text import plain_key, read_document, read_text
+from ops_rca_connectors.files.text import plain_key, read_json, read_text, read_toml, read_yaml
 from tests.support.exports import write
 
 DOCUMENTS = {
@@ -15,6 +15,10 @@ DOCUMENTS = {
     "a.JSON": '{"name": "订单服务",\n"n": [1]}',
     "a.toml": 'name = "订单服务"\nn = [1]\n',
 }
+
+
+def read_document(path):
+    return {"yaml": read_yaml, "json": read_json, "toml": read_toml}[path.name.lower().split(".")[1]](path)
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)

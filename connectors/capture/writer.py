@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ops_rca_connectors.capture.sidecar import SIDECAR, VERSION, RecordedReading, SeriesNote, Sidecar
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files.answers import iso
 from ops_rca_connectors.files.formats.fields import LABEL_PREFIX, is_reserved
 from ops_rca_connectors.files.samples import SeriesKey, microseconds
-from ops_rca_connectors.files.sidecar import SIDECAR, VERSION, RecordedReading, SeriesNote, Sidecar
 from ops_rca_connectors.files.text import PathName
 from ops_rca_connectors.merging import merge
 from ops_rca_connectors.query import SpanCount, States, ToolCall

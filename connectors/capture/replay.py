@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ops_rca_connectors.base import Connector
+from ops_rca_connectors.capture.sidecar import RecordedReading, Sidecar
 from ops_rca_connectors.files.answers import status_of
 from ops_rca_connectors.files.logs import LogFiles, line_of
 from ops_rca_connectors.files.metrics import MetricFiles
 from ops_rca_connectors.files.samples import SeriesKey, microseconds
-from ops_rca_connectors.files.sidecar import RecordedReading, Sidecar
 from ops_rca_connectors.query import (
     Changes,
     Inventory,

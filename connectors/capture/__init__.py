@@ -1,0 +1,1 @@
+"""Write what live sources answered as a bundle, and give the same answers from it offline."""
