@@ -14,7 +14,8 @@ from ops_rca_connectors.devices.model import Device, Line, Port, Setting
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files import open_bundle
 from ops_rca_connectors.files.answers import grep
-from ops_rca_connectors.prometheus.promql import equal_to, graph_link, selector
+from ops_rca_connectors.links import graph_link
+from ops_rca_connectors.prometheus.promql import equal_to, selector
 from ops_rca_connectors.query import (
     Changes,
     LogCount,
