@@ -1,7 +1,7 @@
 """Take Alertmanager's and Grafana's notifications in. Only storing happens here, so the answer is quick."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 from urllib.parse import unquote_plus
 
@@ -48,11 +48,14 @@ class Receipt(BaseModel):
 
 
 class AlertInbox:
-    def __init__(self, database: Database, jobs: Jobs, redactor: Redactor, options: AlertOptions) -> None:
+    def __init__(
+        self, database: Database, jobs: Jobs, redactor: Redactor, options: AlertOptions, entity_labels: Collection[str]
+    ) -> None:
         self._database = database
         self._jobs = jobs
         self._redactor = redactor
         self._options = options
+        self._entity_labels = entity_labels
 
     def receive(self, batch: Sequence[tuple[str, Notification]]) -> list[Receipt]:
         """Store notifications, each with the name of its source, in one transaction."""
@@ -64,7 +67,7 @@ class AlertInbox:
         # Sorted, so that two servers with the same alerts lock their rows in the same order.
         everything = sorted((item for each in keyed for item in each.items()), key=lambda item: item[0])
         firing = {key: sent for key, sent in everything if sent[1].status == "firing"}
-        texts = self._redactor.data([_texts(alert) for _, alert in firing.values()])
+        texts = self._redactor.data([_texts(alert, self._entity_labels) for _, alert in firing.values()])
         rows = [_row(key, *sent, clean, now) for (key, sent), clean in zip(firing.items(), texts, strict=True)]
         new: set[str] = set()
         with self._database.write() as db:
@@ -116,14 +119,16 @@ def _key(source: str, alert: Alert) -> str:
     return key_of(source, alert.pagerduty_id or sorted(alert.labels.items()), int(alert.starts_at.timestamp()))
 
 
-def _texts(alert: Alert) -> list[Any]:
+def _texts(alert: Alert, entity_labels: Collection[str]) -> list[Any]:
     """All of it that is kept, whole: a secret that is cut short may no longer be known for one."""
     notes = alert.annotations or {}
-    return [alert.labels, notes.get("summary") or notes.get("description") or "", unquote_plus(alert.link or "")]
+    # Told that they are names, the redactor does not take `rabbit@mq1.example.com` for somebody's address.
+    names = {"entities": [value for label, value in alert.labels.items() if label in entity_labels]}
+    return [alert.labels, notes.get("summary") or notes.get("description") or "", unquote_plus(alert.link or ""), names]
 
 
 def _row(key: str, source: str, alert: Alert, redacted: list[Any], now: float) -> dict[str, Any]:
-    labels, words, decoded_link = redacted
+    labels, words, decoded_link, _ = redacted
     name, link = labels.get("alertname", "alert"), alert.link or ""
     # With a pseudonym in it, a link would lead nowhere.
     is_usable = link.startswith(("http://", "https://")) and link.isprintable() and decoded_link == unquote_plus(link)

@@ -103,8 +103,10 @@ class Runs:
 
     def submit(self, db: sa.Connection, run_id: str, task: Task) -> None:
         """Store the run and its job in the caller's transaction. An id that exists adds nothing."""
-        text, entity, subject = self._redactor.texts([task.text or "", task.entity or "", task.subject])
-        task = task.model_copy(update={"text": text or None, "entity": plain(entity) or None, "subject": subject})
+        entity = task.entity and plain(task.entity)
+        task = task.model_copy(
+            update=self._redactor.data({"text": task.text or None, "entity": entity, "subject": task.subject})
+        )
         is_new = self._database.add_new(
             db,
             runs,

@@ -26,7 +26,7 @@ from ops_rca.server.options import ServerOptions, secret
 from ops_rca.server.outbox import Outbox, Platform
 from ops_rca.server.pagerduty import PagerDuty
 from ops_rca.server.runner import Runner
-from ops_rca.server.sources import Sources
+from ops_rca.server.sources import Sources, entity_labels
 from ops_rca.server.triage import Triage
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,8 @@ class Service:
         self.jobs = Jobs(self.database, options.takeover_seconds)
         self.runs = runs.Runs(self.database, self.jobs, self.redactor, options.limits.waiting_runs)
         self.outbox = Outbox(self.database, self.jobs, platforms, channels)
-        self.alerts = alerts.AlertInbox(self.database, self.jobs, self.redactor, options.alerts)
+        naming = {label for name in self.sources.names for label in entity_labels(self.sources.settings(name).identity)}
+        self.alerts = alerts.AlertInbox(self.database, self.jobs, self.redactor, options.alerts, naming)
         self._parts = (self.database, self.runs, self.outbox, self.sources)
         approving = [name for name, bot in self._bot_options.items() if bot.approvers]
         answers = Answers(self.outbox, self.sources, self.public_url)

@@ -39,6 +39,11 @@ _FRESH_SECONDS = 300
 _RETRY_SECONDS = 20  # after a look that found nothing
 
 
+def entity_labels(identity: Identity) -> list[str]:
+    """The labels of an alert that may name its entity, best first."""
+    return [*identity.labels, *_ENTITY_LABELS.split()]
+
+
 @dataclass
 class Landscape:
     entities: list[str] = field(default_factory=list)
@@ -64,7 +69,7 @@ class Landscape:
 
     def entity_of(self, labels: Mapping[str, str]) -> str | None:
         """The first label that names a known entity; when the sources are silent, the first at all."""
-        keys = [key for key in (*self.identity.labels, *_ENTITY_LABELS.split()) if labels.get(key)]
+        keys = [key for key in entity_labels(self.identity) if labels.get(key)]
         names = [workload_of(labels[key]) if key == "pod" else labels[key] for key in keys]
         for name in names:
             qualified = f"{labels.get('namespace')}/{name}"

@@ -80,7 +80,9 @@ def test_the_entity_is_the_label_that_the_sources_know(idle_service):
     with idle_service() as service:
         labels = {"alertname": "Crash", "job": "kube-state-metrics", "service": "ksm", "pod": "api-7f9c5d8b6-x2k4q"}
         send(service, {"labels": labels, "startsAt": at(0)})
-        assert tasks(service)[0].entity == "api"
+        send(service, alert("Down", "rabbit@mq1.example.com", at(0), owner="ana@example.com"))
+        assert [task.entity for task in tasks(service)] == ["api", "rabbit@mq1.example.com"]
+        assert "ana@" not in str(service.database.rows(tables.alerts.select()))
 
 
 def test_resolved_and_always_firing_alerts_start_nothing(idle_service):

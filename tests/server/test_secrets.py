@@ -26,7 +26,10 @@ def test_no_entrance_lets_a_secret_into_a_file_a_log_or_a_post(idle_service, tmp
                 "long": f"{'x ' * 135}https://app:{SECRET * 2}@db",
             }
             texts = {"annotations": {"summary": SAID}, "generatorURL": f"https://prom.example/?q=password%3D{SECRET}"}
-            firing = [alert(SAID, "web", at(0).isoformat(), **labels) | texts, alert("B", SAID, at(2).isoformat(), entity=SAID)]
+            firing = [
+                alert(SAID, "web", at(0).isoformat(), **labels) | texts,
+                alert("B", SAID, at(2).isoformat(), entity=SAID),
+            ]
             assert api.post("/v1/alerts", json={"alerts": firing, "groupKey": SAID}).json()["new"] == 2
             api.post("/pagerduty/events", **pagerduty.signed(pagerduty.event("P1", SAID, "api", at(1).isoformat())))
             service.triage.sort()

@@ -20,11 +20,7 @@ def upgrade() -> None:
         db.exec_driver_sql("PRAGMA secure_delete = on")  # or the old texts would stay in the file's free space
     alerts = sa.table("ops_rca_alerts", *map(sa.column, ("key", "summary", "entity")), sa.column("labels", sa.JSON))
     rows = db.execute(alerts.select()).all()
-    # The entity is a label's value, so it is not given under the key that the redactor leaves alone.
-    before = [[row.labels, row.summary, row.entity] for row in rows]
+    before = [{"labels": row.labels, "summary": row.summary, "entity": row.entity} for row in rows]
     for row, old, new in zip(rows, before, context.config.attributes["redactor"].data(before), strict=True):
         if new != old:
-            labels, summary, entity = new
-            db.execute(
-                alerts.update().where(alerts.c.key == row.key), {"labels": labels, "summary": summary, "entity": entity}
-            )
+            db.execute(alerts.update().where(alerts.c.key == row.key), new)
