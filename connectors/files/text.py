@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
@@ -24,14 +24,10 @@ _NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"[]{}")
 def read_text(path: PathName, max_bytes: int = limits.SMALL_FILE_BYTES) -> str:
     """The file's text with LF line ends. It may be compressed, and in UTF-8, UTF-16, GB18030 or Windows-1252."""
     stream = Stream(Path(path), max_bytes)
-    text = decoded(stream.blocks(), path)
+    text = b"".join(utf8(path, stream.blocks())).decode()
     if stream.cut_off:
         raise InputError(f"{path}: the compressed data ends early; copy the file again")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def decoded(data: bytes | Iterable[bytes], name: object = "the input") -> str:
-    return b"".join(utf8(name, [data] if isinstance(data, bytes) else data)).decode()
 
 
 def read_json(path: PathName, max_bytes: int = limits.SMALL_FILE_BYTES) -> Any:

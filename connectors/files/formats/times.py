@@ -44,6 +44,7 @@ _WHOLE = (
 _FIXED_WIDTH = re.compile(r"[0-9-]{10}T[0-9:]{8}(?:\.((?:[0-9]{3}){1,3}))?(Z|\+00:00)")
 _YEAR_FIRST = re.compile(r"[0-9]{2}[-/.][0-9]{2}[-/.][0-9]{2}")
 _EITHER_WAY = re.compile(r"([0-9]{1,2})(?:/|[-.](?=[0-9]+[-/.]))([0-9]{1,2})(?:[-/.][0-9]+)?")
+_NEAR_DAYS = 90
 
 Refusal = Callable[[str, int], InputError]  # from a cause and the row that shows it
 
@@ -54,8 +55,10 @@ class Clock:
     def __init__(self, options: ReadOptions) -> None:
         self._options = options
         self._zone = parse_zone(options.timezone) if options.timezone else None
+        self._near = (options.near or datetime.now()).date()
         self._day_first: bool | None = None
         self._year_first: bool | None = None
+        self._meets_incident = False  # when its dates are read with the year first
         self._first_month: int | None = None
         self._read = 0
 
@@ -110,22 +113,23 @@ class Clock:
         first, second = any(a > 12 or dotted for a, _, dotted in pairs), any(b > 12 for _, b, _ in pairs)
         if self._day_first is None and first != second:
             self._day_first = first
-        near, short = (self._options.near or datetime.now()).date(), list(filter(_YEAR_FIRST.fullmatch, days))
+        short = list(filter(_YEAR_FIRST.fullmatch, days))
         ymd, *others = (
-            sum(abs((parse_day(day, **order) or date.min) - near).days for day in short)
+            sum(abs((parse_day(day, **order) or date.min) - self._near).days for day in short)
             for order in ({"year_first": True}, {"day_first": True}, {})
         )
         if self._year_first is None and ymd != min(others):
             self._year_first = ymd < min(others)
+            self._meets_incident = ymd <= _NEAR_DAYS * len(short)
 
     def _hour(self, parts: tuple[str, ...]) -> tuple[int | None, str | None]:
         """When this hour begins, or what it leaves open and the flags that settle that."""
         day, hour, half, offset, name, year = parts
         options, doubts = self._options, {}
         year_first = day.isdigit() or bool(self._year_first and _YEAR_FIRST.fullmatch(day))
-        if year_first and not day.isdigit() and not options.near:
+        if year_first and not day.isdigit() and not self._meets_incident:
             year_first = False
-            doubts = {"could have its year first or last": "--start"} if options.day_first is None else {}
+            doubts = {"could have its year first or last": "--start with its date"} if options.day_first is None else {}
         day_first = options.day_first if self._day_first is None else self._day_first
         has_order = bool(_EITHER_WAY.fullmatch(day)) and not year_first
         found = parse_day(day, day_first=bool(day_first and has_order), year_first=year_first)

@@ -119,7 +119,7 @@ def test_the_incident_shows_where_a_short_date_has_its_year(read):
     with pytest.raises(InputError, match="day first or month first"):
         read("04/03/26 10:00Z", near=near)
     with pytest.raises(InputError, match="year first or last; pass --start"):
-        read(f"{datetime.now():%y}/03/04 10:00Z")
+        read("25/03/04 10:00Z", near=near)
 
 
 def test_a_spreadsheets_serial_date(read):
