@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ops_rca.knowledge.weights import LIMITS
+from ops_rca.model import checks as spec
 from ops_rca.model.report import RuledOut
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.checks import Site, evaluate
@@ -76,13 +77,20 @@ def ruled_out(assessment: Assessment, ledger: Ledger) -> Iterator[RuledOut]:
 def _dismissal(trial: Trial, origin: Origin, assessment: Assessment, ledger: Ledger) -> RuledOut:
     """A mechanism that a person might suspect, with every check that bears on it."""
     case, site = assessment.case, Site(origin.entity, None, origin.site.onset)
-    proofs = [evaluate(check, site, case)[0] for check in trial.mechanism.context]
-    proofs = [*(decided[0] for decided in trial.required), *proofs, *trial.against]
+    context = [(evaluate(check, site, case)[0], _is_of_a_rival(check, trial)) for check in trial.mechanism.context]
+    against = [*(proof for proof, of_a_rival in context if of_a_rival and proof.result == "holds"), *trial.against]
+    own = [*(decided[0] for decided in trial.required), *(proof for proof, of_a_rival in context if not of_a_rival)]
     why = trial.against[0].message if trial.against else say("out.effect", causes=_causes(origin, assessment))
     return RuledOut(
         entity=origin.entity,
         mechanism=trial.mechanism.name,
         reason=say("out.mechanism", case.roles, title=trial.mechanism.title, why=why),
-        evidence=ledger.cite(proof for proof in proofs if proof.result != "unknown"),
-        against=ledger.cite(proof for proof in trial.against if proof.result == "holds"),
+        evidence=ledger.cite(proof for proof in (*own, *against) if proof.result != "unknown"),
+        against=ledger.cite(proof for proof in against if proof.result == "holds"),
     )
+
+
+def _is_of_a_rival(check: spec.Check, trial: Trial) -> bool:
+    """Whether it times something that would refute the mechanism by coming first, and so speaks for that."""
+    firsts = [one.first for one in trial.mechanism.refuted_by if isinstance(one, spec.Precedes)]
+    return isinstance(check, spec.Precedes | spec.Overlaps) and check.first in firsts

@@ -198,6 +198,11 @@ def test_a_true_sentence_is_marked_by_what_it_means_for_the_hypothesis(show):
     assert marks == ["supports", "rules out", "undecided", "rules out"]
 
 
+def test_nothing_that_clears_the_pool_is_shown_as_support_for_it(show, simulated):
+    pool = show(simulated("retry_storm")).locator("#ruled-out details", has_text="pool exhaustion")
+    assert set(pool.locator(".result").all_text_contents()) == {"rules out"}
+
+
 def test_an_unknown_answer_begins_with_facts_leads_and_what_settles_each(show, simulated):
     report = simulated("blind_spot")
     page = show(report)
