@@ -1,16 +1,14 @@
 """What each piece of a verification's evidence means for the claim."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from ops_rca.claims.weighing import Outcome
+from ops_rca.model.judgement import Bearing
 from ops_rca.reasoning.assessment import Assessment
 from ops_rca.reasoning.evidence import own_proofs
 from ops_rca.reasoning.proof import Proof
 from ops_rca.reasoning.ranking import Origin
 from ops_rca.report.ledger import Ledger
-
-Bearing = Literal["supports", "rules_out", "undecided"]
 
 
 def cite_all(

@@ -5,6 +5,8 @@ from typing import Literal
 from ops_rca.model.audience import Language, Times
 from ops_rca.model.report import Evidence, Part, Spent, Unknown, Verdict
 
+Bearing = Literal["supports", "rules_out", "undecided"]
+
 
 class Verification(Part):
     schema_version: int = 1
@@ -17,7 +19,7 @@ class Verification(Part):
     cause: str | None = None  # for `symptom`, the entity whose effect it is
     evidence: list[Evidence] = []
     # What each piece means for the claim. Its result cannot say: a check that would have refuted the claim may fail.
-    bearings: dict[str, Literal["supports", "rules_out", "undecided"]] = {}
+    bearings: dict[str, Bearing] = {}
     unknowns: list[Unknown] = []
     notes: list[str] = []
     spent: Spent = Spent()

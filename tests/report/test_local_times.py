@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -66,6 +67,12 @@ def test_every_format_has_one_zone_and_names_it(stored, render):
     assert own_hours(text) == {"07"}
     assert "2023-11-15" in text and "UTC+08:00" in text
     assert not re.search(r"UTC(?!\+08)", text.replace(LINE, ""))
+
+
+def test_a_report_that_a_release_stored_is_shown_in_a_zone():
+    stored = (Path(__file__).parents[2] / "fixtures/journal/v1/report.json").read_text()
+    text = render_text(Report.model_validate_json(stored), zone=SHANGHAI)
+    assert own_hours(text) == {"18"} and "around 18:50:00 UTC+08:00" in text
 
 
 def worded(*notes):
