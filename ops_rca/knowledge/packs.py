@@ -24,17 +24,20 @@ _ENDINGS = ("total", "sum", "count", "bucket")
 
 
 class Meaning(Frozen):
-    """What a series is; docs/metrics.md explains each field."""
+    """What a series is: the fields of a pack's entry."""
 
+    # A count of requests or work turns into `errors` by its labels, or `call_errors` if it has a `peer`.
+    # A rule in a role file does not.
     role: str
-    labels: str | None = None
-    type: Literal["counter", "gauge"] | None = None
+    labels: str | None = None  # a pattern to be found in its labels, as `key=value` pairs joined by commas
+    type: Literal["counter", "gauge"] | None = None  # where the name or the exporter misleads
+    # `is_one`, `is_six` and `is_eight` give 1 when equal, and `is_some` above zero; `age` is that of a timestamp.
     read: Reader | None = None
-    unit: Literal["", "s", "ms", "µs", "ns", "B", "%", "dBm"] | None = None
-    limit: float | Names = ()
-    per: Names = ()
-    peer: Names | None = None
-    family: Family | None = None
+    unit: Literal["", "s", "ms", "µs", "ns", "B", "%", "dBm"] | None = None  # where the name lacks it
+    limit: float | Names = ()  # the metrics that may cap it, which have the limit's role; or where a share is full
+    per: Names = ()  # for a counter of time, the counter of what it timed; for a quota, its period
+    peer: Names | None = None  # the labels that name what is called, best first; `host:port` joins two; `[]` is none
+    family: Family | None = None  # what `ops-rca roles` calls it, where that differs from its role's family
     source: str = GUESS  # or USER, or a pack's name
 
     def but(self, **changes: object) -> "Meaning":
@@ -42,6 +45,14 @@ class Meaning(Frozen):
 
 
 class Pack(Frozen):
+    """`type` and `peer` are the defaults of its entries.
+
+    A key of `metrics` is a name, and also covers it with `_total`, `_sum`, `_count` or `_bucket` added. Braces list
+    alternatives. A key with `*` is written in lower-case words joined by `_`; an exact name wins over it, and a longer
+    pattern over a shorter one. A key begins with a whole word, by which the pack is found.
+    An entry is a role, a `Meaning`, or a list of those in which the first that fits wins.
+    """
+
     type: Literal["gauge"] | None = None
     peer: Names | None = None
     metrics: dict[str, Any]

@@ -231,7 +231,7 @@ def _repeats(check: spec.Repeats, site: Site, case: Case) -> Proof:
     if not counted:
         return _negative("unknown", check.at, site, case, "metrics", said("check.not_shown", roles=check.role))
     finding, times = max(counted, key=lambda pair: pair[1].value)
-    since = times.window.start if finding.source_kind == "logs" else finding.onset.end
+    since = int(times.window.start) if finding.source_kind == "logs" else finding.onset.end
     message = said("check.repeats", roles=(finding.role,), times=times.value, since=since)
     result: Result = "holds" if times.value >= check.times else "fails"
     proof = replace(proof_of(finding, case), result=result, message=message, values={"times": times.value}, check={})

@@ -202,7 +202,7 @@ def _when(finding: Finding, roles: Roles, is_state: bool) -> str:
     """Since when, and for how much of the time."""
     code = "when.always" if finding.chronic else "when.over" if finding.ended else "when"
     when, level = say(code, onset=finding.onset, ended=finding.ended), finding.figure("level")
-    if level and finding.kind == "state" and not finding.limit and level.value:
+    if level and finding.kind == "state" and not finding.limit and (level.value or not is_state):
         return say("when.averaged", when=when, level=Amount(level.value, finding.unit))
     if level and abs(level.highest) < _MOSTLY and not (is_state and roles[finding.role].rare):
         return say("when.partly", when=when, share=abs(level.highest))

@@ -15,6 +15,7 @@ from ops_rca.signals.limits import NEAR_LIMIT, limits_of, used_of
 from ops_rca.signals.observations import Observer
 from ops_rca.signals.series import Array
 from ops_rca.signals.stretches import Mask
+from ops_rca_connectors import log_queries
 from ops_rca_connectors.query import LogCount, LogPattern, LogSample, Query, Series, Window
 from ops_rca_connectors.reading import Reading
 
@@ -49,11 +50,10 @@ def recheck(
             result, summary = _series(item, reading, observer, roles)
         else:
             result, summary = (_timings if isinstance(query, LogSample) else _lines)(item, reading)
-        again.append(
-            item.model_copy(
-                update={"result": result, "summary": summary, "window": window, "charts": [], "onset": None}
-            )
-        )
+        # A log query holds its times, and the old one would count the incident's lines.
+        shown, link = log_queries.counting(reading.counts[0], window) if reading.counts else (item.query, None)
+        now = {"result": result, "summary": summary, "window": window, "query": shown or item.query, "link": link}
+        again.append(item.model_copy(update=now | {"charts": [], "onset": None, "figures": []}))
     return again
 
 
