@@ -110,6 +110,10 @@ def utf8(name: object, blocks: Iterable[bytes]) -> Iterator[bytes]:
 def _encoding(name: object, sample: bytes) -> str:
     import chardet  # only now, since it takes longer to load than most files do
 
+    # chardet rules UTF-8 out for one bad byte, and loggers do cut lines within a character. It is not shown a few such.
+    valid = sample.decode(errors="ignore").encode()
+    if 4 * (len(sample) - len(valid)) < sum(byte > 127 for byte in valid):
+        sample = valid
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if not found:
         raise InputError(f"{name}: is binary data, not text ({_ADVICE})")

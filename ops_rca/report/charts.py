@@ -9,7 +9,7 @@ from ops_rca.model.finding import Finding, Stated
 from ops_rca.model.report import Chart
 from ops_rca.reasoning.case import Case
 from ops_rca.reasoning.proof import Proof
-from ops_rca.report.wording import say
+from ops_rca.report.wording import say, whole_series
 from ops_rca.signals.limits import limits_of, used_of
 from ops_rca.signals.series import Array, Signal
 from ops_rca_connectors.query import Window
@@ -66,7 +66,7 @@ class Charts:
         baseline, onset = (finding.baseline, finding.onset) if finding and not finding.chronic else _last_step(signal)
         kept = self._kept(signal.times, values, onset)
         return Chart(
-            label=f"{signal.observer}: {signal.name}",
+            label=f"{signal.observer}: {whole_series(signal.name)}",
             entity=finding.entity if finding else signal.entity,
             observer=signal.observer,
             unit=signal.unit,

@@ -5,6 +5,7 @@ each of our times is written with a private character for its colons. `noting_ti
 in the result where they stood and which moment each meant.
 """
 
+import math
 import re
 import zlib
 from collections.abc import Callable, Container
@@ -32,14 +33,19 @@ _VERBATIM = ("query", "samples", "check", "charts", "link", "command", "incident
 
 
 def moment(time: float) -> datetime:
-    return datetime.fromtimestamp(round(time), UTC)
+    """To the second, as a log shows it: 11:31.8 is in the 31st."""
+    return datetime.fromtimestamp(_second(time), UTC)
+
+
+def _second(time: float) -> int:
+    return math.floor(round(time, 3))
 
 
 def clock(time: float) -> str:
     """In the audience's zone; in UTC within a result."""
     if (marks := _MARKS.get()) is None:
         return f"{moment(time).astimezone(audience().zone):%H:%M:%S}"
-    return f"{moment(time):%H:%M:%S}".replace(":", marks.setdefault(round(time), chr(_FIRST_MARK + len(marks))))
+    return f"{moment(time):%H:%M:%S}".replace(":", marks.setdefault(_second(time), chr(_FIRST_MARK + len(marks))))
 
 
 def dated(time: float) -> str:

@@ -111,8 +111,11 @@ def quoted(text: str, length: int = _QUOTED) -> str:
 
 def series(name: str) -> str:
     """The scrape job says no more than the entity does, so it is the first thing to go."""
-    name = name if len(name) <= _CLIPPED else _JOB.sub("", name)
-    return clipped(_DERIVED.sub(lambda how: term(how[0]), name))
+    return clipped(whole_series(name if len(name) <= _CLIPPED else _JOB.sub("", name)))
+
+
+def whole_series(name: str) -> str:
+    return _DERIVED.sub(lambda how: term(how[0]), name)
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:
@@ -215,7 +218,7 @@ def _describe_lines(finding: Finding) -> str:
     if not since:
         return say("shows.silent", name=finding.name, last=before.window.end, lines=before.value)
     # Rounded up, the time would leave the first line out.
-    start = math.floor(since.window.start)
+    start = since.window.start
     if finding.kind == "silent":
         return say("shows.dwindled", name=finding.name, since=start, lines=since.value, before=before.value)
     return say(

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import UTC, datetime
 from functools import cache
 from zoneinfo import ZoneInfo
@@ -188,6 +189,15 @@ def test_times_are_in_the_readers_zone_which_is_named(show, simulated):
     assert f"{report.since:%H:%M}:" not in text
     logged = next(one for one in report.evidence if one.sample_times)
     assert f"{logged.sample_times[0].astimezone(zone):%Y-%m-%d %H:%M:%S} {logged.samples[0]}" in text
+
+
+@pytest.mark.parametrize("name", ["retry_storm", "blind_spot", "healthy"])
+def test_a_chinese_page_has_no_english_of_ours_and_fits_a_phone(show, simulated, name):
+    page = show(simulated(name, language="zh"), **PHONE)
+    assert page.locator("html").get_attribute("lang") == "zh-Hans"
+    ours = page.locator(".verdict, dt, button, .result, .kind, .part, .role, .legend, #facts .tag").all_text_contents()
+    assert len(ours) > 20 and [text for text in ours if re.search("[A-Za-z]", text)] == []
+    assert fits_with_everything_open(page)
 
 
 def test_a_true_sentence_is_marked_by_what_it_means_for_the_hypothesis(show):

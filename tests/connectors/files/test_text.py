@@ -42,8 +42,9 @@ def test_a_character_may_end_in_a_block_that_looks_like_ascii(tmp_path):
 
 
 def test_a_stray_byte_does_not_change_the_encoding(tmp_path):
-    text = "连接超时\n" * 20
-    assert read_text(write(tmp_path / "a", text.encode() + b"\xff!")) == f"{text}\ufffd!"
+    assert read_text(write(tmp_path / "a", "连接超时".encode() + b"\xff!")) == "连接超时\ufffd!"
+    cut = "连接超时，请求".encode()[:-1] + "\n请求失败".encode()
+    assert read_text(write(tmp_path / "b", cut)) == "连接超时，请\ufffd\n请求失败"
 
 
 @pytest.mark.parametrize(("last", "encoding"), [("连接超时", "gb18030"), ("12 µs", "cp1252"), ("café", "utf-8")])
