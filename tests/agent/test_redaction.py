@@ -78,7 +78,7 @@ def test_no_escaping_gets_a_secret_through(redactor, escaped):
 
 def test_one_secret_has_one_pseudonym_however_it_is_written_and_another_has_another(redactor):
     forms = ["PASSWORD=p@ss/1", "amqp://app:p%40ss%2F1@mq", '{"pwd": "p@ss\\/1"}', "mysql -pp@ss/1", withheld("p@ss/1")]
-    [same] = {PSEUDONYM.search(redactor.text(form))[0] for form in forms}
+    [same] = {PSEUDONYM.findall(redactor.text(form))[-1] for form in forms}
     assert same == redactor.data({"token": "p@ss/1"})["token"]
     assert same not in redactor.text("PASSWORD=p@ss/2")
 
@@ -117,7 +117,7 @@ def test_every_text_of_a_reading_is_redacted_but_no_entity_name(redactor):
     plain = TimeSeries(entity=entity, metric="up", times=[1], values=[1], link="http://prometheus/graph?g0.expr=up")
     reading = Reading(
         query=Series(window=WINDOW, entities=(entity,)),
-        source="http://app:hunter2@prometheus",
+        source="http://jane:hunter2@prometheus",
         status="partial",
         native=mail,
         gaps=(Gap(status="partial", reason=f"{mail} may not read this", source="prometheus"),),

@@ -44,7 +44,9 @@ def test_the_search_finds_what_was_put_in(bundle):
 def test_reports_the_journal_and_captures_hold_none_and_still_show_the_rotation(said, bundle):
     report = json.loads(said("diagnose", "--bundle", bundle, "--format", "json"))
     assert "password authentication failed" in json.dumps(report["facts"])
-    assert any(re.fullmatch(r"amqp://app:\[secret-\w+\]@mq", one["entity"] or "") for one in report["evidence"])
+    assert any(
+        re.fullmatch(r"amqp://\[secret-\w+\]:\[secret-\w+\]@mq", one["entity"] or "") for one in report["evidence"]
+    )
     for format in ("text", "markdown", "html"):
         said("replay", "last", "--format", format)
     for command in (("explain", "last"), ("postmortem", "last"), ("history",)):

@@ -1,4 +1,4 @@
-"""Logins in URLs and connection strings, webhooks, cookies and bearer tokens. The user and the host stay."""
+"""Logins in URLs and connection strings, webhooks, cookies and bearer tokens. The host stays."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from ops_rca.agent.sensitive.rule import Rule, Span, compiled, matching
 from ops_rca.agent.sensitive.values import is_opaque, is_value
 
 # People do not escape their passwords, so one may hold `/`, `#`, `?` and `@`.
-_LOGIN = r"""://[^\s/:"'\[]{0,128}+:((?:(?!://|["'][,\s])\S){1,1024}+)"""
+_LOGIN = r"""://([^\s/:"'\[]{0,128}+):((?:(?!://|["'][,\s])\S){1,1024}+)"""
 _CUT_LOGIN = r"(?m:://[A-Za-z0-9_.-]{0,64}:([A-Za-z][A-Za-z0-9]{3,64})$)"
 _SURE_HOST = r"@(?:[\w-]++(?:\.[\w-]++)++(?::\d+)?|[\w-]++:\d+|[\w-]++(?=/[\w-]*+\?\w+=))(?:[/?,;]|$)"
 _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
@@ -14,13 +14,15 @@ _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite")
 
 def _in_urls(text: str) -> Iterator[Span]:
     for login in compiled(_LOGIN).finditer(text):
-        rest, start = login[1], login.start(1)
+        rest, start = login[2], login.start(2)
         host = compiled(_SURE_HOST).search(rest)
         password = rest[: host.start()] if host else rest.rpartition("@")[0]
         is_web = text[max(0, login.start() - 5) : login.start()].endswith(("http", "https", "ws", "wss", "oci"))
         has_port = compiled(r"\d{1,5}[/?#,;]" if is_web else r"\d{1,5}[/?,;].*[=:]").match(password)
         if password and not has_port and (is_value(password) or password.startswith("/") or password.isalpha()):
             yield start, start + len(password)
+            # Some services take the token as the user. Apart, the password has the pseudonym that it has elsewhere.
+            yield from [login.span(1)] * (login[1][:1] not in "$<{")
 
 
 def _in_cookies(text: str) -> Iterator[Span]:
@@ -39,9 +41,9 @@ RULES = (
         "@|%40|%2540",
         (
             _in_urls,
-            matching(r"://([\w-]{16,256}+)@", is_opaque),
+            matching(r"://([\w-]{16,256}+):?@", is_opaque),
             matching(
-                r"""rediss?://([^\s:/@]{1,256}+)@|["']\w{2,20}+://\w{1,64}+:(?!\d)([^\s"'@/]++ [^\s"'@/]++)@""",
+                r"""rediss?://([^\s:/@]{1,256}+)@|["']\w{2,20}+://(\w{1,64}+):(?!\d)([^\s"'@/]++ [^\s"'@/]++)@""",
                 is_value,
             ),
             matching(r"(?<![\w.-])[\w.-]{1,64}+:(?!//)(\S{1,256}?)@(?:tcp|unix)\(", is_value),

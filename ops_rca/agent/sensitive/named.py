@@ -9,7 +9,7 @@ from ops_rca.agent.sensitive.values import Value, is_code, is_opaque, is_plain, 
 from ops_rca_connectors.secrecy import STEMS, Secrecy, secrecy
 
 _NAME_CHARS = f"{string.ascii_letters}{string.digits}_.-"
-_STEM = rf"(?ai)(?:{STEMS})(?:[\w-]|\.(?=\w))*+"
+_STEM = rf"(?ai)(?:{STEMS})(?!-[0-9a-f]{{6}}\])(?:[\w-]|\.(?=\w))*+"  # not a pseudonym's own word
 _NAME_GOES_BACK = r"(?i)(?<![\w:=])(?:(?:api|access|secret|private|client|license|app|key) ){1,2}$"  # as in `API key`
 _SETS_IT = r"(?i:\b(?:setenv|setx|configure set|config set|\w+_param|\w+_header)|ENV) $"
 _CONTEXT = 200  # characters before a name
