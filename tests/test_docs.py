@@ -35,12 +35,21 @@ def test_examples_run(page, tmp_path):
         assert done.returncode == 0, f"{block}\n{done.stdout}\n{done.stderr}"
 
 
+def anchors_of(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_between_pages_lead_somewhere():
     links = [
-        (page, target) for page in PAGES for target in re.findall(r"\]\(([^):#\s]+)(?:#[^)]*)?\)", page.read_text())
+        (page.name, page.parent / (path or page.name), anchor)
+        for page in PAGES
+        for path, anchor in re.findall(r"\]\(([^):#\s]*)(?:#([^)]*))?\)", page.read_text())
     ]
     assert len(links) > 20
-    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
+    assert [(name, to) for name, to, _ in links if not to.exists()] == []
+    assert [(name, to.name, anchor) for name, to, anchor in links if anchor and anchor not in anchors_of(to)] == []
 
 
 def names_under(page, heading):
