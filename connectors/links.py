@@ -65,12 +65,14 @@ def _graphed(window: Window) -> str:
     return urlencode({"g0.tab": 0, "g0.range_input": f"{int(window.length) + 1}s", "g0.end_input": end})
 
 
+def to_the_millisecond(milliseconds: int) -> str:
+    """Elasticsearch takes the end of a range that has no fraction to mean the whole of its second."""
+    return f"{datetime.fromtimestamp(milliseconds // 1000, UTC):%Y-%m-%dT%H:%M:%S}.{milliseconds % 1000:03}Z"
+
+
 def discover_link(url: str, lucene: str, window: Window, view: str | None, *, in_data_explorer: bool) -> str:
     """OpenSearch Dashboards moved Discover in 2.10, and its redirect from the old address may drop the times."""
-    start, end = (
-        datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        for moment in (window.start, window.end)
-    )
+    start, end = (to_the_millisecond(round(moment * 1000)) for moment in (window.start, window.end))
     times, query = f"_g=(time:(from:'{start}',to:'{end}'))", f"query:(language:lucene,query:'{_rison(lucene)}')"
     if in_data_explorer:
         pattern = f"indexPattern:'{_rison(view)}'," if view else ""

@@ -3,8 +3,7 @@
 import math
 import re
 
-from ops_rca_connectors.files.answers import iso
-from ops_rca_connectors.links import with_query
+from ops_rca_connectors.links import to_the_millisecond, with_query
 from ops_rca_connectors.loki import logql
 from ops_rca_connectors.query import Window
 from ops_rca_connectors.reading import PatternCount
@@ -21,7 +20,7 @@ def counting(count: PatternCount, window: Window) -> tuple[str, str | None]:
         sums = [f"sum(count_over_time({logql.ranged(lines, length)}))" for lines in selections]
         query = f"sum({logql.side_by_side(sums, 'part')})" if sums[1:] else sums[0]
     else:
-        query = _LUCENE_START.sub(iso(start / 1000), count.native)
+        query = _LUCENE_START.sub(to_the_millisecond(start), count.native)
     return query, count.link and (count.link if query == count.native else with_query(count.link, query))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ops_rca_connectors.elastic.transport import Json
-from ops_rca_connectors.files.answers import iso
+from ops_rca_connectors.links import to_the_millisecond
 from ops_rca_connectors.templates import SERVED
 
 # What OpenTelemetry's SDKs and Filebeat's system module write where they know of no service.
@@ -118,7 +118,7 @@ def as_lucene(query: Json) -> str:
         return f"_exists_:{_escaped(body['field'])}"
     ((field, value),) = body.items()
     if kind == "range":
-        text = f'["{iso(value["gte"] / 1000)}" TO "{iso(value["lte"] / 1000)}"]'
+        text = f'["{to_the_millisecond(value["gte"])}" TO "{to_the_millisecond(value["lte"])}"]'
     elif kind == "regexp":
         text = f"/{value['value']}/"
     elif kind == "terms":

@@ -126,6 +126,12 @@ def test_odd_names_stay_literal_and_the_evidence_query_runs(store):
     assert found.link.startswith("http://127.0.0.1:1/app/data-explorer/discover#")
 
 
+def test_the_evidence_query_ends_with_the_window_and_not_with_its_last_second(store):
+    url = store(lines("api", times=[WINDOW.end - 1, WINDOW.end, WINDOW.end + 0.5]))
+    (found,) = count(logs_at(url), "api").counts
+    assert found.counts.sum() == requests.get(f"{url}/_count", {"q": found.native}).json()["count"] == 2
+
+
 def test_an_index_that_matches_nothing_is_blind_and_named(store):
     reading = count(logs_at(store(lines("api")), index="typo-*"), "api")
     assert reading.status == "blind" and "typo-*" in reading.gaps[0].reason

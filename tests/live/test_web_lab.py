@@ -5,14 +5,17 @@ import pytest
 import requests
 
 from ops_rca.evaluation.web_lab import describe, diagnose_window
+from ops_rca.model.report import Report
 from ops_rca_scenarios.labs.web.recording import record
 from ops_rca_scenarios.labs.web.serving import INDEX, served
 from ops_rca_scenarios.labs.web.stack import REPLICAS
 from ops_rca_scenarios.labs.web.truth import read_truth
 from tests.support import servers
+from tests.support.pasting import Reader
 
 pytestmark = pytest.mark.xdist_group("live")
 FAULTS = ["killed", "cache-full"]
+SCRAPE_SECONDS = 5
 
 
 @pytest.fixture(scope="module")
@@ -65,3 +68,5 @@ def test_the_first_line_names_the_culprit(shop):
     windows, sources = shop
     results = [diagnose_window(window, sources) for window in windows]
     assert all(result.is_right for result in results), "\n".join(map(describe, results))
+    reader = Reader(SCRAPE_SECONDS, sources.prometheus, sources.elasticsearch)
+    assert [fault for one in results for fault in reader.faults_in(Report.model_validate_json(one.report))] == []

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 import requests
 
-from tests.support.servers import bundle_file
+from tests.support.servers import bundle_file, iso
 
 TOLERANCE = 0.05  # for a median or a mean, whose samples a graph's steps do not hit one for one
 EXACT = ("max", "min", "last", "lines", "series", "falls", "rises", "departures")
@@ -124,10 +124,7 @@ class Reader:
         if counts[1:] and len(evidence.charts) == 1 and said not in evidence.summary:
             yield f"counts from {said}"
         for before in counts[:-1]:  # the same query with the earlier times in its range
-            start, end = (
-                datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-                for moment in (before.window.start + 1e-5, before.window.end + 1e-5)
-            )
+            start, end = (iso(moment + 1e-5) for moment in (before.window.start, before.window.end))
             found = self.count(re.sub(r'\["[^"]*" TO "[^"]*"\]', f'["{start}" TO "{end}"}}', evidence.query))
             if found != before.value:
                 yield f"counts {found} lines before, not {before.value}"
