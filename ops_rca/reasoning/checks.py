@@ -223,7 +223,7 @@ def _with_both(proof: Proof, first: Finding, then: Finding, case: Case) -> Proof
         both = side_by_side({"first": signals[0].formula, "then": signals[1].formula})
         return replace(proof, query=first.name).shown_by(both, *figures)
     own = proof_of(first, case)
-    return replace(proof, query=own.query, link=own.link, figures=own.figures)
+    return replace(proof, query=own.query, link=own.link)
 
 
 def _repeats(check: spec.Repeats, site: Site, case: Case) -> Proof:

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 import yaml
@@ -106,6 +107,22 @@ class TestOneRetryStorm:
         reader = Reader(scrape_interval(RECORDED / "consumer-retries"), live.prometheus, live.elasticsearch)
         for evidence, words in zip(wrong, (", not ", "171 is none", "lines, not"), strict=True):
             assert words in "".join(reader.faults_in(report.model_copy(update={"evidence": [evidence]})))
+
+    def test_links_open_the_queries_of_the_evidence(self, live):
+        settings = load_settings(
+            prometheus={"url": live.prometheus, "grafana_url": "http://ops:hunter2@grafana.example"},
+            elasticsearch={"url": live.elasticsearch, "dashboards_url": "http://ops:hunter2@dashboards.example"},
+        )
+        report = diagnose(live.title, config=settings, **{**live.keywords, "prometheus": None, "elasticsearch": None})
+        graphs, lines = (
+            [one for one in report.evidence if one.source_kind == kind and one.figures] for kind in ("metrics", "logs")
+        )
+        assert graphs and lines and "hunter2" not in report.model_dump_json()
+        for one in graphs:
+            (pane,) = json.loads(unquote(one.link.partition("panes=")[2])).values()
+            assert pane["queries"][0]["expr"] == one.query and int(pane["range"]["to"]) == one.window.end * 1000
+        for one in lines:
+            assert one.link.startswith("http://dashboards.example/") and one.query in unquote(one.link)
 
     @pytest.mark.parametrize("backend", ["prometheus", "elasticsearch"])
     @pytest.mark.parametrize("trouble", ["dies", "stalls", "refuses the login"])
