@@ -39,7 +39,8 @@ class Headroom:
 
     @property
     def share(self) -> float:
-        return self.high / self.limit
+        """Of the limit of its own time: raising a limit does not undo that it was reached."""
+        return float(np.quantile(self.used / self.limits, 0.95))
 
 
 def limits_of(usage: Signal, signals: Sequence[Signal], roles: Roles) -> Array | None:

@@ -23,3 +23,11 @@ def test_thinning_keeps_real_samples_and_the_peak():
     real = {float(f"{value:.6g}") for value in written}
     assert len(chart.values) < len(written) * 0.6
     assert set(chart.values) <= real and max(chart.values) == max(real)
+
+
+def test_a_limit_that_was_reached_and_then_raised_does_not_rule_exhaustion_out():
+    system = System("web>db").well("web").failing("web", until=ONSET + 600).postgres("db", connections=100)
+    system.gauge("db", "pg_settings_max_connections", 100, 400, at=ONSET + 600, noise=0)
+    report = system.says("db", "FATAL: sorry, too many clients already", until=ONSET + 600).report()
+    assert (report.candidates[0].entity, report.candidates[0].mechanism) == ("db", "pool_exhaustion")
+    assert report.conflicts == []
