@@ -68,5 +68,6 @@ def test_the_first_line_names_the_culprit(shop):
     windows, sources = shop
     results = [diagnose_window(window, sources) for window in windows]
     assert all(result.is_right for result in results), "\n".join(map(describe, results))
-    reader = Reader(SCRAPE_SECONDS, sources.prometheus, sources.elasticsearch)
+    # These faults last four scrapes, and each replica is scraped at another moment: one sample decides a mean.
+    reader = Reader(SCRAPE_SECONDS, sources.prometheus, sources.elasticsearch, fewest=10)
     assert [fault for one in results for fault in reader.faults_in(Report.model_validate_json(one.report))] == []

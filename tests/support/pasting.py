@@ -32,7 +32,9 @@ def scrape_interval(bundle):
 
 
 class Reader:
-    def __init__(self, step, prometheus=None, elasticsearch=None):
+    def __init__(self, step, prometheus=None, elasticsearch=None, fewest=0):
+        """A figure of a graph is compared if its time span holds at least `fewest` steps."""
+        self.fewest = fewest
         self.step, self.prometheus, self.elasticsearch = step, prometheus, elasticsearch
         self.checked = Counter()
         self.session = requests.Session()
@@ -64,7 +66,7 @@ class Reader:
             yield "selects nothing"
         if parse_qs(urlsplit(evidence.link or "").query).get("g0.expr") != [evidence.query]:
             yield f"links to another query: {evidence.link}"
-        for figure in evidence.figures:
+        for figure in (one for one in evidence.figures if one.window.length >= self.fewest * self.step):
             found = self._read(figure, self.graph(evidence.query, figure.window.start, figure.window.end))
             slack = (1e-6 if figure.statistic in EXACT else TOLERANCE) * abs(figure.value)
             if figure.statistic in ("samples", "zeros", "nonzeros", "events"):
