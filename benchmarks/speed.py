@@ -39,7 +39,8 @@ print(time.perf_counter() - began)
 # Given no list of modules it writes one. Given the list, it imports them first, and runs nothing else beforehand.
 IMPORTED = """
 import contextlib, importlib, io, pathlib, sys, time
-from ops_rca.cli import main
+from ops_rca.cli import main, tune_process
+tune_process()
 modules, sys.argv = pathlib.Path(sys.argv[1]), ["ops-rca", *sys.argv[2:]]
 for name in modules.read_text().split() if modules.exists() else ():
     importlib.import_module(name)

@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xopen import xopen
 
 from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.files import limits
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 BLOCK_BYTES = 8 * limits.MIB
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
@@ -31,7 +35,14 @@ class Chunk:
     @cached_property
     def height(self) -> int:
         """How many whole lines it has."""
-        return self.count(b"\n")
+        return len(self.ends) if "ends" in vars(self) else self.count(b"\n")
+
+    @cached_property
+    def ends(self) -> "NDArray[np.intp]":
+        """Where each of them ends."""
+        import numpy as np
+
+        return np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
 
     def count(self, byte: bytes) -> int:
         """Several times quicker than bytes.count, and other threads run meanwhile."""
@@ -99,9 +110,11 @@ def utf8(name: object, blocks: Iterable[bytes]) -> Iterator[bytes]:
     start, decoder = _START.findall(first[:5000])[0].translate(_TERMINAL_CODES), None
     encoding = "ascii" if start.isascii() and b"\0" not in start else _encoding(name, start)
     for number, block in enumerate(chain([first], rest)):
-        if encoding == "ascii" and not block.isascii():
+        is_ascii = block.isascii()
+        if encoding == "ascii" and not is_ascii:
             encoding = _encoding(name, b"".join(word[0] + b" " for word in islice(_FOREIGN_WORD.finditer(block), 8)))
-        if encoding != "ascii":
+        # A block of ASCII is its own UTF-8, unless it ends a character that the block before began.
+        if not is_ascii or encoding.startswith(("utf-16", "utf-32")) or (decoder and decoder.getstate()[0]):
             decoder = decoder or codecs.getincrementaldecoder(encoding)("replace")
             block = decoder.decode(block).removeprefix("" if number else "\ufeff").encode()
         yield block

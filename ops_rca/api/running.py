@@ -3,12 +3,12 @@
 import importlib
 import os
 import secrets
-import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ from ops_rca_connectors.errors import InputError
 from ops_rca_connectors.reading import Reading
 
 
+@cache
 def warm_up() -> None:
     """Load LangGraph and the catalogue in the background, while the caller reads files or waits for a server."""
 
@@ -40,8 +41,7 @@ def warm_up() -> None:
             # What matches no rule has every pattern compiled.
             roles.of_log("", None), roles.of_series("", {}), roles.of_setting("")
 
-    if "ops_rca.agent.machine" not in sys.modules:
-        threading.Thread(target=load, name="ops-rca-import").start()
+    threading.Thread(target=load, name="ops-rca-import").start()
 
 
 def new_run_id() -> str:

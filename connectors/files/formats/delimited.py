@@ -89,11 +89,12 @@ class Table:
         intake.separator, intake.header_line = header.separator, header.line
 
     def frames(self) -> Iterator[pl.DataFrame]:
+        unnamed = [name for name in self._names if name not in self._named]
         for chunk in self._whole_rows():
             frame = None if self._header.spaced else self._clean(chunk)
             frame = self._row_by_row(chunk) if frame is None else frame
             if frame.height:
-                yield frame.drop(name for name in self._names if name.startswith("\0"))
+                yield frame.drop(unnamed) if unnamed else frame
 
     def _whole_rows(self) -> Iterator[Chunk]:
         """Chunks below the header that do not end inside a quoted cell."""

@@ -139,34 +139,36 @@ class JsonLines:
     def frames(self) -> Iterator[pl.DataFrame]:
         for chunk in self._intake.chunks():
             self._check_nesting(chunk)
-            self._sample(chunk)
-            if (frame := pl.concat(self._pieces(chunk), how="diagonal")).height:
+            self._sample(chunk.data[: 4 * SMALL_PIECE].split(b"\n")[: 20 if self._intake.kept else 100], chunk.line)
+            frame = None if self._singly else self._clean(chunk)
+            known = len(self._paths)
+            if self._wanted("error"):
+                self._sample(
+                    _with_rare_keys(chunk.data if frame is None else _unlike_the_first(chunk, frame)), chunk.line
+                )
+            if frame is None or self._singly or len(self._paths) > known:
+                frame = pl.concat(self._pieces(chunk), how="diagonal")
+            if frame.height:
                 yield frame
 
     def _check_nesting(self, chunk: Chunk) -> None:
         # First, because polars' parser recurses, and would overflow the stack.
         codes = np.frombuffer(chunk.data, np.uint8)
-        ends = np.concatenate(([-1], np.flatnonzero(codes == ord("\n")), [len(codes)]))
+        ends = np.concatenate(([-1], chunk.ends, [len(codes)]))
         if np.diff(ends).max() > 4 * limits.NESTING:  # a shorter line cannot nest deep enough to do harm
             opened = np.flatnonzero((codes | 0x20) == ord("{"))  # "[" differs from it in that one bit
             for place in np.flatnonzero(np.diff(opened.searchsorted(ends)) > limits.NESTING):
                 line = chunk.data[ends[place] + 1 : ends[place + 1]].decode()
                 check_nesting(line, f"{self._intake.path}, line {chunk.line + place}")
 
-    def _sample(self, chunk: Chunk) -> None:
-        data = chunk.data
-        lines = data[: 4 * SMALL_PIECE].split(b"\n")[: 20 if self._intake.kept else 100]
-        # polars looks for all of them in one pass, and lets the other threads run meanwhile.
-        text = pl.Series([data if self._wanted("error") else b""]).cast(pl.String)
-        for at in sorted(data.find(key.encode()) for key in text.str.extract_all(_RARE_KEYS).item().unique()):
-            lines.append(data[data.rfind(b"\n", 0, at) + 1 : data.find(b"\n", at) + 1 or None])
+    def _sample(self, lines: list[bytes], first: int) -> None:
         for place, line in enumerate(lines):
             try:
                 found = dict(leaves(json.loads(line)))
             except (ValueError, AttributeError):
                 continue
             if not self._intake.keys:
-                self._intake.keys, self._intake.header_line = [".".join(path) for path in found], chunk.line + place
+                self._intake.keys, self._intake.header_line = [".".join(path) for path in found], first + place
             for path, value in found.items():
                 if self._wanted(".".join(path)):
                     self._paths[path] = None
@@ -197,6 +199,24 @@ class JsonLines:
         if any(fields.first_of(frame, names).has_nulls() for names in expected):
             return None
         return numbered(frame, chunk.line)
+
+
+def _unlike_the_first(chunk: Chunk, frame: pl.DataFrame) -> bytes:
+    """The lines that may have another key than the first: they differ in what is left beside the values read."""
+    read = frame.select(pl.sum_horizontal(pl.col(pl.String).str.len_bytes())).to_series().to_numpy()
+    starts = np.concatenate(([0], chunk.ends[:-1] + 1))
+    left = chunk.ends - starts - read
+    places = np.flatnonzero(left != left[0])
+    if len(places) > len(left) // 8:
+        return chunk.data
+    return b"".join(chunk.data[start : end + 1] for start, end in zip(starts[places], chunk.ends[places], strict=True))
+
+
+def _with_rare_keys(data: bytes) -> list[bytes]:
+    """A line for each. polars looks for all of them in one pass, and lets the other threads run meanwhile."""
+    keys = pl.Series([data]).cast(pl.String).str.extract_all(_RARE_KEYS).item().unique()
+    places = sorted(data.find(key.encode()) for key in keys)
+    return [data[data.rfind(b"\n", 0, at) + 1 : data.find(b"\n", at) + 1 or None] for at in places]
 
 
 def json_lines(intake: Intake, chunk: Chunk) -> Iterator[tuple[int, Any]]:

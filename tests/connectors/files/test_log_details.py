@@ -66,3 +66,12 @@ def test_a_service_that_is_spelt_in_two_cases_is_one_entity(tmp_path):
     (tmp_path / "export.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
     (source,) = files.open_exports(logs=[tmp_path / "export.jsonl"])
     assert source.read(Inventory(window=Window(start=0, end=2e9), of="logs")).entities == ("orders",)
+
+
+@pytest.mark.parametrize("varies", [False, True], ids=["lines alike", "an unread field of many lengths"])
+def test_the_one_exception_far_down_a_long_log_is_read(tmp_path, varies):
+    lines = [{"time": 1.7e9 + n, "service": "api", "msg": "ok", "user": "u" * (n % 7) * varies} for n in range(5000)]
+    lines[4000] |= {"msg": "failed", "stack_trace": JAVA}
+    (tmp_path / "a.log").write_text("".join(json.dumps(line | {"time": int(line["time"])}) + "\n" for line in lines))
+    messages = files.open_logs(tmp_path / "a.log").log_of("api").lines["message"]
+    assert messages[4000] == f"failed\n{JAVA}"
