@@ -27,7 +27,7 @@ def read_text(path: PathName, max_bytes: int = limits.SMALL_FILE_BYTES) -> str:
     text = b"".join(utf8(path, stream.blocks())).decode()
     if stream.cut_off:
         raise InputError(f"{path}: the compressed data ends early; copy the file again")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_json(path: PathName, max_bytes: int = limits.SMALL_FILE_BYTES) -> Any:

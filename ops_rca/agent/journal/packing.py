@@ -27,7 +27,7 @@ def pack(readings: Sequence[Reading], file: IO[bytes]) -> None:
         records.append(record)
     small = floats.length * FLOAT.itemsize < COMPRESS_BELOW
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED if small else zipfile.ZIP_STORED, compresslevel=1) as archive:
-        archive.writestr("readings.json", json.dumps(records), zipfile.ZIP_DEFLATED)
+        archive.writestr("readings.json", json.dumps(records, check_circular=False), zipfile.ZIP_DEFLATED)
         with archive.open("floats.f64", "w", force_zip64=not small) as member:
             for array in floats.arrays:
                 member.write(array.tobytes())
