@@ -27,11 +27,11 @@ def timeline_of(assessment: Assessment) -> list[Onset]:
     # One harm for each entity, and the first error that each observer logged about it.
     chosen = [
         *_firsts(harms)[:_HARMS],
-        *_firsts(sorted(errors, key=lambda f: (f not in leading, f.onset.end)))[:_ERRORS],
+        *_firsts(sorted(errors, key=lambda f: (f not in leading, _began(f))))[:_ERRORS],
     ]
     return [
         Onset(
-            at=wording.moment(finding.onset.end),
+            at=wording.moment(_began(finding)),
             until=wording.moment(finding.ended) if finding.ended else None,
             entity=finding.observer if finding.is_line else finding.entity,
             kind="error" if finding.is_line else "harm" if finding.nature in HARMS else "state",
@@ -39,8 +39,14 @@ def timeline_of(assessment: Assessment) -> list[Onset]:
             if finding.is_line and finding.kind != "state"
             else wording.gist(finding, case.roles),
         )
-        for finding in sorted(chosen, key=lambda f: f.onset.end)
+        for finding in sorted(chosen, key=_began)
     ]
+
+
+def _began(finding: Finding) -> float:
+    """Lines begin where the facts count them from."""
+    counted = (one.window.start for one in finding.figures if finding.is_line and one.name == "since")
+    return next(counted, finding.onset.end)
 
 
 def _firsts(findings: list[Finding]) -> list[Finding]:
