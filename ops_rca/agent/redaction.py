@@ -18,7 +18,7 @@ from typing import Any
 from pydantic import BaseModel, SecretStr
 
 from ops_rca.agent import strings
-from ops_rca.agent.sensitive import RULES, Found, found_in
+from ops_rca.agent.sensitive import RULES, SensitivePart, found_in
 from ops_rca.agent.sensitive.documents import rewritten
 from ops_rca.agent.sensitive.values import is_generated, is_secret
 from ops_rca.agent.settings import LoopSettings, Redaction
@@ -150,10 +150,10 @@ class Redactor:
         changed |= {entry: self._hidden(readable[entry[1]], places, entities) for entry, places in whole.items()}
         return {entry: text for entry, text in changed.items() if text != entry[1]}
 
-    def _literals(self, texts: list[str], known: Collection[str]) -> Iterator[tuple[str, Found]]:
+    def _literals(self, texts: list[str], known: Collection[str]) -> Iterator[tuple[str, SensitivePart]]:
         """Known secrets, what connectors withheld, and the matches of the user's patterns."""
         for text in (text for text in texts if "[secret:" in text or "[value:" in text):
-            yield from ((text, Found(*mark.span(), mark[1], mark[0])) for mark in WITHHELD.finditer(text))
+            yield from ((text, SensitivePart(*mark.span(), mark[1], mark[0])) for mark in WITHHELD.finditer(text))
         if known and texts:
             yield from _occurrences(texts, known, "secret")
         for name, pattern in self._options.patterns.items():
@@ -161,9 +161,9 @@ class Redactor:
                 at = 0
                 for value in filter(None, values):
                     at = text.index(value, at) + len(value)
-                    yield text, Found(at - len(value), at, name, value)
+                    yield text, SensitivePart(at - len(value), at, name, value)
 
-    def _as_a_whole(self, key: str, text: str) -> list[Found]:
+    def _as_a_whole(self, key: str, text: str) -> list[SensitivePart]:
         """What the key says of the value, as in `{"password": "x"}` or `{"imsi": "26201..."}`."""
         if not key or not text:
             return []
@@ -171,19 +171,19 @@ class Redactor:
             scheme, _, token = text.partition(" ")
             value = token if token and scheme.lower() in ("bearer", "basic", "token", "apikey") else text
             if is_secret(value, key if value is text else "token"):
-                return [Found(len(text) - len(value), len(text), "secret", value)]
+                return [SensitivePart(len(text) - len(value), len(text), "secret", value)]
         if len(text) > 4096 or not _may_tell(key):
             return []
         lead = len(key) + 1
         places = found_in([f"{key}={text}"], self._rules).get(f"{key}={text}", ())
         return [one._replace(start=one.start - lead, end=one.end - lead) for one in places if one.start >= lead]
 
-    def _hidden(self, text: str, places: Iterable[Found], entities: Collection[str] = ()) -> str:
+    def _hidden(self, text: str, places: Iterable[SensitivePart], entities: Collection[str] = ()) -> str:
         """Where places overlap, secrets become one, and an address such as `password@host` gives way to them."""
         taken = bytearray(len(text))
         for done in PSEUDONYM.finditer(text):
             taken[done.start() : done.end()] = b"\1" * len(done[0])
-        chosen: list[Found] = []
+        chosen: list[SensitivePart] = []
         # Of two readings of one place, the shorter value is that with its escapes undone.
         for one in sorted(
             places, key=lambda one: (one.kind not in ("secret", "value"), one.start, -one.end, len(one.value))
@@ -203,12 +203,12 @@ class Redactor:
             at = one.end
         return "".join([*pieces, text[at:]])
 
-    def _is_kept(self, found: Found, entities: Collection[str]) -> bool:
+    def _is_kept(self, found: SensitivePart, entities: Collection[str]) -> bool:
         if found.start == found.end or (found.kind != "secret" and found.value in entities):
             return True
         return not WITHHELD.match(found.value) and any(fnmatchcase(found.value, one) for one in self._options.keep)
 
-    def _pseudonym(self, found: Found) -> str:
+    def _pseudonym(self, found: SensitivePart) -> str:
         kind, value = found.kind, found.value
         if mark := WITHHELD.fullmatch(value):
             kind, value = mark.groups()
@@ -256,7 +256,7 @@ def _encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _occurrences(texts: list[str], values: Collection[str], kind: str) -> Iterator[tuple[str, Found]]:
+def _occurrences(texts: list[str], values: Collection[str], kind: str) -> Iterator[tuple[str, SensitivePart]]:
     """In one pass, however many values there are."""
     import polars as pl
 
@@ -266,7 +266,7 @@ def _occurrences(texts: list[str], values: Collection[str], kind: str) -> Iterat
         at = 0
         for value in found:
             at = text.index(value, at) + len(value)
-            yield text, Found(at - len(value), at, kind, value)
+            yield text, SensitivePart(at - len(value), at, kind, value)
 
 
 def _find_all(name: str, pattern: str, texts: list[str]) -> list[list[str]]:

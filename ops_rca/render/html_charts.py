@@ -46,7 +46,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Figure:
+class PanelGroup:
     """Panels on one time axis."""
 
     panels: list[Panel]
@@ -60,7 +60,7 @@ class Figure:
         return list(dict.fromkeys(["value", *kinds, *("change" for _ in self.changes)]))
 
 
-def figure_of(evidence: Sequence[Evidence], changes: Sequence[ChangeMark], zone: tzinfo | None) -> Figure | None:
+def figure_of(evidence: Sequence[Evidence], changes: Sequence[ChangeMark], zone: tzinfo | None) -> PanelGroup | None:
     """Without a zone, times are the steps of an agent run."""
     charts: dict[tuple[str, str], Chart] = {}
     for one in evidence:
@@ -84,7 +84,7 @@ def figure_of(evidence: Sequence[Evidence], changes: Sequence[ChangeMark], zone:
     ]
     panels = [_panel(entity, chart, axis, zone) for (entity, _), chart in charts.items()]
     pins = sorted(marks[: len(_PINS)], key=lambda mark: mark.at)
-    return Figure(panels, ticks(axis, zone), pins, period(axis, zone))
+    return PanelGroup(panels, ticks(axis, zone), pins, period(axis, zone))
 
 
 def _points(chart: Chart) -> list[float]:

@@ -12,7 +12,7 @@ _ALERTS = 3
 
 
 @dataclass(frozen=True)
-class Entry:
+class TimelineRow:
     at: datetime
     kind: str  # harm, state, error, change, tied or alert
     entity: str
@@ -22,7 +22,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Timeline:
-    rows: list[tuple[Entry, Mark]]
+    rows: list[tuple[TimelineRow, Mark]]
     ticks: list[Mark]
 
 
@@ -33,9 +33,9 @@ def timeline_of(report: Report, zone: tzinfo) -> Timeline | None:
     changes = [change for change in report.changes if change.tied or change in others]
     alerts = sorted((one.since, one.entity or "", one.name) for one in incident.alerts if one.since)[:_ALERTS]
     entries = [
-        *(Entry(one.at, "tied" if one.tied else "change", one.entity, one.summary) for one in changes),
-        *(Entry(one.at, one.kind, one.entity, one.summary, one.until or incident.end) for one in report.timeline),
-        *(Entry(since, "alert", entity, name) for since, entity, name in alerts),
+        *(TimelineRow(one.at, "tied" if one.tied else "change", one.entity, one.summary) for one in changes),
+        *(TimelineRow(one.at, one.kind, one.entity, one.summary, one.until or incident.end) for one in report.timeline),
+        *(TimelineRow(since, "alert", entity, name) for since, entity, name in alerts),
     ]
     if not entries:
         return None
@@ -44,7 +44,7 @@ def timeline_of(report: Report, zone: tzinfo) -> Timeline | None:
     end = max(incident.end.timestamp(), entries[-1].at.timestamp(), start + 60)
     axis = Window(start=start - (end - start) / 25, end=end)
 
-    def mark(entry: Entry) -> Mark:
+    def mark(entry: TimelineRow) -> Mark:
         left, right = (share(moment.timestamp(), axis) for moment in (entry.at, entry.until or entry.at))
         return Mark(left, "", round(max(right - left, 0), 2))
 

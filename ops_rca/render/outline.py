@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ops_rca.model.audience import audience
+from ops_rca.model.judgement import Bearing
 from ops_rca.model.report import Candidate, Chart, Evidence, Hop, Link, Report, RuledOut, Spent
-from ops_rca.render.bearing import Bearing, bearing
+from ops_rca.render.bearing import bearing
 from ops_rca.report.local_times import clock, dated, in_zone, offset_name, zone_name
 from ops_rca.report.wording import say
 

@@ -3,8 +3,8 @@
 from datetime import UTC, tzinfo
 
 from ops_rca.model.audience import addressing
+from ops_rca.model.judgement import Bearing
 from ops_rca.model.report import Evidence, Report
-from ops_rca.render.bearing import Bearing
 from ops_rca.render.columns import columns, padded, wrapped
 from ops_rca.render.outline import SPARK_WIDTH, about, outline_of, quotations, sparkline
 from ops_rca.render.safe import plain

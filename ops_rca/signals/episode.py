@@ -8,8 +8,9 @@ import numpy as np
 from ops_rca.knowledge.roles import Roles
 from ops_rca.model.finding import HARMS, Finding, Scope
 from ops_rca.signals.logs import Tally
-from ops_rca.signals.series import SECONDS, Array, Signal
+from ops_rca.signals.series import Array, Signal
 from ops_rca.signals.stretches import Mask
+from ops_rca.signals.units import SECONDS
 from ops_rca_connectors.query import Window
 
 _SUSTAINED = 5  # samples

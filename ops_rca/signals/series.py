@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ops_rca.knowledge.outcomes import OUTCOME_LABEL
 from ops_rca.knowledge.packs import GUESS, Meaning, Reader
 from ops_rca.knowledge.roles import Roles, words_in
+from ops_rca.signals.units import SECONDS, TIMED_ROLES, time_unit, unit_of
 from ops_rca_connectors.prometheus.formulas import Formula, as_read, between_samples, formula, kept_for, summed, union
 from ops_rca_connectors.reading import TimeSeries
 from ops_rca_connectors.templates import PORT_NAME
@@ -29,14 +30,6 @@ _PORT_LABELS = (
     "iface",
     "name",
     "nic",
-)
-_TIMED_ROLES = {"latency", "call_latency", "transit", "wait", "lag", "job_duration", "time_spent"}
-SECONDS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6}
-_TIME_UNITS = (
-    ("ns|nanos|nanoseconds", "ns"),
-    ("us|usec|usecs|micros|microseconds", "µs"),
-    ("ms|msec|millis|milliseconds", "ms"),
-    ("s|sec|seconds", "s"),
 )
 _ADDS_UP_TIME = re.compile(r"(seconds|_[mun]s|_[mu]secs?|_millis|_micros|_nanos)_(total|sum)$")
 _TIME_SPENT = re.compile(r"(.+)_duration_[a-z]*seconds_total")
@@ -183,7 +176,7 @@ def _from_plain(one: TimeSeries, rule: Meaning, roles: Roles) -> Iterator[Signal
     times, raw = _finite(one)
     if not len(times):
         return
-    values, unit, counts_events, query = raw, _unit_of(one.metric, rule), False, as_read(one)
+    values, unit, counts_events, query = raw, unit_of(one.metric, rule), False, as_read(one)
     if rule.read:
         query = _read_formula(rule.read, one, raw)
         times, values = _read(rule.read, times, raw)
@@ -193,7 +186,7 @@ def _from_plain(one: TimeSeries, rule: Meaning, roles: Roles) -> Iterator[Signal
             counts_events = bool((raw == np.round(raw)).all())
             times, values = _rate(times, raw)
             query = _per_second_formula(one)
-        if rule.role == "cpu" and (spent := rule.unit or _time_unit(one.metric)):
+        if rule.role == "cpu" and (spent := rule.unit or time_unit(one.metric)):
             values, unit, counts_events = values * SECONDS.get(spent, 1e-9), "cores", False
             query = query if spent == "s" else formula(f"{{}} * {SECONDS.get(spent, 1e-9):g}", query)
         else:
@@ -268,7 +261,7 @@ def _from_quotient(name: str, total: TimeSeries, count: TimeSeries, meaning: Mea
     busy = counts[in_counts] > 0
     means = sums[in_sums][busy] / counts[in_counts][busy]
     query = formula("{} / ({} > 0)", *map(as_read if is_quota else _per_second_formula, (total, count)))
-    signal = _signal(total, name, meaning, shared[busy], means, roles, query, unit=_unit_of(name, meaning), raw=means)
+    signal = _signal(total, name, meaning, shared[busy], means, roles, query, unit=unit_of(name, meaning), raw=means)
     yield replace(signal, derived="" if is_quota else "mean")
 
 
@@ -289,7 +282,7 @@ def _from_buckets(stem: str, labels: dict[str, str], group: list[TimeSeries], ro
     p95 = np.array([np.interp(0.95 * column[-1], [0, *column], edges) for column in below.T[busy]])
     meaning = meaning.but(role="latency") if meaning.role in ("traffic", "unknown") else meaning
     query = formula("histogram_quantile(0.95, {})", union([_per_second_formula(one) for one in group]))
-    signal = _signal(group[-1], stem, meaning, times[busy], p95, roles, query, unit=_unit_of(stem, meaning), raw=p95)
+    signal = _signal(group[-1], stem, meaning, times[busy], p95, roles, query, unit=unit_of(stem, meaning), raw=p95)
     yield replace(signal, labels=labels, derived="p95")
 
 
@@ -341,33 +334,13 @@ def _port_of(metric: str, labels: dict[str, str], role: str, roles: Roles) -> st
     return None
 
 
-def _unit_of(metric: str, meaning: Meaning) -> str:
-    return _unit_by_name(metric, meaning.role) if meaning.unit is None else meaning.unit
-
-
-def _time_unit(metric: str) -> str:
-    name = words_in(metric)
-    return next((unit for words, unit in _TIME_UNITS if re.search(f"(?<!_per)_({words})(_|$)", name)), "")
-
-
-@lru_cache(maxsize=20_000)
-def _unit_by_name(metric: str, role: str) -> str:
-    name = words_in(metric)
-    if role in _TIMED_ROLES:
-        return _time_unit(metric)
-    for pattern, unit in (("percent|pct", "%"), ("dbm", "dBm"), ("bps", "bit/s"), ("bytes|octets", "B")):
-        if role != "mtu" and re.search(f"(^|_)({pattern})(_|$)", name):
-            return f"{unit}/s" if name.endswith("_per_s") else unit
-    return "/s" if name.endswith("_per_s") else ""
-
-
 def _attributed(signal: Signal) -> Signal:
     """A service graph's series are about the edge's server."""
     callee = signal.labels.get("server")
     if not callee or "client" not in signal.labels:
         return signal
     callers_side = "client" in words_in(signal.metric).split("_")
-    role = signal.role if signal.role not in _TIMED_ROLES else "call_latency" if callers_side else "latency"
+    role = signal.role if signal.role not in TIMED_ROLES else "call_latency" if callers_side else "latency"
     return replace(signal, entity=callee, role=role)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ops_rca.knowledge.roles import Role, Roles
 from ops_rca.model.figure import figure
 from ops_rca.model.finding import Direction, Finding, Scope
-from ops_rca.signals.series import SECONDS, Array, Signal
+from ops_rca.signals.series import Array, Signal
 from ops_rca.signals.sizes import sized
 from ops_rca.signals.stretches import (
     BREAK,
@@ -21,6 +21,7 @@ from ops_rca.signals.stretches import (
     reference,
     searched_from,
 )
+from ops_rca.signals.units import SECONDS
 from ops_rca_connectors.query import Window
 
 _DEVIANT = 3.0  # spreads

@@ -9,7 +9,8 @@ import numpy as np
 from ops_rca.knowledge.roles import Role, Roles, words_in
 from ops_rca.model.figure import Figure, figure
 from ops_rca.model.finding import Finding
-from ops_rca.signals.series import SECONDS, Signal
+from ops_rca.signals.series import Signal
+from ops_rca.signals.units import SECONDS
 
 GRAVEST = 8.0
 FAULT = 6.0  # the severity of a state, or of a move that has no size of its own

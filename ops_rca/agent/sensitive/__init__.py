@@ -11,24 +11,26 @@ RULES = tuple(rule for part in (named, blocks, addresses, commands, devices, tok
 MANY_CHARS = 4_000  # from this much text on, polars picks out those that need a closer look
 
 
-class Found(NamedTuple):
+class SensitivePart(NamedTuple):
     start: int
     end: int
     kind: str
     value: str  # with its escapes undone, so that it has one pseudonym however it is written
 
 
-def found_in(texts: Sequence[str], rules: Sequence[Rule]) -> dict[str, list[Found]]:
+def found_in(texts: Sequence[str], rules: Sequence[Rule]) -> dict[str, list[SensitivePart]]:
     """For each text that has anything to hide. The places may overlap."""
     found = {text: list(_found(text, hinted)) for text, hinted in _hinted(texts, rules).items()}
     return {text: places for text, places in found.items() if places}
 
 
-def _found(text: str, rules: Sequence[Rule]) -> Iterator[Found]:
+def _found(text: str, rules: Sequence[Rule]) -> Iterator[SensitivePart]:
     for view, back in views(text):
         for rule in rules:
             for find in rule.finders:
-                yield from (Found(back(start), back(end), rule.kind, view[start:end]) for start, end in find(view))
+                yield from (
+                    SensitivePart(back(start), back(end), rule.kind, view[start:end]) for start, end in find(view)
+                )
 
 
 def _hinted(texts: Sequence[str], rules: Sequence[Rule]) -> dict[str, list[Rule]]:
