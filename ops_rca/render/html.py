@@ -55,7 +55,6 @@ def _report_page(report: Report, zone: tzinfo, controls: str) -> str:
         leads=leads[report.verdict == "suspected" :],
         timeline=timeline_of(report, zone),
         map=map_of(report, stories),
-        ruling_out=lambda ids: dict.fromkeys(ids, "rules_out"),
         cited=partial(_cited, report),
         charted=partial(_charted, report),
         overview=partial(_overview, report),
